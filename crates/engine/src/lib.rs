@@ -1,0 +1,1 @@
+//! Says when and where a run is advanced.

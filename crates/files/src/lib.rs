@@ -1,0 +1,1 @@
+//! One file interface, and the folder behind it.

@@ -1,0 +1,1 @@
+//! Provider wire formats as one stream of events.

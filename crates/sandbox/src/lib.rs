@@ -1,0 +1,1 @@
+//! Boundaries, the processes in them, and their proxy.

@@ -1,0 +1,1 @@
+//! Routes, event streams, sign-in and the embedded web app.

@@ -1,0 +1,1 @@
+//! Every query and migration, for SQLite and PostgreSQL.
