@@ -1,1 +1,91 @@
 //! One file interface, and the folder behind it.
+//!
+//! [`Roots`] turns a typed path into a [`Files`] and a checked [`RelPath`] inside it. All else,
+//! [`search`] included, is written against those two and never sees a path of the machine.
+
+mod error;
+mod folder;
+mod ignores;
+mod path;
+mod roots;
+mod search;
+mod stop;
+mod text;
+
+use std::io::{self, Read};
+
+pub use error::Error;
+pub use folder::Folder;
+pub use path::RelPath;
+pub use roots::{Location, Roots};
+pub use search::{Found, Hit, search};
+pub use stop::Stop;
+pub use text::{Text, decoded};
+
+/// A tree of files. Every method blocks, and none reaches outside the tree.
+pub trait Files: Send + Sync {
+    /// Opens a regular file.
+    fn read(&self, path: &RelPath) -> Result<Content, Error>;
+
+    /// A folder's entries, in no particular order.
+    fn list(&self, path: &RelPath) -> Result<Vec<Entry>, Error>;
+
+    /// Replaces a file with what `change` makes of it, or creates it and its parents.
+    ///
+    /// The step is atomic and durable, and updates of an existing file take turns. If `change`
+    /// fails, nothing is touched.
+    fn update(&self, path: &RelPath, change: Change<'_>) -> Result<(), Error>;
+
+    /// Removes a file, a link (never its target) or a folder, which must be empty unless `recursive`.
+    fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error>;
+
+    /// Up to `max_bytes` of a file's text, with `\n` for line ends. `None` if there is no such file.
+    fn read_text(&self, path: &str, max_bytes: usize) -> Result<Option<Text>, Error> {
+        match self.read(&RelPath::new(path)?) {
+            Ok(content) => Text::read(content, max_bytes).map(Some),
+            Err(Error::NotFound) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// An [`update`](Self::update) that does not depend on what was there.
+    fn write_file(&self, path: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.update(&RelPath::new(path)?, &mut |_| Ok(bytes.to_vec()))
+    }
+}
+
+/// Makes a file's new bytes from the present file, if there is one.
+pub type Change<'a> = &'a mut dyn FnMut(Option<Content>) -> Result<Vec<u8>, Error>;
+
+/// An open file.
+pub struct Content {
+    /// In bytes, when it was opened.
+    pub size: u64,
+    pub reader: Box<dyn Read + Send>,
+}
+
+impl Content {
+    /// Reads the next `limit` bytes, or all that are left if those are fewer.
+    pub fn read_up_to(&mut self, limit: usize) -> io::Result<Vec<u8>> {
+        let expected = usize::try_from(self.size).map_or(limit, |size| size.min(limit));
+        let mut bytes = Vec::with_capacity(expected);
+        self.reader.by_ref().take(limit as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// One name in a folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    pub kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    Link,
+    /// A pipe, socket or device.
+    Special,
+}

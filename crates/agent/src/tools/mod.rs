@@ -1,0 +1,85 @@
+//! What an agent can do: the [`Tool`] trait, one file per tool, and the [`Toolbox`] that calls them.
+
+mod arguments;
+mod blocking;
+mod delete;
+mod diff;
+mod edit;
+mod find;
+mod grep;
+mod image;
+mod listing;
+mod ls;
+mod read;
+mod replace;
+mod toolbox;
+mod write;
+
+use std::fmt::Display;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+pub use self::image::{Image, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, image_type};
+pub use self::toolbox::Toolbox;
+
+/// A tool is a value that holds what it needs.
+pub trait Tool: Send + Sync + 'static {
+    /// The arguments. The doc comments on its fields are the wording that the model reads.
+    type Input: DeserializeOwned + JsonSchema + Send;
+
+    const NAME: &str;
+    const DESCRIPTION: &str;
+    const EFFECT: Effect;
+
+    fn run(
+        &self,
+        input: Self::Input,
+        progress: Progress<'_>,
+    ) -> impl Future<Output = Result<Output, ToolError>> + Send;
+}
+
+/// Whether calls may run side by side, and be repeated after a crash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    Changes,
+}
+
+/// Takes a tool's output while it is still running.
+pub type Progress<'a> = &'a (dyn Fn(&[u8]) + Sync);
+
+/// The result of a call.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Output {
+    pub text: String,
+    pub is_error: bool,
+    pub images: Vec<Image>,
+    /// Unified hunks, for people. The model is never sent them.
+    pub diff: Option<String>,
+    /// The hosts that the boundary kept a command from reaching.
+    pub blocked_hosts: Vec<String>,
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+/// Why a call failed, in words for the model.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ToolError(String);
+
+impl ToolError {
+    pub fn new(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+}
+
+impl From<ToolError> for Output {
+    fn from(error: ToolError) -> Self {
+        Self { is_error: true, ..error.0.into() }
+    }
+}

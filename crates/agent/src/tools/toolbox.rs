@@ -1,0 +1,124 @@
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Mutex, PoisonError};
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde_json::Value;
+use workstead_core::turn::{Call, ToolSpec};
+use workstead_files::Roots;
+
+use super::{
+    Effect, Output, Progress, Tool, ToolError, arguments, delete, edit, find, grep, ls, read, write,
+};
+
+/// The tools of one run.
+#[derive(Default)]
+pub struct Toolbox {
+    specs: Vec<ToolSpec>,
+    /// In the order of `specs`.
+    tools: Vec<Box<dyn AnyTool>>,
+}
+
+impl Toolbox {
+    pub fn add<T: Tool>(&mut self, tool: T) {
+        self.specs.push(spec::<T>());
+        self.tools.push(Box::new(tool));
+    }
+
+    pub fn add_file_tools(&mut self, roots: &Roots) {
+        self.add(read::Read(roots.clone()));
+        self.add(write::Write(roots.clone()));
+        self.add(edit::Edit(roots.clone()));
+        self.add(ls::Ls(roots.clone()));
+        self.add(find::Find(roots.clone()));
+        self.add(grep::Grep(roots.clone()));
+        self.add(delete::Delete(roots.clone()));
+    }
+
+    /// In the order in which the tools were added, so that a provider's prompt cache hits.
+    pub fn specs(&self) -> &[ToolSpec] {
+        &self.specs
+    }
+
+    /// A call to an unknown tool runs nothing, so it counts as reading.
+    pub fn effect(&self, name: &str) -> Effect {
+        self.get(name).map_or(Effect::Reads, |(_, tool)| tool.effect())
+    }
+
+    /// Answers a call. Whatever goes wrong becomes an error that the model can read.
+    pub async fn call(&self, call: &Call, progress: Progress<'_>) -> Output {
+        let outcome = AssertUnwindSafe(self.try_call(call, progress)).catch_unwind().await;
+        let crashed = |_| Err(ToolError::new(format!("`{}` crashed; its outcome is unknown.", call.name)));
+        outcome.unwrap_or_else(crashed).unwrap_or_else(Output::from)
+    }
+
+    async fn try_call(&self, call: &Call, progress: Progress<'_>) -> Result<Output, ToolError> {
+        if let Some(reason) = &call.invalid {
+            return Err(not_run(reason));
+        }
+        let Some((spec, tool)) = self.get(&call.name) else {
+            let names: Vec<_> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
+            return Err(not_run(&format!(
+                "there is no tool `{}`. The tools: {}",
+                call.name,
+                names.join(", ")
+            )));
+        };
+        tool.call(&call.arguments, &spec.parameters, progress)?.await
+    }
+
+    fn get(&self, name: &str) -> Option<(&ToolSpec, &dyn AnyTool)> {
+        self.specs.iter().zip(self.tools.iter().map(Box::as_ref)).find(|(spec, _)| spec.name == name)
+    }
+}
+
+fn not_run(reason: &str) -> ToolError {
+    ToolError::new(format!("Nothing was run: {reason}"))
+}
+
+/// A schema is derived once per process.
+fn spec<T: Tool>() -> ToolSpec {
+    static SPECS: Mutex<BTreeMap<TypeId, ToolSpec>> = Mutex::new(BTreeMap::new());
+    let derive = || ToolSpec {
+        name: T::NAME.into(),
+        description: T::DESCRIPTION.into(),
+        parameters: arguments::schema::<T::Input>(),
+    };
+    SPECS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .entry(TypeId::of::<T>())
+        .or_insert_with(derive)
+        .clone()
+}
+
+type Running<'a> = BoxFuture<'a, Result<Output, ToolError>>;
+
+/// A [`Tool`] without its input type.
+trait AnyTool: Send + Sync {
+    fn effect(&self) -> Effect;
+    fn call<'a>(
+        &'a self,
+        given: &Value,
+        schema: &Value,
+        progress: Progress<'a>,
+    ) -> Result<Running<'a>, ToolError>;
+}
+
+impl<T: Tool> AnyTool for T {
+    fn effect(&self) -> Effect {
+        T::EFFECT
+    }
+
+    fn call<'a>(
+        &'a self,
+        given: &Value,
+        schema: &Value,
+        progress: Progress<'a>,
+    ) -> Result<Running<'a>, ToolError> {
+        let input = arguments::parse(given, schema).map_err(|reason| not_run(&reason))?;
+        Ok(self.run(input, progress).boxed())
+    }
+}

@@ -1,0 +1,49 @@
+use std::io::{self, ErrorKind};
+
+/// Why a file operation failed. As with [`io::Error`], the caller adds the path: `{path}: {error}`.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no such file or folder")]
+    NotFound,
+    #[error("leads outside the working folder; use a path inside it")]
+    Outside,
+    #[error("`~` and variables are not expanded; use a path inside the working folder")]
+    Unexpanded,
+    #[error("a path cannot hold a NUL character")]
+    Nul,
+    #[error("is a folder, not a file")]
+    IsFolder,
+    #[error("a file stands where a folder is needed")]
+    NotFolder,
+    #[error("is a pipe, socket or device, not a regular file")]
+    Special,
+    #[error("the folder is not empty; delete it with `recursive`")]
+    NotEmpty,
+    #[error("the working folder itself cannot be deleted")]
+    Root,
+    #[error("is read-only; work on a copy in the working folder")]
+    ReadOnly,
+    #[error("git's own files cannot be changed directly; use git in bash")]
+    Git,
+    #[error("another program keeps it locked; try again once that has finished")]
+    Locked,
+    #[error("is not UTF-8 text (perhaps Windows-1252, or UTF-16 with no byte-order mark); save it as UTF-8")]
+    Encoding,
+    /// The caller's own reason to give up, such as an edit that does not match.
+    #[error("{0}")]
+    Declined(String),
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Self::NotFound,
+            ErrorKind::IsADirectory => Self::IsFolder,
+            ErrorKind::NotADirectory => Self::NotFolder,
+            ErrorKind::DirectoryNotEmpty => Self::NotEmpty,
+            _ => Self::Io(error),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What a search leaves out.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::{Entry, Files, Kind, RelPath, decoded};
+
+const ALWAYS_SKIPPED: [&str; 2] = [".git", "node_modules"];
+/// Within a folder, a later file overrules an earlier one.
+const IGNORE_FILES: [&str; 3] = [".git/info/exclude", ".gitignore", ".ignore"];
+const MAX_IGNORE_FILE_BYTES: u64 = 1 << 20;
+
+/// The rules in force in one folder: its own, then those of the folders above it.
+#[derive(Clone, Default)]
+pub struct Ignores(Option<Arc<Layer>>);
+
+struct Layer {
+    folder: RelPath,
+    rules: Gitignore,
+    above: Ignores,
+}
+
+impl Ignores {
+    /// The rules that the folders above `path` lay down.
+    pub fn above(files: &dyn Files, path: &RelPath) -> Self {
+        let (mut ignores, mut folder) = (Self::default(), RelPath::default());
+        for name in path.names() {
+            ignores = ignores.with(files, &folder, IGNORE_FILES.into_iter());
+            folder = folder.join(name);
+        }
+        ignores
+    }
+
+    /// Adds the rules of `folder`. Its listing spares a look for files that are not there.
+    pub fn enter(self, files: &dyn Files, folder: &RelPath, entries: &[Entry]) -> Self {
+        let listed = |file: &&str| {
+            let first = file.split_once('/').map_or(*file, |(first, _)| first);
+            entries.iter().any(|entry| entry.name == first)
+        };
+        self.with(files, folder, IGNORE_FILES.into_iter().filter(listed))
+    }
+
+    pub fn skips(&self, path: &RelPath, kind: Kind) -> bool {
+        ALWAYS_SKIPPED.contains(&path.name())
+            || std::iter::successors(self.0.as_deref(), |layer| layer.above.0.as_deref())
+                .filter_map(|layer| {
+                    Some(layer.rules.matched(path.below(&layer.folder)?, kind == Kind::Folder))
+                })
+                .find(|verdict| !verdict.is_none())
+                .is_some_and(|verdict| verdict.is_ignore())
+    }
+
+    /// Like git, this passes over a file that cannot be read and a line that is no pattern.
+    fn with<'a>(self, files: &dyn Files, folder: &RelPath, names: impl Iterator<Item = &'a str>) -> Self {
+        let mut bytes = Vec::new();
+        for content in names.filter_map(|name| files.read(&folder.join(name)).ok()) {
+            let _ = decoded(content.reader).take(MAX_IGNORE_FILE_BYTES).read_to_end(&mut bytes);
+            bytes.push(b'\n');
+        }
+        if bytes.is_empty() {
+            return self;
+        }
+        let mut builder = GitignoreBuilder::new(".");
+        for line in String::from_utf8_lossy(&bytes).lines() {
+            let _ = builder.add_line(None, line);
+        }
+        match builder.build() {
+            Ok(rules) => Self(Some(Arc::new(Layer { folder: folder.clone(), rules, above: self }))),
+            Err(_) => self,
+        }
+    }
+}
