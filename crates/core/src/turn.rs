@@ -9,11 +9,32 @@ use utoipa::ToSchema;
 /// One message of a request.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Turn {
-    User { text: String, images: Vec<Blob> },
+    User {
+        text: String,
+        images: Vec<Blob>,
+    },
     /// `model` is `provider/name`: only that model understands the parts' `native` data.
-    Assistant { model: String, parts: Vec<Part> },
+    Assistant {
+        model: String,
+        parts: Vec<Part>,
+    },
     /// Answers one call of the assistant turn before it. Every call has exactly one.
-    Result { call_id: String, name: String, text: String, is_error: bool, images: Vec<Blob> },
+    Result {
+        call_id: String,
+        name: String,
+        text: String,
+        is_error: bool,
+        images: Vec<Blob>,
+    },
+}
+
+impl Turn {
+    pub fn images(&self) -> &[Blob] {
+        match self {
+            Self::User { images, .. } | Self::Result { images, .. } => images,
+            Self::Assistant { .. } => &[],
+        }
+    }
 }
 
 /// Stored bytes that an event refers to.

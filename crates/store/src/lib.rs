@@ -1,1 +1,80 @@
-//! Every query and migration, for SQLite and PostgreSQL.
+//! Every query and migration, written once for SQLite and PostgreSQL, and the blobs. It decides nothing.
+//!
+//! Queries are methods of [`Db`], a module per table. One that takes a caller sees only their workspace.
+
+mod agents;
+mod blobs;
+mod chats;
+mod connect;
+mod error;
+mod events;
+mod projects;
+mod providers;
+mod row;
+mod runs;
+mod users;
+
+use sqlx::{Any, AnyConnection, AnyPool, Transaction, pool::PoolConnection};
+
+pub use crate::{
+    blobs::Blobs,
+    chats::{ChatChange, ChatFilter},
+    connect::Location,
+    error::{Error, Result},
+    providers::StoredProvider,
+    users::TokenKind,
+};
+
+#[derive(Debug, Clone)]
+pub struct Store {
+    readers: AnyPool,
+    /// On SQLite one connection, so that writers queue here instead of polling for the file's lock.
+    writers: AnyPool,
+    begin: &'static str,
+}
+
+impl Store {
+    pub async fn read(&self) -> Result<Db> {
+        Ok(Db(Link::Plain(self.readers.acquire().await?)))
+    }
+
+    /// For a change that is a single statement, which commits by itself.
+    pub async fn write(&self) -> Result<Db> {
+        Ok(Db(Link::Plain(self.writers.acquire().await?)))
+    }
+
+    /// A transaction, which is rolled back unless [`Db::commit`] is called.
+    pub async fn begin(&self) -> Result<Db> {
+        Ok(Db(Link::Transaction(self.writers.begin_with(self.begin).await?)))
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writers.close().await;
+    }
+}
+
+/// A connection on loan. Give it back before asking for another.
+pub struct Db(Link);
+
+enum Link {
+    Plain(PoolConnection<Any>),
+    Transaction(Transaction<'static, Any>),
+}
+
+impl Db {
+    /// Returns once the changes would survive a power cut.
+    pub async fn commit(self) -> Result<()> {
+        if let Link::Transaction(transaction) = self.0 {
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+
+    fn link(&mut self) -> &mut AnyConnection {
+        match &mut self.0 {
+            Link::Plain(connection) => connection,
+            Link::Transaction(transaction) => transaction,
+        }
+    }
+}

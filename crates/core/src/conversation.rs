@@ -1,0 +1,242 @@
+//! Folds a chat's log into what the model is sent, and says what a run must do next.
+
+use std::{collections::BTreeMap, mem, sync::Arc};
+
+use crate::{
+    circles::Steps,
+    event::{Body, Compaction, Event, Message, Note, ToolResult, standing},
+    id::{RunId, Seq},
+    prompt,
+    turn::{Call, Content, Finish, Reply, Turn},
+};
+
+/// The origin of turns that a compaction made, which lie before all others.
+const BEFORE_ALL: Seq = 0;
+
+/// Whatever the log holds, the turns are valid for a provider: every call has one result, right after it.
+#[derive(Debug, Default)]
+pub struct Conversation {
+    last_seq: Seq,
+    system: Option<String>,
+    turns: Vec<Arc<Turn>>,
+    /// For each turn, the event that it came from. Results share their reply's.
+    origins: Vec<Seq>,
+    /// The latest reply's calls, until all have their results.
+    open: Vec<(Call, Option<ToolResult>)>,
+    queued: Vec<Message>,
+    /// The message that began the work at hand, and those that were queued behind it.
+    request: Vec<(Seq, Message)>,
+    notes: BTreeMap<String, String>,
+    /// The run that made the last turn, and how that turn ended if it was a reply.
+    last: Option<(RunId, Option<Finish>)>,
+    steps: Steps,
+    tokens: u64,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Next {
+    /// These calls have no result yet.
+    Run(Vec<Call>),
+    /// These messages have been waiting.
+    Deliver(Vec<Message>),
+    Ask,
+    /// An earlier run's answer was left unfinished.
+    Resume,
+    End(Finish),
+}
+
+impl Conversation {
+    pub fn replay(log: &[Event]) -> Self {
+        let mut conversation = Self::default();
+        standing(log).collect::<Vec<_>>().into_iter().rev().for_each(|event| conversation.apply(event));
+        conversation
+    }
+
+    /// Whether this end of a log replays to the same conversation as all of it.
+    pub fn is_whole_in(tail: &[Event]) -> bool {
+        let needed_from = standing(tail).find_map(|event| match &event.body {
+            Body::Compacted(compaction) => Some(compaction.keep_from),
+            _ => None,
+        });
+        tail.first().is_none_or(|first| first.seq <= needed_from.unwrap_or(1))
+    }
+
+    /// Takes in the next event. Only [`Self::replay`] can follow a rewind, which happens between runs.
+    pub fn apply(&mut self, event: &Event) {
+        self.last_seq = event.seq;
+        match &event.body {
+            Body::Message(message) => self.on_message(event, message),
+            Body::Queued(message) => self.queued.push(Message { queued: Some(event.seq), ..message.clone() }),
+            Body::Prompt { text } => self.system = Some(text.clone()),
+            Body::Note(note) => self.on_note(event, note),
+            Body::Reply(reply) => self.on_reply(event, reply),
+            Body::Result(result) => self.on_result(result),
+            Body::Compacted(compaction) => self.on_compaction(compaction),
+            Body::Ended(_) => {
+                self.close_calls();
+                self.steps = Steps::default();
+            }
+            Body::Started { .. } | Body::Retrying(_) | Body::Rewound { .. } => {}
+        }
+    }
+
+    pub fn next(&self, run: RunId) -> Next {
+        if !self.open.is_empty() {
+            let waiting = self.open.iter().filter(|(_, result)| result.is_none());
+            return Next::Run(waiting.map(|(call, _)| call.clone()).collect());
+        }
+        if !self.queued.is_empty() {
+            return Next::Deliver(self.queued.clone());
+        }
+        match self.last {
+            Some((by, Some(finish))) if by == run => Next::End(finish),
+            Some((_, Some(_))) => Next::Resume,
+            _ => Next::Ask,
+        }
+    }
+
+    pub fn last_seq(&self) -> Seq {
+        self.last_seq
+    }
+
+    /// Absent before the first run and after a compaction.
+    pub fn system(&self) -> Option<&str> {
+        self.system.as_deref()
+    }
+
+    pub fn turns(&self) -> &[Arc<Turn>] {
+        &self.turns
+    }
+
+    pub fn queued(&self) -> &[Message] {
+        &self.queued
+    }
+
+    pub fn is_news(&self, note: &Note) -> bool {
+        self.notes.get(&note.topic) != Some(&note.text)
+    }
+
+    pub fn steps(&self) -> &Steps {
+        &self.steps
+    }
+
+    /// The size of the next request: what the provider last counted, plus an estimate of the rest.
+    pub fn tokens(&self) -> u64 {
+        self.tokens
+    }
+
+    pub(crate) fn origins(&self) -> &[Seq] {
+        &self.origins
+    }
+
+    pub(crate) fn request(&self) -> &[(Seq, Message)] {
+        &self.request
+    }
+
+    fn push(&mut self, origin: Seq, turn: Turn) {
+        self.tokens = self.tokens.saturating_add(estimate(&turn));
+        self.turns.push(Arc::new(turn));
+        self.origins.push(origin);
+    }
+
+    fn on_message(&mut self, event: &Event, message: &Message) {
+        self.close_calls();
+        match message.queued {
+            Some(_) => self.queued.retain(|waiting| waiting.queued != message.queued),
+            None => self.request.clear(),
+        }
+        self.request.push((event.seq, message.clone()));
+        self.steps = Steps::default();
+        self.push(event.seq, user_turn(message));
+        self.last = Some((event.run_id, None));
+    }
+
+    /// A note joins a message that has not been sent yet, since some models need the roles to alternate.
+    fn on_note(&mut self, event: &Event, note: &Note) {
+        self.close_calls();
+        self.notes.insert(note.topic.clone(), note.text.clone());
+        let tagged = prompt::tagged("note", &note.text);
+        let is_fresh = self.last == Some((event.run_id, None));
+        match self.turns.last_mut().filter(|_| is_fresh).map(Arc::make_mut) {
+            Some(Turn::User { text, .. }) => *text = format!("{tagged}\n\n{text}"),
+            _ => self.push(event.seq, Turn::User { text: tagged, images: Vec::new() }),
+        }
+        self.last = Some((event.run_id, None));
+    }
+
+    fn on_reply(&mut self, event: &Event, reply: &Reply) {
+        self.close_calls();
+        self.push(event.seq, Turn::Assistant { model: reply.model.clone(), parts: reply.parts.clone() });
+        if reply.usage.input > 0 {
+            self.tokens = reply.usage.input.saturating_add(reply.usage.output);
+        }
+        self.open = reply.calls().map(|call| (call.clone(), None)).collect();
+        self.last = Some((event.run_id, self.open.is_empty().then_some(reply.finish)));
+    }
+
+    fn on_result(&mut self, result: &ToolResult) {
+        if let Some((_, slot)) = self.open.iter_mut().find(|(call, _)| call.id == result.call_id) {
+            slot.get_or_insert_with(|| result.clone());
+        }
+        if self.open.iter().all(|(_, result)| result.is_some()) {
+            self.close_calls();
+        }
+    }
+
+    /// Results are stored as they finish, and sent in the order of their calls.
+    fn close_calls(&mut self) {
+        let Some(&origin) = self.origins.last().filter(|_| !self.open.is_empty()) else { return };
+        let answer = |(call, result): (Call, Option<_>)| {
+            let result = result.unwrap_or_else(|| ToolResult::unknown(call.id.clone()));
+            (call, result)
+        };
+        let answered: Vec<_> = mem::take(&mut self.open).into_iter().map(answer).collect();
+        self.steps.record(&answered);
+        for (Call { name, .. }, ToolResult { call_id, text, is_error, images, .. }) in answered {
+            self.push(origin, Turn::Result { call_id, name, text, is_error, images });
+        }
+    }
+
+    fn on_compaction(&mut self, compaction: &Compaction) {
+        self.close_calls();
+        let cut = self.origins.partition_point(|&origin| origin < compaction.keep_from);
+        let summary = format!(
+            "The earlier part of this chat no longer fits, so it was summarized.\n{}",
+            prompt::tagged("summary", &compaction.summary)
+        );
+        let summary = Turn::User { text: summary, images: Vec::new() };
+        let head = [summary].into_iter().chain(compaction.request.iter().map(user_turn));
+        self.turns.splice(..cut, head.map(Arc::new));
+        self.origins.splice(..cut, vec![BEFORE_ALL; 1 + compaction.request.len()]);
+        self.request.retain(|(seq, _)| *seq >= compaction.keep_from);
+        self.request.splice(..0, compaction.request.iter().map(|message| (BEFORE_ALL, message.clone())));
+        self.tokens = self.turns.iter().map(|turn| estimate(turn)).sum();
+        // The cache is lost anyway, so the prompt and the notes start afresh.
+        self.system = None;
+        self.notes.clear();
+        self.last = None;
+    }
+}
+
+fn user_turn(message: &Message) -> Turn {
+    let images = message.attachments.iter().filter_map(crate::event::Attachment::image).collect();
+    Turn::User { text: prompt::message(message), images }
+}
+
+pub(crate) const BYTES_PER_TOKEN: u64 = 4;
+const IMAGE_TOKENS: u64 = 1_500;
+
+/// A rough count of a turn's tokens.
+pub(crate) fn estimate(turn: &Turn) -> u64 {
+    let bytes = match turn {
+        Turn::User { text, .. } | Turn::Result { text, .. } => text.len(),
+        Turn::Assistant { parts, .. } => parts
+            .iter()
+            .map(|part| match &part.content {
+                Content::Text { text } | Content::Reasoning { text } => text.len(),
+                Content::Call(call) => call.arguments.to_string().len(),
+            })
+            .sum(),
+    };
+    bytes as u64 / BYTES_PER_TOKEN + turn.images().len() as u64 * IMAGE_TOKENS
+}

@@ -1,0 +1,149 @@
+//! The events that make up a chat's log.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    id::{RunId, Seq},
+    run::Outcome,
+    turn::{Blob, Reply, Usage},
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    pub seq: Seq,
+    pub run_id: RunId,
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+/// What happened.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Body {
+    /// A person's message, at the place where the model gets it.
+    Message(Message),
+    /// A message that arrived during a run. A `message` event delivers it at the next step.
+    Queued(Message),
+    /// A process took the run up. A second one in a run means that it was resumed.
+    Started {
+        model: String,
+    },
+    /// The system prompt from here on.
+    Prompt {
+        text: String,
+    },
+    Note(Note),
+    Reply(Reply),
+    Result(ToolResult),
+    Retrying(Retrying),
+    Compacted(Compaction),
+    /// The events from `to` up to this one are no longer part of the conversation.
+    Rewound {
+        to: Seq,
+    },
+    Ended(Outcome),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Message {
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+    /// The `queued` event that this message delivers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub queued: Option<Seq>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Attachment {
+    /// The id of the blob that holds its bytes.
+    pub id: String,
+    pub name: String,
+    /// An `image/…` type only if models can be shown it.
+    pub media_type: String,
+    pub size: u64,
+}
+
+impl Attachment {
+    /// Where it lies under `$ASSETS`. The id's start keeps files of the same name apart.
+    pub fn path(&self) -> String {
+        format!("attachments/{}/{}", self.id.get(..12).unwrap_or(&self.id), self.name)
+    }
+
+    pub fn image(&self) -> Option<Blob> {
+        let is_image = self.media_type.starts_with("image/");
+        is_image.then(|| Blob { id: self.id.clone(), media_type: self.media_type.clone() })
+    }
+}
+
+/// Something that the model is told without changing the system prompt, which would break its cache.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Note {
+    /// A later note on the same topic supersedes this one.
+    pub topic: String,
+    pub text: String,
+}
+
+/// The answer to a call of the latest reply.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolResult {
+    pub call_id: String,
+    pub text: String,
+    pub is_error: bool,
+    pub images: Vec<Blob>,
+    /// Unified hunks of what changed, for people. The model is not sent them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// Hosts that a command could not reach because the network is off.
+    pub blocked_hosts: Vec<String>,
+}
+
+impl ToolResult {
+    /// For a call that was under way when its run was stopped or its process died.
+    pub fn unknown(call_id: String) -> Self {
+        let text = "This call was interrupted and its outcome is unknown: it may have run in full, in part or \
+                    not at all. Check the current state before you repeat it.";
+        Self { call_id, text: text.into(), is_error: true, ..Self::default() }
+    }
+}
+
+/// A model call failed and will be made again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Retrying {
+    /// The attempt that comes next, of `attempts` at most.
+    pub attempt: u32,
+    pub attempts: u32,
+    pub delay_ms: u64,
+    pub reason: String,
+}
+
+/// The turns before `keep_from` are replaced by a summary. The log keeps them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Compaction {
+    pub summary: String,
+    pub keep_from: Seq,
+    /// The messages of the request at hand that lie before `keep_from`, which stay word for word.
+    pub request: Vec<Message>,
+    pub usage: Usage,
+    pub cost_usd: Option<f64>,
+}
+
+/// The events that no later one rewound, newest first.
+pub fn standing(log: &[Event]) -> impl Iterator<Item = &Event> {
+    let mut hidden_from = Seq::MAX;
+    log.iter().rev().filter(move |event| {
+        let stands = event.seq < hidden_from;
+        if let Body::Rewound { to } = event.body {
+            hidden_from = hidden_from.min(to);
+        }
+        stands
+    })
+}

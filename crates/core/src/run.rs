@@ -1,0 +1,96 @@
+//! A run's state, and what its events add up to.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    event::{Body, Event},
+    id::{ChatId, OrgId, ProcessId, RunId, Seq, UserId},
+    turn::Usage,
+};
+
+/// A run as it is stored.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RunRecord {
+    pub id: RunId,
+    pub org: OrgId,
+    pub chat: ChatId,
+    pub user: UserId,
+    pub model: String,
+    pub first_seq: Seq,
+    /// The process that advances it.
+    pub owner: ProcessId,
+    /// Rises whenever the run is taken up or ended, which shuts out whoever held it before.
+    pub epoch: i64,
+    pub outcome: Option<Outcome>,
+}
+
+impl RunRecord {
+    /// The state of a run that has not ended.
+    pub fn progress(&self) -> RunStatus {
+        if self.epoch == 0 { RunStatus::Queued } else { RunStatus::Running }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum RunStatus {
+    Queued,
+    Running,
+    /// It needs a person.
+    Waiting,
+    Done,
+    Failed,
+    Stopped,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub status: RunStatus,
+    /// The last answer.
+    pub text: String,
+    pub usage: Usage,
+    /// Null when the price of any call is unknown.
+    pub cost_usd: Option<f64>,
+    pub error: Option<Failure>,
+}
+
+/// Why a run failed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
+pub struct Failure {
+    pub code: String,
+    /// The cause and the fix, for a person.
+    pub detail: String,
+}
+
+impl Failure {
+    pub fn new(code: &str, detail: impl Into<String>) -> Self {
+        Self { code: code.into(), detail: detail.into() }
+    }
+}
+
+impl Outcome {
+    /// Adds up one run's events.
+    pub fn of(events: &[Event], status: RunStatus, error: Option<Failure>) -> Self {
+        let mut outcome =
+            Self { status, text: String::new(), usage: Usage::default(), cost_usd: Some(0.0), error };
+        for event in events {
+            let (usage, cost) = match &event.body {
+                Body::Reply(reply) => {
+                    let text = reply.text();
+                    if !text.trim().is_empty() {
+                        outcome.text = text;
+                    }
+                    (reply.usage, reply.cost_usd)
+                }
+                Body::Compacted(compaction) => (compaction.usage, compaction.cost_usd),
+                _ => continue,
+            };
+            outcome.usage += usage;
+            outcome.cost_usd = outcome.cost_usd.zip(cost).map(|(sum, cost)| sum + cost);
+        }
+        outcome
+    }
+}

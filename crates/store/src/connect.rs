@@ -1,0 +1,67 @@
+//! Opening a database and bringing its schema up to date. All that differs between the two kinds is here.
+
+use std::{fs::File, io, path::Path};
+
+use sqlx::{
+    AnyPool, SqlSafeStr,
+    any::AnyPoolOptions,
+    migrate::{Migration, MigrationType, Migrator},
+};
+use url::Url;
+
+use crate::{Result, Store};
+
+const MIGRATIONS: [(&str, &str); 1] = [("initial", include_str!("../migrations/0001_initial.sql"))];
+
+/// `FULL` syncs the log at each commit, and `fullfsync` makes macOS mean it.
+const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; \
+                             PRAGMA busy_timeout = 30000";
+const SQLITE_READERS: u32 = 4;
+const POSTGRES_CONNECTIONS: u32 = 16;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Location<'a> {
+    /// The absolute path of the file, which is made if it is missing.
+    Sqlite(&'a Path),
+    Postgres(&'a str),
+}
+
+impl Store {
+    pub async fn open(location: Location<'_>) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let pool = |size| AnyPoolOptions::new().max_connections(size);
+        match location {
+            Location::Sqlite(file) => {
+                let url =
+                    Url::from_file_path(file).map_err(|()| io::Error::other("its path is not absolute"))?;
+                let url = format!("sqlite://{}?mode=rwc", url.path());
+                let pool = |size| pool(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None);
+                let writers = pool(1).after_connect(|link, _| {
+                    Box::pin(async move { sqlx::raw_sql(SQLITE_WRITER).execute(link).await.map(drop) })
+                });
+                // sqlx takes no lock for SQLite's migrations, and two processes may start at once.
+                let turn = File::create(file.with_extension("lock"))?;
+                turn.lock()?;
+                let writers = writers.connect_lazy(&url)?;
+                migrate(&writers).await?;
+                Ok(Self {
+                    readers: pool(SQLITE_READERS).connect_lazy(&url)?,
+                    writers,
+                    begin: "BEGIN IMMEDIATE",
+                })
+            }
+            Location::Postgres(url) => {
+                let pool = pool(POSTGRES_CONNECTIONS).connect(url).await?;
+                migrate(&pool).await?;
+                Ok(Self { readers: pool.clone(), writers: pool, begin: "BEGIN" })
+            }
+        }
+    }
+}
+
+async fn migrate(pool: &AnyPool) -> Result<()> {
+    let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Ok(Migrator::with_migrations(migrations.collect()).run(pool).await?)
+}

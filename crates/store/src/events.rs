@@ -1,0 +1,82 @@
+//! The append-only log.
+//!
+//! A writer names the place that it appends at, so it has seen all that came before, and the epoch that it
+//! holds the run under. Whoever raises an epoch then appends too, which leaves a writer that was shut out no
+//! free place. That fences on both databases with one statement and no lock.
+
+use sqlx::any::AnyRow;
+use workstead_core::{
+    event::Event,
+    id::{ChatId, Seq},
+    run::RunRecord,
+};
+
+use crate::{
+    Db, Result, Store,
+    row::{Columns, from_json, json, sql},
+};
+
+fn event(row: &AnyRow) -> Result<Event> {
+    let body = from_json(&row.text("body")?)?;
+    Ok(Event { seq: row.integer("seq")?, run_id: row.id("run_id")?, at: row.time("at")?, body })
+}
+
+impl Store {
+    /// [`Db::append`] as a commit of its own.
+    pub async fn append(&self, run: &RunRecord, events: &[Event]) -> Result<bool> {
+        let mut db = if events.len() == 1 { self.write().await? } else { self.begin().await? };
+        let appended = db.append(run, events).await?;
+        if appended {
+            db.commit().await?;
+        }
+        Ok(appended)
+    }
+}
+
+impl Db {
+    /// False if a place is taken or the run's epoch has moved on. Then the transaction must be dropped.
+    pub async fn append(&mut self, run: &RunRecord, events: &[Event]) -> Result<bool> {
+        for event in events {
+            let insert = sql!(
+                "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
+                 SELECT org_id, chat_id, $3, id, $4, $5 FROM runs WHERE id = $1 AND epoch = $2
+                 ON CONFLICT DO NOTHING",
+                run.id.to_string(),
+                run.epoch,
+                event.seq,
+                event.at.as_millisecond(),
+                json(&event.body)?,
+            );
+            if insert.execute(self.link()).await?.rows_affected() == 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// 0 for an empty log.
+    pub async fn last_seq(&mut self, chat: ChatId) -> Result<Seq> {
+        let select =
+            sql!("SELECT COALESCE(MAX(seq), 0) AS seq FROM events WHERE chat_id = $1", chat.to_string());
+        select.fetch_one(self.link()).await?.integer("seq")
+    }
+
+    /// The first `limit` events after a place, oldest first.
+    pub async fn events_after(&mut self, chat: ChatId, after: Seq, limit: u32) -> Result<Vec<Event>> {
+        let select =
+            "SELECT seq, run_id, at, body FROM events WHERE chat_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+        sql!(select, chat.to_string(), after, i64::from(limit))
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(event)
+            .collect()
+    }
+
+    /// The last `limit` events before a place, oldest first.
+    pub async fn events_before(&mut self, chat: ChatId, before: Seq, limit: u32) -> Result<Vec<Event>> {
+        let select = "SELECT seq, run_id, at, body FROM events WHERE chat_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3";
+        let rows = sql!(select, chat.to_string(), before, i64::from(limit)).fetch_all(self.link()).await?;
+        rows.iter().rev().map(event).collect()
+    }
+}

@@ -1,0 +1,89 @@
+use sqlx::any::AnyRow;
+use workstead_core::{
+    id::{ChatId, ProcessId, RunId},
+    record::Caller,
+    run::{Outcome, RunRecord},
+};
+
+use crate::{
+    Db, Result,
+    row::{Columns, from_json, json, sql},
+};
+
+fn run(row: &AnyRow) -> Result<RunRecord> {
+    Ok(RunRecord {
+        id: row.id("id")?,
+        org: row.id("org_id")?,
+        chat: row.id("chat_id")?,
+        user: row.id("user_id")?,
+        model: row.text("model")?,
+        first_seq: row.integer("first_seq")?,
+        owner: row.id("owner")?,
+        epoch: row.integer("epoch")?,
+        outcome: row.maybe_text("outcome")?.as_deref().map(from_json).transpose()?,
+    })
+}
+
+impl Db {
+    /// Fails as a duplicate if the chat has a run that has not ended.
+    pub async fn insert_run(&mut self, run: &RunRecord) -> Result<()> {
+        sql!(
+            "INSERT INTO runs (id, org_id, chat_id, user_id, model, first_seq, owner, epoch)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+            run.id.to_string(),
+            run.org.to_string(),
+            run.chat.to_string(),
+            run.user.to_string(),
+            &run.model,
+            run.first_seq,
+            run.owner.to_string(),
+            run.epoch,
+        )
+        .execute(self.link())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn run(&mut self, caller: &Caller, id: RunId) -> Result<Option<RunRecord>> {
+        let select = "SELECT r.* FROM runs r JOIN chats c ON c.id = r.chat_id
+                      WHERE r.id = $2 AND c.workspace_id = $1 AND c.deleted_at IS NULL";
+        let row =
+            sql!(select, caller.workspace.to_string(), id.to_string()).fetch_optional(self.link()).await?;
+        row.as_ref().map(run).transpose()
+    }
+
+    pub async fn latest_run(&mut self, chat: ChatId) -> Result<Option<RunRecord>> {
+        let select =
+            sql!("SELECT * FROM runs WHERE chat_id = $1 ORDER BY first_seq DESC LIMIT 1", chat.to_string());
+        select.fetch_optional(self.link()).await?.as_ref().map(run).transpose()
+    }
+
+    /// Those of every organization that have not ended.
+    pub async fn active_runs(&mut self) -> Result<Vec<RunRecord>> {
+        sql!("SELECT * FROM runs WHERE outcome IS NULL")
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(run)
+            .collect()
+    }
+
+    /// Takes a run over, unless it has changed since it was read.
+    pub async fn claim_run(&mut self, run: &RunRecord, owner: ProcessId) -> Result<Option<RunRecord>> {
+        let update =
+            "UPDATE runs SET owner = $3, epoch = epoch + 1 WHERE id = $1 AND epoch = $2 AND outcome IS NULL";
+        let done =
+            sql!(update, run.id.to_string(), run.epoch, owner.to_string()).execute(self.link()).await?;
+        Ok((done.rows_affected() == 1).then(|| RunRecord { owner, epoch: run.epoch + 1, ..run.clone() }))
+    }
+
+    pub async fn end_run(&mut self, id: RunId, outcome: &Outcome) -> Result<()> {
+        let update = sql!(
+            "UPDATE runs SET outcome = $2, epoch = epoch + 1 WHERE id = $1",
+            id.to_string(),
+            json(outcome)?
+        );
+        update.execute(self.link()).await?;
+        Ok(())
+    }
+}
