@@ -1,4 +1,5 @@
 use std::io::{self, Read};
+use std::str::Utf8Error;
 
 use encoding_rs::Encoding;
 use grep_matcher::{LineTerminator, Matcher};
@@ -92,8 +93,8 @@ impl Query<'_> {
     /// Fails, after its matches, for a file where finding none would be no proof that there are none.
     fn scan(&self, searcher: &mut Searcher, path: &RelPath, lines: &mut Lines<'_>) -> Result<(), Error> {
         let mut content = self.at.files().read(path)?;
-        let head = content.read_up_to(HEAD_BYTES)?;
-        // A short head was the whole file, which spares asking the system once more.
+        // Most files fit in the head. Going by their size spares a system call to find their end.
+        let head = content.read_up_to(HEAD_BYTES.min(content.size.try_into().unwrap_or(HEAD_BYTES)))?;
         let rest = content.reader.take(if head.len() < HEAD_BYTES { 0 } else { u64::MAX });
         searcher.search_reader(&self.matcher, head.chain(self.stop.watch(rest)), &mut *lines)?;
 
@@ -109,7 +110,9 @@ impl Query<'_> {
 }
 
 fn is_legacy(head: &[u8]) -> bool {
-    Encoding::for_bom(head).is_none() && str::from_utf8(head).is_err_and(|error| error.error_len().is_some())
+    // A full head may end in the middle of a character.
+    let is_real = |error: Utf8Error| error.error_len().is_some() || head.len() < HEAD_BYTES;
+    Encoding::for_bom(head).is_none() && str::from_utf8(head).is_err_and(is_real)
 }
 
 /// Collects one file's matching lines.

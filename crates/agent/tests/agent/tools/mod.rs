@@ -1,0 +1,102 @@
+//! The file tools, called as a model calls them, on real folders.
+
+mod boundary;
+mod change;
+mod edit;
+mod read;
+mod search;
+mod toolbox;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use workstead_agent::tools::{Output, Toolbox};
+use workstead_core::turn::Call;
+use workstead_files::{Folder, Roots};
+
+/// A working folder `app`, with its assets beside it.
+struct Project {
+    top: TempDir,
+    tools: Toolbox,
+}
+
+impl Project {
+    fn new() -> Self {
+        let top = tempfile::tempdir().unwrap();
+        for folder in ["app", "assets"] {
+            fs::create_dir(top.path().join(folder)).unwrap();
+        }
+        Self { tools: toolbox_in(top.path()), top }
+    }
+
+    fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        for (path, text) in files {
+            project.put(path, text);
+        }
+        project
+    }
+
+    fn at(&self, path: &str) -> PathBuf {
+        self.top.path().join("app").join(path)
+    }
+
+    fn put(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
+        fs::write(self.at(path), bytes).unwrap();
+    }
+
+    fn get(&self, path: &str) -> Vec<u8> {
+        fs::read(self.at(path)).unwrap()
+    }
+
+    fn link(&self, path: &str, target: impl AsRef<Path>) {
+        std::os::unix::fs::symlink(target, self.at(path)).unwrap();
+    }
+
+    fn fifo(&self, path: &str) {
+        assert!(Command::new("mkfifo").arg(self.at(path)).status().unwrap().success());
+    }
+
+    async fn call(&self, name: &str, arguments: Value) -> Output {
+        self.tools.call(&call(name, arguments), &|_| {}).await
+    }
+
+    async fn ok(&self, name: &str, arguments: Value) -> String {
+        let output = self.call(name, arguments).await;
+        assert!(!output.is_error, "{}", output.text);
+        output.text
+    }
+
+    async fn refused(&self, name: &str, arguments: Value, because: &str) {
+        let output = self.call(name, arguments.clone()).await;
+        assert!(output.is_error && output.text.contains(because), "{name} {arguments}: {}", output.text);
+    }
+}
+
+fn toolbox_in(top: &Path) -> Toolbox {
+    let (app, assets) = (top.join("app"), top.join("assets"));
+    let open = |path| Arc::new(Folder::open(path).unwrap());
+    let mut tools = Toolbox::default();
+    tools.add_file_tools(&Roots::new(open(&app), &app).with_read_only("$ASSETS", open(&assets), &assets));
+    tools
+}
+
+fn call(name: &str, arguments: Value) -> Call {
+    Call { id: "1".into(), name: name.into(), arguments, invalid: None }
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect()
+}
+
+/// `text` as editors save it.
+fn saved_forms(text: &str) -> [Vec<u8>; 5] {
+    let crlf = text.replace('\n', "\r\n");
+    let (little, big) = (utf16(&crlf, u16::to_le_bytes), utf16(text, u16::to_be_bytes));
+    [text.into(), format!("\u{feff}{text}").into(), crlf.into(), little, big]
+}

@@ -1,0 +1,11 @@
+#![allow(clippy::unwrap_used)]
+
+mod folder;
+mod paths;
+mod search;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
