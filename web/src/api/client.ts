@@ -1,0 +1,76 @@
+import { QueryClient } from '@tanstack/react-query';
+import createClient from 'openapi-fetch';
+import { stored } from '@/lib/stored';
+import type { paths } from './schema.gen';
+import type { Problem } from './types';
+
+export const API_ROOT = '/api/v1';
+
+export const token = stored<string | null>('token', null);
+
+/** The server's refusal. Its message is written for people. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 404;
+}
+
+async function refusal(response: Response): Promise<ApiError> {
+  // A proxy in front of the server answers in a format of its own.
+  const detail = response.headers.get('Content-Type')?.includes('problem+json')
+    ? ((await response.json()) as Problem).detail
+    : `The server answered ${response.status} ${response.statusText}.`;
+  return new ApiError(response.status, detail);
+}
+
+export const api = createClient<paths>({ baseUrl: API_ROOT });
+
+api.use({
+  onRequest({ request }) {
+    if (!request.headers.has('Authorization')) {
+      request.headers.set('Authorization', `Bearer ${token.get()}`);
+    }
+  },
+  async onResponse({ request, response }) {
+    if (response.ok) return;
+    const ours = request.headers.get('Authorization') === `Bearer ${token.get()}`;
+    if (response.status === 401 && ours) token.set(null);
+    throw await refusal(response);
+  },
+  onError: () => new Error('Cannot reach the server. Check that Workstead is running.'),
+});
+
+/** The body of an answer. Failures have been thrown by then. */
+export async function body<T>(request: Promise<{ data?: T }>): Promise<T> {
+  return (await request).data as T;
+}
+
+/** What every `{items, next}` list needs to be an infinite query. */
+export const paging = {
+  initialPageParam: undefined as string | undefined,
+  getNextPageParam: (page: { next?: string | null }) => page.next,
+};
+
+export function itemsOf<T>(data: { pages: { items: T[] }[] }): T[] {
+  return data.pages.flatMap((page) => page.items);
+}
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // A server on this machine is reachable whatever the browser thinks of the network.
+    queries: { networkMode: 'always', staleTime: 30_000, retry: false },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+/** Refetches what is on screen of these resources, and marks the rest as old. */
+export async function refresh(...resources: string[]) {
+  await Promise.all(resources.map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+}

@@ -1,0 +1,27 @@
+import type { components, paths } from './schema.gen';
+
+type Schemas = components['schemas'];
+
+export type Agent = Schemas['Agent'];
+export type Attachment = Schemas['Attachment'];
+export type Call = Schemas['Call'];
+export type Change = Schemas['Change'];
+export type Chat = Schemas['Chat'];
+export type Diagnosis = Schemas['Diagnosis'];
+export type Draft = Schemas['Draft'];
+export type Event = Schemas['Event'];
+export type Models = Schemas['Models'];
+export type Preset = Schemas['Preset'];
+export type Problem = Schemas['Problem'];
+export type Project = Schemas['Project'];
+export type Provider = Schemas['Provider'];
+
+export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
+
+/** The JSON body that a route takes. */
+export type Body<
+  Path extends keyof paths,
+  Method extends keyof paths[Path],
+> = paths[Path][Method] extends { requestBody: { content: { 'application/json': infer Json } } }
+  ? Json
+  : never;

@@ -1,0 +1,64 @@
+import { Outlet, useRouter } from '@tanstack/react-router';
+import { useEffect, useState } from 'react';
+import { useChanges } from '@/api/changes';
+import { Palette } from '@/features/palette/Palette';
+import { Sidebar } from '@/features/sidebar/Sidebar';
+import { Modal } from '@/ui/Dialog';
+import { OpenSidebar } from '@/ui/Page';
+import { Spinner } from '@/ui/Spinner';
+
+/** The frame around every page: the sidebar, the main pane and the palette. */
+export function Shell() {
+  const router = useRouter();
+  const connected = useChanges();
+  const [overlay, setOverlay] = useState<'palette' | 'sidebar'>();
+  const close = () => setOverlay(undefined);
+
+  useEffect(() => router.subscribe('onBeforeLoad', () => setOverlay(undefined)), [router]);
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== 'k') return;
+      event.preventDefault();
+      setOverlay((open) => (open === 'palette' ? undefined : 'palette'));
+    }
+    window.addEventListener('keydown', onKeyDown);
+    return () => window.removeEventListener('keydown', onKeyDown);
+  }, []);
+
+  const sidebar = <Sidebar onSearch={() => setOverlay('palette')} />;
+  return (
+    <div className="flex h-dvh">
+      <a href="#main" className="fixed top-2 left-2 floating px-3 py-2 not-focus:sr-only">
+        Skip to content
+      </a>
+      <div className="w-64 shrink-0 max-md:hidden">{sidebar}</div>
+      <main
+        id="main"
+        className="flex min-w-0 grow flex-col overflow-hidden bg-surface md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-card"
+      >
+        <div role="status">
+          {!connected && (
+            <p className="flex items-center justify-center gap-2 border-b bg-warn-soft px-4 py-1.5 text-warn">
+              <Spinner className="size-3.5" />
+              Offline. Reconnecting to the server…
+            </p>
+          )}
+        </div>
+        <OpenSidebar value={() => setOverlay('sidebar')}>
+          <Outlet />
+        </OpenSidebar>
+      </main>
+      {overlay === 'sidebar' && (
+        <Modal
+          title="Sidebar"
+          onClose={close}
+          className="inset-y-0 left-0 w-72 animate-slide bg-canvas shadow-float"
+        >
+          {sidebar}
+        </Modal>
+      )}
+      {overlay === 'palette' && <Palette onClose={close} />}
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  redirect,
+} from '@tanstack/react-router';
+import { chatQuery, startChat } from '@/api/chats';
+import { queryClient, token } from '@/api/client';
+import { logQuery } from '@/api/log';
+import { providersQuery } from '@/api/providers';
+import { signIn } from '@/api/session';
+import { ChatPage } from '@/features/chat/ChatPage';
+import { SignInPage } from '@/features/sign-in/SignInPage';
+import { Failed, NotFound } from '@/shared/PageState';
+import { Shell } from './Shell';
+
+const root = createRootRoute();
+
+function requireToken() {
+  if (!token.get()) redirect({ to: '/sign-in', replace: true, throw: true });
+}
+
+async function hasProvider() {
+  return (await queryClient.fetchQuery({ ...providersQuery, staleTime: 0 })).length > 0;
+}
+
+const signInRoute = createRoute({
+  getParentRoute: () => root,
+  path: '/sign-in',
+  component: SignInPage,
+  async beforeLoad({ location: { hash: code } }) {
+    let refusal: Error | null = null;
+    if (code) await signIn(code).catch((error: unknown) => (refusal = error as Error));
+    // A spent link is no obstacle to someone who is signed in already.
+    if (token.get()) redirect({ to: '/', replace: true, throw: true });
+    return { refusal };
+  },
+});
+
+const firstRunRoute = createRoute({
+  getParentRoute: () => root,
+  path: '/welcome',
+  component: lazyRouteComponent(() => import('@/features/first-run/FirstRunPage'), 'FirstRunPage'),
+  async beforeLoad() {
+    requireToken();
+    if (await hasProvider()) redirect({ to: '/', replace: true, throw: true });
+  },
+});
+
+const shell = createRoute({
+  getParentRoute: () => root,
+  id: 'shell',
+  component: Shell,
+  beforeLoad: requireToken,
+});
+
+const getParentRoute = () => shell;
+
+const pages = [
+  createRoute({
+    getParentRoute,
+    path: '/',
+    async beforeLoad() {
+      if (!(await hasProvider())) redirect({ to: '/welcome', replace: true, throw: true });
+      const params = { chatId: (await startChat()).id };
+      redirect({ to: '/chats/$chatId', params, replace: true, throw: true });
+    },
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/chats/$chatId',
+    component: ChatPage,
+    remountDeps: ({ params }) => params,
+    // Also runs when a link is pointed at, so the chat is usually there before the click.
+    loader({ params: { chatId } }) {
+      void queryClient.prefetchQuery(chatQuery(chatId));
+      void queryClient.prefetchQuery(logQuery(chatId));
+    },
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/projects',
+    component: lazyRouteComponent(() => import('@/features/projects/ProjectsPage'), 'ProjectsPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/projects/$project',
+    component: lazyRouteComponent(() => import('@/features/projects/ProjectPage'), 'ProjectPage'),
+    remountDeps: ({ params }) => params,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/settings',
+    component: lazyRouteComponent(() => import('@/features/settings/SettingsPage'), 'SettingsPage'),
+  }),
+  createRoute({ getParentRoute, path: '$', component: () => <NotFound what="page" /> }),
+] as const;
+
+export const router = createRouter({
+  routeTree: root.addChildren([signInRoute, firstRunRoute, shell.addChildren(pages)]),
+  defaultPreload: 'intent',
+  // A reload also cures the commonest cause: a script that an upgrade has replaced.
+  defaultErrorComponent: ({ error }) => (
+    <Failed error={error as Error} retry={() => location.reload()} />
+  ),
+});
+
+// Signing out, here or in another tab, starts afresh so that nothing stays in memory.
+let signedIn = token.get() !== null;
+token.subscribe(() => {
+  if (signedIn && !token.get()) location.replace('/sign-in');
+  signedIn = token.get() !== null;
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

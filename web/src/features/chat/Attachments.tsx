@@ -1,0 +1,74 @@
+import { useQuery } from '@tanstack/react-query';
+import { clsx } from 'clsx';
+import { FileText } from 'lucide-react';
+import { useCallback } from 'react';
+import { blobQuery } from '@/api/attachments';
+import { queryClient } from '@/api/client';
+import type { Attachment } from '@/api/types';
+import { formatBytes } from '@/lib/format';
+import { useAction } from '@/shared/useAction';
+import { useOpenChat } from './context';
+
+/** An object URL has this page's origin, so only types that cannot hold a script are shown. */
+const SAFE_IMAGES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
+
+/** Long enough for the browser to begin a download. */
+const DOWNLOAD_URL_MS = 60_000;
+
+interface ImageProps extends Pick<Attachment, 'id' | 'name' | 'mediaType'> {
+  /** It must set a height, so that nothing moves when the image arrives. */
+  className: string;
+}
+
+export function StoredImage({ id, name, mediaType, className }: ImageProps) {
+  const { chatId } = useOpenChat();
+  const { data } = useQuery({ ...blobQuery(chatId, id), enabled: SAFE_IMAGES.has(mediaType) });
+  const show = useCallback(
+    (image: HTMLImageElement) => {
+      if (!data || !SAFE_IMAGES.has(mediaType)) return;
+      const url = URL.createObjectURL(new Blob([data], { type: mediaType }));
+      image.src = url;
+      return () => URL.revokeObjectURL(url);
+    },
+    [data, mediaType],
+  );
+  return (
+    <img
+      ref={show}
+      alt={name}
+      className={clsx('max-w-full min-w-12 rounded-lg border object-scale-down', className)}
+    />
+  );
+}
+
+/** An attached image or file. A click downloads it. */
+export function AttachmentTile({ attachment, small }: { attachment: Attachment; small?: boolean }) {
+  const { chatId } = useOpenChat();
+  const { id, name, mediaType, size } = attachment;
+  const download = useAction(async () => {
+    const bytes = await queryClient.fetchQuery(blobQuery(chatId, id));
+    const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
+    Object.assign(document.createElement('a'), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_URL_MS);
+  });
+  return (
+    <button
+      type="button"
+      title={`Download ${name}`}
+      className="block max-w-full rounded-lg"
+      onClick={() => download.mutate()}
+    >
+      {SAFE_IMAGES.has(mediaType) ? (
+        <StoredImage {...attachment} className={small ? 'h-12' : 'h-36'} />
+      ) : (
+        <span className="flex h-12 max-w-56 items-center gap-2.5 rounded-lg border bg-sunken px-3 text-left">
+          <FileText className="text-muted" />
+          <span className="min-w-0 text-xs">
+            <span className="block truncate font-medium">{name}</span>
+            <span className="text-muted">{formatBytes(size)}</span>
+          </span>
+        </span>
+      )}
+    </button>
+  );
+}

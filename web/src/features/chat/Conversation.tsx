@@ -1,0 +1,97 @@
+import { Link } from '@tanstack/react-router';
+import { Clock, Folder as FolderIcon, House } from 'lucide-react';
+import { useMemo, useRef, useState } from 'react';
+import type { Folder } from '@/api/folders';
+import { useFollowLog } from '@/api/log';
+import type { LogState } from '@/api/log-state';
+import type { Chat, EventOf } from '@/api/types';
+import { MissingFolder } from '@/shared/MissingFolder';
+import { Empty } from '@/ui/States';
+import { Composer } from './Composer';
+import { ChatContext } from './context';
+import { fold } from './fold';
+import { Rows, type RowsHandle } from './Rows';
+
+export function Conversation({
+  chat,
+  folder,
+  log,
+}: {
+  chat: Chat;
+  folder?: Folder;
+  log: LogState;
+}) {
+  useFollowLog(chat.id);
+  const { rows, queued, activeRunId } = useMemo(() => fold(log.events), [log.events]);
+  const list = useRef<RowsHandle>(null);
+  const [opened, setOpened] = useState(new Map<string, boolean>());
+  const running = activeRunId !== undefined;
+  const context = useMemo(
+    () => ({
+      chatId: chat.id,
+      folder,
+      running,
+      opened,
+      setOpened: (key: string, open: boolean) => setOpened(new Map(opened).set(key, open)),
+    }),
+    [chat.id, folder, running, opened],
+  );
+
+  return (
+    <ChatContext value={context}>
+      {log.events.length > 0 ? (
+        <Rows ref={list} rows={rows} log={log} />
+      ) : (
+        <Start folder={folder} />
+      )}
+      <div className="column shrink-0 space-y-2 pb-3 sm:pb-5">
+        {folder?.project?.missing && <MissingFolder project={folder.project} />}
+        {queued.length > 0 && <Queued messages={queued} />}
+        <Composer
+          chat={chat}
+          activeRunId={activeRunId}
+          onSent={() => list.current?.scrollToEnd()}
+        />
+      </div>
+      <p role="status" className="sr-only">
+        {running ? 'The agent is working.' : 'The agent is ready.'}
+      </p>
+    </ChatContext>
+  );
+}
+
+function Start({ folder }: { folder?: Folder }) {
+  if (!folder) return <div className="grow" />;
+  if (folder.project) {
+    return (
+      <Empty icon={FolderIcon} title={`What should we do in ${folder.name}?`}>
+        The agent can read, edit and run commands in this project’s folder.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={House} title="What should we work on?">
+      This chat is in Home, the agent’s own folder. To work on your files,{' '}
+      <Link to="/projects" className="text-accent underline underline-offset-2">
+        open a project
+      </Link>
+      .
+    </Empty>
+  );
+}
+
+function Queued({ messages }: { messages: EventOf<'queued'>[] }) {
+  return (
+    <ul aria-label="Queued messages" className="divide-y rounded-xl border bg-sunken">
+      {messages.map(({ seq, text, attachments }) => (
+        <li key={seq} className="flex items-center gap-2.5 px-4 py-2">
+          <Clock className="size-3.5 text-muted" />
+          <span className="grow truncate">
+            {text || attachments.map(({ name }) => name).join(', ')}
+          </span>
+          <span className="text-xs text-muted">Queued</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

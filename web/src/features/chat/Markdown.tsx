@@ -1,0 +1,82 @@
+import type { Element } from 'hast';
+import { ImageOff } from 'lucide-react';
+import { lazy, memo, type ReactNode, Suspense } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+import { CopyButton } from '@/ui/CopyButton';
+import { Scroller } from '@/ui/Scroller';
+
+const Plain = ({ code }: { code: string; language: string }): ReactNode => code;
+
+// The grammars are large, so they load with the first block of code. Without them it is plain.
+const Highlighted = lazy(() => import('./Highlighted').catch(() => ({ default: Plain })));
+
+const PLUGINS = [remarkGfm];
+const SAFE_URL = /^(https?:\/\/|mailto:)/i;
+
+function Outside({ href, children }: { href?: string; children: ReactNode }) {
+  if (!href || !SAFE_URL.test(href)) return <span>{children}</span>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
+}
+
+function CodeBlock({ node }: { node?: Element }) {
+  const block = node?.children[0];
+  if (block?.type !== 'element') return null;
+  const [text] = block.children;
+  const code = text?.type === 'text' ? text.value.replace(/\n$/, '') : '';
+  const language = String(block.properties.className ?? '').replace('language-', '');
+  return (
+    <div className="overflow-hidden rounded-lg border bg-sunken">
+      <div className="flex items-center justify-between border-b py-0.5 pr-1 pl-3.5 text-xs text-muted">
+        <span>{language || 'text'}</span>
+        <CopyButton label="Copy code" text={code} />
+      </div>
+      <Scroller label="Code">
+        <pre className="w-max px-3.5 py-3 text-sm">
+          <code>
+            <Suspense fallback={code}>
+              {language ? <Highlighted code={code} language={language} /> : code}
+            </Suspense>
+          </code>
+        </pre>
+      </Scroller>
+    </div>
+  );
+}
+
+const COMPONENTS: Components = {
+  // The page has its own h1.
+  h1: 'h2',
+  pre: CodeBlock,
+  a: ({ href, children }) => <Outside href={href}>{children}</Outside>,
+  // Loading an image would let a model send what it has read to any host, so it becomes a link.
+  img: ({ src, alt }) => (
+    <Outside href={src}>
+      <ImageOff className="mr-1 inline align-[-0.15em]" />
+      {alt?.length ? alt : 'Image'}
+    </Outside>
+  ),
+  input: ({ checked }) => (
+    <input type="checkbox" aria-label="Done" checked={checked} disabled className="mr-1" />
+  ),
+  table: ({ children }) => (
+    <Scroller label="Table" className="rounded-lg border">
+      <table>{children}</table>
+    </Scroller>
+  ),
+};
+
+/** A model's text. HTML in it stays text, and nothing that it names is loaded. */
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  return (
+    <div className="prose">
+      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  );
+});

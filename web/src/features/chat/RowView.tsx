@@ -1,0 +1,114 @@
+import {
+  Ban,
+  Brain,
+  FoldVertical,
+  type LucideIcon,
+  Power,
+  RefreshCw,
+  Scissors,
+} from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { LogState } from '@/api/log-state';
+import { Spinner } from '@/ui/Spinner';
+import { Disclosure } from './Disclosure';
+import type { Row } from './fold';
+import { Markdown } from './Markdown';
+import { Message } from './Message';
+import { RunEnd } from './RunEnd';
+import { ToolCall } from './ToolCall';
+
+interface Props {
+  row: Row;
+  last: boolean;
+  output?: string;
+}
+
+export const RowView = memo(function RowView({ row, last, output }: Props) {
+  switch (row.kind) {
+    case 'message':
+      return <Message event={row.event} />;
+    case 'text':
+      return <Answer text={row.text} />;
+    case 'reasoning':
+      return <Aside id={row.key} icon={Brain} title="Reasoning" text={row.text} />;
+    case 'call':
+      return <ToolCall row={row} output={output} />;
+    case 'end':
+      return <RunEnd row={row} last={last} />;
+    case 'compacted':
+      return (
+        <Aside
+          id={row.key}
+          icon={FoldVertical}
+          title="Earlier messages were summarized"
+          text={row.text}
+        />
+      );
+    case 'retrying': {
+      const { reason, attempt, attempts, delayMs } = row.event;
+      return (
+        <Remark icon={RefreshCw}>
+          Attempt {attempt} of {attempts}, after {Math.ceil(delayMs / 1000)} s. {reason}
+        </Remark>
+      );
+    }
+    case 'resumed':
+      return <Remark icon={Power}>Resumed after a restart.</Remark>;
+    case 'length':
+      return <Remark icon={Scissors}>The model reached its output limit here.</Remark>;
+    case 'refused':
+      return <Remark icon={Ban}>The provider refused to answer.</Remark>;
+  }
+});
+
+/** The reply in progress. `waiting` is false while a tool call above shows its own spinner. */
+export function LiveReply({ draft, waiting }: { draft: LogState['draft']; waiting: boolean }) {
+  const thinking = !!draft.reasoning && !draft.text;
+  return (
+    <>
+      {draft.reasoning && <Aside id="live" icon={Brain} title="Reasoning" text={draft.reasoning} />}
+      {draft.text && <Answer text={draft.text} />}
+      <p className="flex h-7.5 items-center gap-2 text-muted">
+        {waiting && (
+          <>
+            <Spinner className="text-accent" />
+            {thinking ? 'Thinking…' : 'Working…'}
+          </>
+        )}
+      </p>
+    </>
+  );
+}
+
+function Answer({ text }: { text: string }) {
+  return (
+    <article aria-label="Answer" className="py-2 text-base">
+      <Markdown text={text} />
+    </article>
+  );
+}
+
+function Aside(props: { id: string; icon: LucideIcon; title: string; text: string }) {
+  const summary = (
+    <>
+      <props.icon />
+      {props.title}
+    </>
+  );
+  return (
+    <Disclosure id={props.id} summary={summary}>
+      <div className="ml-2 border-l pl-4 text-muted">
+        <Markdown text={props.text} />
+      </div>
+    </Disclosure>
+  );
+}
+
+function Remark({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }) {
+  return (
+    <p className="flex gap-2 py-1 wrap-anywhere text-muted">
+      <Icon className="mt-0.5" />
+      <span>{children}</span>
+    </p>
+  );
+}

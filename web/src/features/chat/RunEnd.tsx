@@ -1,0 +1,56 @@
+import { RotateCcw } from 'lucide-react';
+import { retryChat } from '@/api/chats';
+import { formatCost, formatCount, plural, splitModel } from '@/lib/format';
+import { useAction } from '@/shared/useAction';
+import { Button, IconButton } from '@/ui/Button';
+import { CopyButton } from '@/ui/CopyButton';
+import { Notice } from '@/ui/Notice';
+import { useOpenChat } from './context';
+import type { EndRow } from './fold';
+
+/** How a run ended and what it used. Only the chat's last run can be retried. */
+export function RunEnd({ row: { event, model, answer }, last }: { row: EndRow; last: boolean }) {
+  const { chatId } = useOpenChat();
+  const retry = useAction(() => retryChat(chatId));
+  const { status, usage, costUsd, error } = event;
+  const used = usage.input + usage.output > 0;
+  const facts = [
+    status === 'stopped' && 'Stopped',
+    error && !last && `Failed: ${error.detail}`,
+    model && splitModel(model).name,
+    used && `${formatCount(usage.input)} in, ${formatCount(usage.output)} out`,
+    used && formatCost(costUsd),
+  ];
+  const exact = `${plural(usage.input, 'token')} in (${usage.cacheRead} from the cache), ${plural(usage.output, 'token')} out`;
+  return (
+    <div className="space-y-1 pt-0.5">
+      {error && last && (
+        <Notice
+          tone="bad"
+          action={
+            <Button icon={RotateCcw} busy={retry.isPending} onClick={() => retry.mutate()}>
+              Retry
+            </Button>
+          }
+        >
+          {error.detail}
+        </Notice>
+      )}
+      <div className="flex min-h-7 items-center text-xs text-muted [&>button:first-child]:-ml-1.5">
+        {answer && <CopyButton label="Copy answer" text={answer} />}
+        {last && !error && (
+          <IconButton
+            icon={RotateCcw}
+            label="Retry"
+            disabled={retry.isPending}
+            className="*:size-3.5"
+            onClick={() => retry.mutate()}
+          />
+        )}
+        <p title={exact} className="wrap-anywhere not-first:ml-1.5">
+          {facts.filter(Boolean).join(' · ')}
+        </p>
+      </div>
+    </div>
+  );
+}

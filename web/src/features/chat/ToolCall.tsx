@@ -1,0 +1,68 @@
+import { clsx } from 'clsx';
+import { useMemo } from 'react';
+import { Scroller } from '@/ui/Scroller';
+import { Spinner } from '@/ui/Spinner';
+import { StoredImage } from './Attachments';
+import { BlockedHosts } from './BlockedHosts';
+import { parseDiff } from './diff';
+import { DiffCounts, DiffView } from './DiffView';
+import { Disclosure } from './Disclosure';
+import type { CallRow } from './fold';
+import { summarize } from './tools';
+
+/** A diff of up to this many lines shows without a click. */
+const SHORT_DIFF_LINES = 30;
+
+const TEXT = 'px-3.5 py-2.5 text-xs/5 wrap-anywhere whitespace-pre-wrap';
+
+/** `output` is the tail of what a running command has printed. */
+export function ToolCall({ row, output }: { row: CallRow; output?: string }) {
+  const { call, result, running } = row;
+  const { icon: Icon, verb, subject, input } = summarize(call, result?.isError === false);
+  const diff = useMemo(() => parseDiff(result?.diff ?? ''), [result]);
+  const shortDiff = diff.length > 0 && diff.length <= SHORT_DIFF_LINES;
+  const text = result?.text ?? output;
+
+  const summary = (
+    <>
+      {running ? <Spinner label="Running" className="text-accent" /> : <Icon />}
+      <span>{verb}</span>
+      <code className="truncate text-xs text-ink">{subject}</code>
+      <DiffCounts lines={diff} />
+      {result?.isError && <span className="text-xs text-bad">Failed</span>}
+      {!result && !running && <span className="text-xs">Stopped</span>}
+    </>
+  );
+  return (
+    <>
+      <Disclosure id={row.key} summary={summary} openAtFirst={shortDiff || !!output}>
+        <div className="divide-y overflow-hidden rounded-lg border bg-sunken">
+          {diff.length > 0 ? (
+            <DiffView lines={diff} />
+          ) : (
+            <>
+              <Scroller label="Input" className="max-h-40">
+                <pre className={clsx(TEXT, 'text-muted')}>{input}</pre>
+              </Scroller>
+              {text && (
+                // Reversed, a box stays scrolled to its end as the output grows.
+                <Scroller
+                  label="Output"
+                  className={clsx('max-h-72', running && 'flex flex-col-reverse')}
+                >
+                  <pre className={TEXT}>{text}</pre>
+                </Scroller>
+              )}
+            </>
+          )}
+          {result?.images.map((image) => (
+            <div key={image.id} className="p-3">
+              <StoredImage {...image} name={subject} className="h-56" />
+            </div>
+          ))}
+        </div>
+      </Disclosure>
+      {!!result?.blockedHosts.length && <BlockedHosts hosts={result.blockedHosts} />}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import { createContext, use } from 'react';
+import type { Folder } from '@/api/folders';
+
+interface OpenChat {
+  chatId: string;
+  folder?: Folder;
+  running: boolean;
+  /** What the person opened or closed. It is kept here because rows unmount as they scroll away. */
+  opened: ReadonlyMap<string, boolean>;
+  setOpened: (key: string, open: boolean) => void;
+}
+
+export const ChatContext = createContext<OpenChat | null>(null);
+
+export function useOpenChat(): OpenChat {
+  const chat = use(ChatContext);
+  if (!chat) throw new Error('This component belongs inside a chat.');
+  return chat;
+}

@@ -1,0 +1,180 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { type LogState, NO_DRAFT, receive } from '@/api/log-state';
+import type { Event } from '@/api/types';
+import { fold, type Row } from './fold';
+
+const SEEDED = { seed: 7340, numRuns: 300 };
+const usage = { input: 10, output: 1, cacheRead: 0, cacheWrite: 0 };
+
+type Body = Event extends infer E
+  ? E extends Event
+    ? Omit<E, 'seq' | 'runId' | 'at'>
+    : never
+  : never;
+
+const message = (text: string, queued?: number): Body => ({
+  type: 'message',
+  text,
+  attachments: [],
+  queued,
+});
+const queue = (text: string): Body => ({ type: 'queued', text, attachments: [] });
+const started: Body = { type: 'started', model: 'a/b' };
+const ended: Body = { type: 'ended', status: 'done', usage };
+const result = (callId: string, text: string): Body => ({
+  type: 'result',
+  callId,
+  text,
+  isError: false,
+  images: [],
+  blockedHosts: [],
+});
+const reply = (text: string, ...calls: string[]): Body => ({
+  type: 'reply',
+  model: 'a/b',
+  finish: 'complete',
+  usage,
+  parts: [
+    { type: 'text', text },
+    ...calls.map((id) => ({ type: 'call' as const, id, name: 'bash', arguments: {} })),
+  ],
+});
+
+function log(...bodies: Body[]): Event[] {
+  let run = 0;
+  return bodies.map((body, index) => ({
+    ...body,
+    seq: index + 1,
+    runId: `run-${body.type === 'ended' ? run++ : run}`,
+    at: '2027-01-01T00:00:00Z',
+  }));
+}
+
+function describeRow(row: Row): string {
+  if (row.kind === 'message') return `> ${row.event.text}`;
+  if (row.kind === 'text') return row.text;
+  if (row.kind === 'call')
+    return `${row.call.id}: ${row.result?.text ?? (row.running ? '…' : 'stopped')}`;
+  return row.kind;
+}
+
+const shown = (events: Event[]) => fold(events).rows.map(describeRow);
+
+/** A log as the server could write it, with what a reader should see, worked out step by step. */
+const histories = fc
+  .array(
+    fc.record({
+      rewindTo: fc.option(fc.nat(), { freq: 2 }),
+      steps: fc.array(fc.record({ calls: fc.nat(3), interject: fc.boolean() }), { maxLength: 3 }),
+      stopped: fc.boolean(),
+    }),
+    { maxLength: 8 },
+  )
+  .map((runs) => {
+    const bodies: Body[] = [];
+    const expected: string[] = [];
+    const sent: { seq: number; row: number }[] = [];
+    const send = (text: string, queued?: number) =>
+      sent.push({ seq: bodies.push(message(text, queued)), row: expected.push(`> ${text}`) - 1 });
+
+    for (const { rewindTo, steps, stopped } of runs) {
+      const [replaced] = rewindTo === null ? [] : sent.splice(rewindTo % Math.max(sent.length, 1));
+      if (replaced) {
+        bodies.push({ type: 'rewound', to: replaced.seq });
+        expected.length = replaced.row;
+      }
+      send(`ask ${bodies.length}`);
+      bodies.push(started, { type: 'prompt', text: 'unseen' });
+      for (const { calls, interject } of steps) {
+        const tag = bodies.length;
+        // Ids repeat from reply to reply, and results come in any order.
+        const ids = Array.from({ length: calls }, (_, index) => `c${index}`);
+        bodies.push(reply(`step ${tag}`, ...ids));
+        const queued = interject && bodies.push(queue(`also ${tag}`));
+        bodies.push(...ids.toReversed().map((id) => result(id, `${id} of ${tag}`)));
+        expected.push(`step ${tag}`, ...ids.map((id) => `${id}: ${id} of ${tag}`));
+        if (queued) send(`also ${tag}`, queued);
+      }
+      if (stopped) {
+        bodies.push(reply('', 'c0'));
+        expected.push('c0: stopped');
+      }
+      bodies.push(ended);
+      expected.push('end');
+    }
+    return { events: log(...bodies), expected };
+  });
+
+describe('any history', () => {
+  it('folds to what was said and not rewound, with nothing left waiting', () => {
+    fc.assert(
+      fc.property(histories, ({ events, expected }) => {
+        const { rows, queued, activeRunId } = fold(events);
+        expect(rows.map(describeRow)).toEqual(expected);
+        expect(new Set(rows.map(({ key }) => key)).size).toBe(rows.length);
+        expect([queued, activeRunId]).toEqual([[], undefined]);
+      }),
+      SEEDED,
+    );
+  });
+
+  it('only gains rows at the top when an earlier page loads', () => {
+    const keyed = (events: Event[]) => fold(events).rows.map((row) => [row.key, describeRow(row)]);
+    fc.assert(
+      fc.property(histories, fc.nat(), ({ events }, cut) => {
+        const [all, newest] = [keyed(events), keyed(events.slice(cut % (events.length + 1)))];
+        expect(all.slice(all.length - newest.length)).toEqual(newest);
+      }),
+      SEEDED,
+    );
+  });
+
+  it('arrives whole and once, however reconnections overlap', () => {
+    const connections = fc.array(fc.tuple(fc.nat(5), fc.nat(20)));
+    fc.assert(
+      fc.property(histories, connections, ({ events }, batches) => {
+        let state: LogState = { events: [], earlier: null, draft: NO_DRAFT };
+        for (const [overlap, length] of [...batches, [0, events.length] as const]) {
+          const from = Math.max(state.events.length - overlap, 0);
+          state = receive(state, events.slice(from, from + length));
+        }
+        expect(state.events).toEqual(events);
+      }),
+      SEEDED,
+    );
+  });
+});
+
+describe('a run in progress', () => {
+  const events = log(
+    message('go'),
+    started,
+    reply('on it', 'a', 'b'),
+    result('b', 'ok'),
+    queue('more'),
+  );
+
+  it('has running calls and waiting messages', () => {
+    expect(shown(events)).toEqual(['> go', 'on it', 'a: …', 'b: ok']);
+    expect(fold(events)).toMatchObject({ activeRunId: 'run-0', queued: [{ text: 'more' }] });
+  });
+
+  it('says when it was resumed', () => {
+    expect(shown(log(started, started, ended, started))).toEqual(['resumed', 'end']);
+  });
+
+  it('keeps its draft until an event other than a queued message is stored', () => {
+    const draft = (text: string, output: string) => ({
+      type: 'draft' as const,
+      text,
+      reasoning: '',
+      output,
+    });
+    const [waiting, answer] = [log(queue('more')), log(queue('more'), reply('Hello')).slice(1)];
+    const empty: LogState = { events: [], earlier: null, draft: NO_DRAFT };
+    const state = receive(empty, [draft('Hel', '1'), ...waiting, draft('lo', '2')]);
+    expect(state.draft).toEqual({ text: 'Hello', reasoning: '', output: '2' });
+    expect(receive(state, answer).draft).toEqual(NO_DRAFT);
+  });
+});

@@ -1,0 +1,126 @@
+import type { Call, Event, EventOf } from '@/api/types';
+
+export interface CallRow {
+  kind: 'call';
+  key: string;
+  call: Call;
+  result?: EventOf<'result'>;
+  /** No result has come, and one still may. A call with neither was stopped. */
+  running: boolean;
+}
+
+export interface EndRow {
+  kind: 'end';
+  key: string;
+  event: EventOf<'ended'>;
+  /** Of the run's last reply, if that is loaded. */
+  model?: string;
+  answer: string;
+}
+
+/** One line or block of the transcript. Its key stays the same as the log grows at either end. */
+export type Row =
+  | CallRow
+  | EndRow
+  | { kind: 'message'; key: string; event: EventOf<'message'> }
+  | { kind: 'text' | 'reasoning' | 'compacted'; key: string; text: string }
+  | { kind: 'retrying'; key: string; event: EventOf<'retrying'> }
+  | { kind: 'resumed' | 'length' | 'refused'; key: string };
+
+export interface Transcript {
+  rows: Row[];
+  /** Messages that the agent has not been given yet. */
+  queued: EventOf<'queued'>[];
+  activeRunId?: string;
+}
+
+/** The events that no later one rewound, oldest first. */
+function standing(events: readonly Event[]): Event[] {
+  let hiddenFrom = Infinity;
+  return events
+    .toReversed()
+    .filter((event) => {
+      const stands = event.seq < hiddenFrom;
+      if (event.type === 'rewound') hiddenFrom = Math.min(hiddenFrom, event.to);
+      return stands;
+    })
+    .reverse();
+}
+
+function replyRows({ seq, parts, finish }: EventOf<'reply'>): Row[] {
+  const rows = parts.flatMap((part, index): Row[] => {
+    const key = `${seq}.${index}`;
+    if (part.type === 'call') return [{ kind: 'call', key, call: part, running: true }];
+    return part.text.trim() ? [{ kind: part.type, key, text: part.text }] : [];
+  });
+  if (finish === 'length' || finish === 'refused') rows.push({ kind: finish, key: `${seq}` });
+  return rows;
+}
+
+/** Turns a log, or any newest part of one, into what is drawn. */
+export function fold(events: readonly Event[]): Transcript {
+  const rows: Row[] = [];
+  const queued = new Map<number, EventOf<'queued'>>();
+  let calls: CallRow[] = [];
+  let startedRunId: string | undefined;
+  let reply: EventOf<'reply'> | undefined;
+
+  const settleCalls = () => calls.forEach((row) => (row.running = false));
+
+  for (const event of standing(events)) {
+    const key = `${event.seq}`;
+    switch (event.type) {
+      case 'message':
+        rows.push({ kind: 'message', key, event });
+        break;
+      case 'queued':
+        queued.set(event.seq, event);
+        break;
+      case 'started':
+        if (event.runId === startedRunId) rows.push({ kind: 'resumed', key });
+        startedRunId = event.runId;
+        break;
+      case 'reply': {
+        settleCalls();
+        const added = replyRows(event);
+        rows.push(...added);
+        calls = added.filter((row) => row.kind === 'call');
+        reply = event;
+        break;
+      }
+      case 'result': {
+        const row = calls.find(({ call }) => call.id === event.callId);
+        if (row) Object.assign(row, { result: event, running: false });
+        break;
+      }
+      case 'retrying':
+        rows.push({ kind: 'retrying', key, event });
+        break;
+      case 'compacted':
+        rows.push({ kind: 'compacted', key, text: event.summary });
+        break;
+      case 'ended': {
+        settleCalls();
+        const answer = reply?.parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
+        rows.push({ kind: 'end', key, event, model: reply?.model, answer: answer ?? '' });
+        reply = undefined;
+        break;
+      }
+      case 'rewound':
+        settleCalls();
+        break;
+      case 'prompt':
+      case 'note':
+        break;
+    }
+  }
+
+  // A message that was delivered and then rewound must not come back as waiting.
+  for (const event of events) {
+    if (event.type === 'message' && event.queued != null) queued.delete(event.queued);
+  }
+
+  const last = events.at(-1);
+  const activeRunId = last?.type === 'ended' ? undefined : last?.runId;
+  return { rows, queued: [...queued.values()], activeRunId };
+}

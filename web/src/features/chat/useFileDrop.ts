@@ -1,0 +1,23 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+
+/** Takes files dropped anywhere in the window. Returns whether some are being dragged over it. */
+export function useFileDrop(onDrop: (files: FileList) => void): boolean {
+  const [dragging, setDragging] = useState(false);
+  const take = useEffectEvent(onDrop);
+
+  useEffect(() => {
+    function handle(event: DragEvent) {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      setDragging(event.type === 'dragover' || event.relatedTarget !== null);
+      if (event.type === 'drop') take(event.dataTransfer.files);
+    }
+    const done = new AbortController();
+    for (const type of ['dragover', 'dragleave', 'drop'] as const) {
+      window.addEventListener(type, handle, { signal: done.signal });
+    }
+    return () => done.abort();
+  }, []);
+
+  return dragging;
+}

@@ -1,0 +1,70 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Plus, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import { deleteProvider, providersQuery } from '@/api/providers';
+import { ProviderForm } from '@/shared/ProviderForm';
+import { Button, IconButton } from '@/ui/Button';
+import { Dialog } from '@/ui/Dialog';
+import { Form } from '@/ui/Form';
+import { Card, CardRow, Section } from '@/ui/Section';
+import { Loaded } from '@/ui/States';
+
+export function Providers() {
+  const query = useQuery(providersQuery);
+  const [adding, setAdding] = useState(false);
+  const [removing, setRemoving] = useState<string>();
+  const close = () => setAdding(false);
+  return (
+    <Section
+      title="Providers"
+      action={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          Add provider
+        </Button>
+      }
+    >
+      <Loaded query={query}>
+        {(providers) => (
+          <Card>
+            {providers.length === 0 && (
+              <CardRow title="No providers" detail="Add one, so that chats have a model to use." />
+            )}
+            {providers.map(({ name, baseUrl, hasKey, fromEnvironment }) => (
+              <CardRow key={name} title={name} detail={baseUrl}>
+                <span className="text-muted">
+                  {fromEnvironment ? 'From the environment' : hasKey ? 'Key saved' : 'No key'}
+                </span>
+                {!fromEnvironment && (
+                  <IconButton
+                    icon={Trash2}
+                    label={`Remove ${name}`}
+                    onClick={() => setRemoving(name)}
+                  />
+                )}
+              </CardRow>
+            ))}
+          </Card>
+        )}
+      </Loaded>
+      {adding && (
+        <Dialog title="Add a provider, or replace its key" onClose={close}>
+          <ProviderForm onSaved={close} onCancel={close} />
+        </Dialog>
+      )}
+      {removing && <Remove name={removing} onClose={() => setRemoving(undefined)} />}
+    </Section>
+  );
+}
+
+function Remove({ name, onClose }: { name: string; onClose: () => void }) {
+  const remove = useMutation({ mutationFn: () => deleteProvider(name), onSuccess: onClose });
+  return (
+    <Dialog title={`Remove ${name}?`} onClose={onClose}>
+      <Form action="Remove" state={remove} onCancel={onClose} onSubmit={() => remove.mutate()}>
+        <p className="text-muted">
+          Its key is erased. Chats that use its models are kept, and need another model to go on.
+        </p>
+      </Form>
+    </Dialog>
+  );
+}

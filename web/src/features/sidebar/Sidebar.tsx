@@ -1,0 +1,75 @@
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
+import { Boxes, Search, Settings, SquarePen } from 'lucide-react';
+import { homeQuery } from '@/api/agents';
+import { homeFolder, projectFolder } from '@/api/folders';
+import { projectsQuery } from '@/api/projects';
+import type { Project } from '@/api/types';
+import { MODIFIER } from '@/lib/keys';
+import { useNewChat } from '@/shared/useNewChat';
+import { Loaded } from '@/ui/States';
+import { FolderChats } from './FolderChats';
+import { ROW } from './row';
+
+/** The rest are on the Projects page and in the palette. */
+const MOST_PROJECTS = 12;
+
+/** The projects last worked in, by name, so that they keep their places. */
+function recent(projects: Project[]): Project[] {
+  return projects
+    .toSorted((a, b) => Date.parse(b.lastActivityAt) - Date.parse(a.lastActivityAt))
+    .slice(0, MOST_PROJECTS)
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+export function Sidebar({ onSearch }: { onSearch: () => void }) {
+  const newChat = useNewChat();
+  const home = useQuery(homeQuery);
+  const projects = useInfiniteQuery(projectsQuery);
+  return (
+    <nav aria-label="Sidebar" className="flex h-full flex-col py-2">
+      <div className="flex h-12 shrink-0 items-center gap-2 px-3.5">
+        <img src="/icon.svg" alt="" className="size-5" />
+        <span className="text-base font-semibold tracking-tight">Workstead</span>
+      </div>
+      <div className="space-y-px px-2 font-medium">
+        <button type="button" className={ROW} onClick={newChat}>
+          <SquarePen />
+          New
+        </button>
+        <button type="button" className={ROW} onClick={onSearch}>
+          <Search />
+          Search
+          <kbd
+            aria-hidden
+            className="ml-auto font-sans text-xs font-normal text-muted pointer-coarse:hidden"
+          >
+            {MODIFIER}K
+          </kbd>
+        </button>
+        <Link to="/projects" activeOptions={{ exact: true }} className={ROW}>
+          <Boxes />
+          Projects
+        </Link>
+      </div>
+      <div className="relative mt-4 min-h-0 grow space-y-3 overflow-y-auto px-2 pb-2">
+        <Loaded query={home}>
+          {(agent) => (
+            <>
+              <FolderChats folder={homeFolder(agent)} />
+              {recent(projects.data ?? []).map((project) => (
+                <FolderChats key={project.id} folder={projectFolder(project)} />
+              ))}
+            </>
+          )}
+        </Loaded>
+      </div>
+      <div className="px-2 pt-1 font-medium">
+        <Link to="/settings" className={ROW}>
+          <Settings />
+          Settings
+        </Link>
+      </div>
+    </nav>
+  );
+}

@@ -1,0 +1,11 @@
+import { useMutation } from '@tanstack/react-query';
+import { toast } from 'sonner';
+
+export function showError(error: Error) {
+  toast.error(error.message);
+}
+
+/** A change that has no form to show its failure in, so a toast does. */
+export function useAction<Input = void>(action: (input: Input) => Promise<unknown>) {
+  return useMutation({ mutationFn: (input: Input) => action(input), onError: showError });
+}

@@ -1,0 +1,56 @@
+import { clsx } from 'clsx';
+import { type ComponentProps, type ReactNode, useId } from 'react';
+
+// Phones zoom in on a field whose text is under 16px.
+const BOX =
+  'block w-full rounded-lg border border-edge bg-surface px-3 py-2 outline-offset-[-1px] pointer-coarse:text-[1rem]';
+
+interface Labels {
+  label: string;
+  hint?: ReactNode;
+  optional?: boolean;
+}
+
+interface Wiring {
+  id: string;
+  required: boolean;
+  'aria-describedby'?: string;
+}
+
+function Labelled(props: Labels & { children: (wiring: Wiring) => ReactNode }) {
+  const { label, hint, optional = false, children } = props;
+  const id = useId();
+  const hintId = hint ? `${id}-hint` : undefined;
+  return (
+    <div className="space-y-1.5">
+      <div className="flex items-baseline justify-between">
+        <label htmlFor={id} className="font-medium">
+          {label}
+        </label>
+        {optional && <span className="text-xs text-muted">Optional</span>}
+      </div>
+      {children({ id, required: !optional, 'aria-describedby': hintId })}
+      {hint && (
+        <p id={hintId} className="text-xs text-muted">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Field({ label, hint, optional, ...input }: Labels & ComponentProps<'input'>) {
+  return (
+    <Labelled label={label} hint={hint} optional={optional}>
+      {(wiring) => <input autoComplete="off" {...wiring} {...input} className={BOX} />}
+    </Labelled>
+  );
+}
+
+export function LongField({ label, hint, optional, ...area }: Labels & ComponentProps<'textarea'>) {
+  return (
+    <Labelled label={label} hint={hint} optional={optional}>
+      {(wiring) => <textarea rows={4} {...wiring} {...area} className={clsx(BOX, 'resize-y')} />}
+    </Labelled>
+  );
+}

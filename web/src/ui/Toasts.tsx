@@ -1,0 +1,25 @@
+import { Toaster } from 'sonner';
+
+/** Long enough to read one and reach its button. */
+const TOAST_MS = 8000;
+
+export function Toasts() {
+  return (
+    <Toaster
+      position="top-center"
+      offset={{ top: 64 }}
+      mobileOffset={{ top: 56 }}
+      duration={TOAST_MS}
+      toastOptions={{
+        unstyled: true,
+        classNames: {
+          toast:
+            'floating pointer-events-auto flex w-full items-center gap-2.5 px-4 py-3 font-sans',
+          content: 'min-w-0 grow wrap-anywhere',
+          icon: 'text-bad',
+          actionButton: '-my-1 -mr-2 rounded-md px-2 py-1 font-medium text-accent hover:bg-tint',
+        },
+      }}
+    />
+  );
+}
