@@ -1,0 +1,118 @@
+//! Connections to providers.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{HeaderMap, Method};
+use reqwest::Response;
+use url::Url;
+
+use crate::endpoint::is_loopback;
+use crate::{Error, ErrorKind, Model, Provider};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// A model that reasons unseen, or reads a long prompt on a CPU, sends nothing for minutes.
+const SILENCE_TIMEOUT: Duration = Duration::from_mins(10);
+/// The most that is read of an error, a list of models or one event of a stream.
+pub(crate) const MAX_DOCUMENT_BYTES: usize = 16 << 20;
+
+/// The way to every provider. Clones share their connections.
+#[derive(Debug, Clone)]
+pub struct Client {
+    silence: Duration,
+    /// Indexed by "uses TLS" and "is loopback", and built at first use.
+    pools: Arc<[[OnceLock<reqwest::Client>; 2]; 2]>,
+}
+
+impl Default for Client {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Client {
+    pub fn new() -> Self {
+        Self::with_silence_timeout(SILENCE_TIMEOUT)
+    }
+
+    /// A client that gives up on a provider which sends nothing for this long.
+    pub fn with_silence_timeout(silence: Duration) -> Self {
+        Self { silence, pools: Arc::default() }
+    }
+
+    /// A model for one run. Calls with the same `cache_key` are routed to the same prompt cache.
+    pub fn model(&self, provider: &Provider, name: &str, cache_key: &str) -> Model {
+        Model::new(self.clone(), provider.clone(), name, cache_key)
+    }
+
+    /// Posts `body`, or with none makes a GET request. Any status but success is an error.
+    pub(crate) async fn send(
+        &self,
+        provider: &Provider,
+        url: Url,
+        headers: HeaderMap,
+        body: Option<Bytes>,
+    ) -> Result<Response, Error> {
+        let pool = self.pool(&url).map_err(|error| {
+            let detail = std::error::Error::source(&error).map(ToString::to_string).unwrap_or_default();
+            provider.error(
+                ErrorKind::Rejected,
+                "cannot be reached without the system's CA certificates",
+                &detail,
+            )
+        })?;
+        let mut request = reqwest::Request::new(if body.is_some() { Method::POST } else { Method::GET }, url);
+        *request.headers_mut() = headers;
+        *request.body_mut() = body.map(Into::into);
+        let mut response = pool.execute(request).await.map_err(|error| provider.network_error(error))?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        // The status still tells the cause when the body is lost.
+        let body = read_document(provider, &mut response).await.unwrap_or_default();
+        Err(provider.reported_error(Some(response.status()), response.headers(), &body))
+    }
+
+    fn pool(&self, url: &Url) -> reqwest::Result<&reqwest::Client> {
+        let (tls, loopback) = (url.scheme() == "https", url.host().is_some_and(|host| is_loopback(&host)));
+        let pool = &self.pools[usize::from(tls)][usize::from(loopback)];
+        if let Some(built) = pool.get() {
+            return Ok(built);
+        }
+        // This fails only if the process has chosen its cryptography already.
+        drop(rustls::crypto::ring::default_provider().install_default());
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("workstead/", env!("CARGO_PKG_VERSION")))
+            // A redirect would carry the key to wherever it points.
+            .redirect(reqwest::redirect::Policy::none())
+            .tcp_nodelay(true)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .read_timeout(self.silence);
+        if !tls {
+            // Loading the system's certificates takes longer than a whole call to a local server.
+            builder = builder.tls_certs_only([]);
+        }
+        if loopback {
+            builder = builder.no_proxy();
+        }
+        let built = builder.build()?;
+        Ok(pool.get_or_init(|| built))
+    }
+}
+
+/// Reads a response that is not a stream.
+pub(crate) async fn read_document(provider: &Provider, response: &mut Response) -> Result<String, Error> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|error| provider.network_error(error))? {
+        body.extend_from_slice(&chunk);
+        if body.len() > MAX_DOCUMENT_BYTES {
+            return Err(too_large(provider, MAX_DOCUMENT_BYTES));
+        }
+    }
+    Ok(String::from_utf8_lossy(&body).into_owned())
+}
+
+pub(crate) fn too_large(provider: &Provider, limit: usize) -> Error {
+    provider.error(ErrorKind::Rejected, &format!("sent an answer over the limit of {} MiB", limit >> 20), "")
+}

@@ -1,0 +1,181 @@
+//! One call to one model.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderMap, HeaderValue};
+use reqwest::Response;
+use rig_core::ProviderError;
+use workstead_core::turn::{Reply, ToolSpec, Turn};
+
+use crate::body::{BETAS, Body};
+use crate::client::{MAX_DOCUMENT_BYTES, read_document, too_large};
+use crate::decode::{Decoder, OnDelta};
+use crate::profile::Profile;
+use crate::{Client, Error, ErrorKind, Provider, reply};
+
+/// A stream spends up to 400 bytes on each token, and the longest answers have 128,000.
+const MAX_STREAM_BYTES: usize = 128 << 20;
+/// How long to wait for a response's end after its last event, so as to keep the connection.
+const END_GRACE: Duration = Duration::from_millis(100);
+
+/// What a model is asked.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    /// Turns that are the same `Arc`s as in the call before are not encoded again.
+    pub turns: &'a [Arc<Turn>],
+    pub tools: &'a [ToolSpec],
+    /// The bytes of the turns' images, by `Blob::id`.
+    pub images: &'a HashMap<String, Bytes>,
+    /// Marks a housekeeping call, in the `X-Workstead-Purpose` header.
+    pub purpose: Option<&'static str>,
+}
+
+/// A piece of a reply, as it arrives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Delta<'a> {
+    Text(&'a str),
+    Reasoning(&'a str),
+}
+
+/// One model at one provider, for the length of a run.
+pub struct Model {
+    client: Client,
+    provider: Provider,
+    profile: Profile,
+    last_body: Option<Body>,
+}
+
+impl Model {
+    pub(crate) fn new(client: Client, provider: Provider, name: &str, cache_key: &str) -> Self {
+        Self { client, profile: Profile::new(&provider, name, cache_key), provider, last_body: None }
+    }
+
+    /// `provider/name`.
+    pub fn id(&self) -> &str {
+        &self.profile.id
+    }
+
+    /// In tokens, if the catalog knows the model.
+    pub fn context_window(&self) -> Option<u64> {
+        self.profile.spec?.context_window.map(u64::from)
+    }
+
+    /// Makes one attempt, which dropping the future cancels. After an error, the deltas that were
+    /// reported belong to no reply.
+    pub async fn ask(
+        &mut self,
+        request: Request<'_>,
+        on_delta: &mut (dyn FnMut(Delta<'_>) + Send),
+    ) -> Result<Reply, Error> {
+        let result = match self.send(&request).await {
+            Ok(response) => self.receive(response, on_delta).await,
+            Err(error) => Err(error),
+        };
+        result.map_err(|error| self.learn_from(error, &request))
+    }
+
+    async fn send(&mut self, request: &Request<'_>) -> Result<Response, Error> {
+        let url = self.provider.completion_url(&self.profile.name)?;
+        let mut headers = self.provider.headers()?;
+        let body = Body::new(&self.profile, request, self.last_body.take()).map_err(|error| {
+            self.provider.error(ErrorKind::Rejected, "cannot be sent this request", &error.to_string())
+        })?;
+        let body = self.last_body.insert(body);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
+        if let Some(betas) = &body.betas {
+            headers.insert(BETAS, betas.clone());
+        }
+        if let Some(purpose) = request.purpose {
+            headers.insert("x-workstead-purpose", HeaderValue::from_static(purpose));
+        }
+        self.client.send(&self.provider, url, headers, Some(body.bytes.clone())).await
+    }
+
+    async fn receive(&self, mut response: Response, on_delta: &mut OnDelta<'_>) -> Result<Reply, Error> {
+        let broken = |error| self.decoding_error(&error);
+        let mut decoder = Decoder::new(&self.profile).map_err(broken)?;
+        let content_type = response.headers().get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
+        if content_type.starts_with(b"text/html") {
+            return Err(self.provider.wrong_address("It sent a web page"));
+        } else if content_type.starts_with(b"application/json") {
+            decoder.frame(read_document(&self.provider, &mut response).await?, on_delta).map_err(broken)?;
+        } else {
+            self.read_stream(response, &mut decoder, on_delta).await?;
+        }
+        reply::from_response(&self.profile, decoder.finish(on_delta).await.map_err(broken)?)
+            .map_err(|reason| self.provider.error(ErrorKind::Transient, "did not finish its answer", &reason))
+    }
+
+    async fn read_stream(
+        &self,
+        mut response: Response,
+        decoder: &mut Decoder,
+        on_delta: &mut OnDelta<'_>,
+    ) -> Result<(), Error> {
+        let mut received = 0;
+        while !decoder.ended() {
+            let Some(chunk) = response.chunk().await.map_err(|error| self.provider.network_error(error))?
+            else {
+                return Ok(());
+            };
+            received += chunk.len();
+            if received > MAX_STREAM_BYTES {
+                return Err(too_large(&self.provider, MAX_STREAM_BYTES));
+            }
+            if decoder.pending_bytes() > MAX_DOCUMENT_BYTES {
+                return Err(too_large(&self.provider, MAX_DOCUMENT_BYTES));
+            }
+            decoder.push(&chunk, on_delta).map_err(|error| self.decoding_error(&error))?;
+        }
+        let rest = async { while let Ok(Some(_)) = response.chunk().await {} };
+        // The reply is whole either way.
+        tokio::time::timeout(END_GRACE, rest).await.ok();
+        Ok(())
+    }
+
+    fn decoding_error(&self, error: &ProviderError) -> Error {
+        let provider = &self.provider;
+        match (error, error.provider_response()) {
+            (_, Some(report)) if report.refusal => {
+                provider.error(ErrorKind::Rejected, "blocked the request", &report.body)
+            }
+            (_, Some(report)) => provider.reported_error(report.status, &HeaderMap::new(), &report.body),
+            (ProviderError::Truncated, _) => provider.error(ErrorKind::Transient, "broke off its answer", ""),
+            _ => {
+                provider.error(ErrorKind::Transient, "sent an answer that cannot be read", &error.to_string())
+            }
+        }
+    }
+
+    /// Only a refusal shows that a model lacks something optional. The next attempt does without it.
+    fn learn_from(&mut self, error: Error, request: &Request<'_>) -> Error {
+        let message = error.message.to_lowercase();
+        let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
+        let cause = match error.kind {
+            ErrorKind::Rejected | ErrorKind::Transient | ErrorKind::UnknownModel
+                if self.profile.takes_images
+                    && says(&["image", "vision", "multimodal"])
+                    && request.turns.iter().any(|turn| has_images(turn)) =>
+            {
+                self.profile.takes_images = false;
+                "refused an image, so this run goes on without images"
+            }
+            ErrorKind::Rejected if says(&["summar"]) && self.profile.forgo_summaries() => {
+                "does not show its reasoning to this account, so this run goes on without it"
+            }
+            _ => return error,
+        };
+        self.last_body = None;
+        self.provider.error(ErrorKind::Transient, cause, "")
+    }
+}
+
+fn has_images(turn: &Turn) -> bool {
+    matches!(turn, Turn::User { images, .. } | Turn::Result { images, .. } if !images.is_empty())
+}

@@ -1,0 +1,92 @@
+//! rig's response as a reply that is safe to act on.
+
+use rig_core::completion::{self, CompletionResponse, FinishReason};
+use rig_core::message::{AssistantContent, ToolCall};
+use serde_json::{Value, json};
+use workstead_core::provider::Wire;
+use workstead_core::turn::{Call, Content, Finish, Part, Reply, Usage};
+
+use crate::native;
+use crate::profile::Profile;
+
+/// Words in the finish reasons with which chat servers give up half way.
+const FAILURE_WORDS: &[&str] = &["error", "abort", "cancel", "fail", "insufficient", "malformed", "timeout"];
+
+/// The reply, or the provider's reason for not finishing it.
+pub(crate) fn from_response(profile: &Profile, response: CompletionResponse) -> Result<Reply, String> {
+    let finish = finish(profile.wire, &response)?;
+    let last = response.choice.len().saturating_sub(1);
+    let blocks = response.choice.into_iter().enumerate();
+    Ok(Reply {
+        model: profile.id.clone(),
+        parts: blocks.filter_map(|(at, block)| part(profile.wire, block, finish, at == last)).collect(),
+        finish,
+        usage: usage(&response.usage),
+        cost_usd: if profile.local { Some(0.0) } else { response.usage.cost.map(|cost| cost.total) },
+    })
+}
+
+fn finish(wire: Wire, response: &CompletionResponse) -> Result<Finish, String> {
+    let failed = |reason: &str| {
+        // Gemini has a word for every way of failing, and one for success.
+        wire == Wire::Gemini || FAILURE_WORDS.iter().any(|word| reason.to_lowercase().contains(word))
+    };
+    match (response.finish_reason(), &response.error) {
+        (Some(FinishReason::ContentFilter), _) => Ok(Finish::Refused),
+        (Some(FinishReason::Other(reason)), _) if ["RECITATION", "sensitive"].contains(&&*reason) => {
+            Ok(Finish::Refused)
+        }
+        (_, Some(error)) => Err(error.clone()),
+        (Some(FinishReason::Length), None) => Ok(Finish::Length),
+        (Some(FinishReason::Other(reason)), None) if failed(&reason) => Err(reason),
+        _ => Ok(Finish::Complete),
+    }
+}
+
+fn part(wire: Wire, block: AssistantContent, finish: Finish, is_last: bool) -> Option<Part> {
+    let (content, item) = match block {
+        AssistantContent::Text(text) => (Content::Text { text: text.text }, text.native),
+        AssistantContent::Reasoning(reasoning) => {
+            (Content::Reasoning { text: reasoning.text }, reasoning.native)
+        }
+        AssistantContent::ToolCall(mut made) => {
+            let item = made.native.take();
+            (Content::Call(call(made, finish, is_last)), item)
+        }
+        _ => return None,
+    };
+    let native = item.and_then(|item| native::pack(wire, &content, item.item));
+    let empty = matches!(&content, Content::Text { text } | Content::Reasoning { text } if text.is_empty());
+    (!empty || native.is_some()).then_some(Part { content, native })
+}
+
+fn call(made: ToolCall, finish: Finish, is_last: bool) -> Call {
+    let ToolCall { id, function, .. } = made;
+    let invalid = match (finish, &function.invalid_arguments) {
+        (Finish::Refused, _) => Some("the provider stopped the reply that held this call".to_owned()),
+        // Arguments that never began look like none at all.
+        (Finish::Length, text) if text.is_some() || is_last && function.arguments.is_empty() => {
+            Some("the arguments were cut off by the output limit".to_owned())
+        }
+        (_, Some(text)) => Some(match serde_json::from_str::<Value>(text) {
+            Err(error) => format!("the arguments are not valid JSON: {error}"),
+            Ok(_) => "the arguments are not a JSON object".to_owned(),
+        }),
+        (_, None) => None,
+    };
+    // rig completes broken arguments, which would then pass for what the model meant.
+    let arguments = if invalid.is_some() { json!({}) } else { function.arguments.into() };
+    Call { id: id.wire().into_owned(), name: function.name.into(), arguments, invalid }
+}
+
+fn usage(reported: &completion::Usage) -> Usage {
+    let input = reported.input_tokens.unwrap_or(0);
+    // xAI counts reasoning in the total, but not in the output.
+    let generated = reported.input_tokens.and(reported.total_tokens).unwrap_or(0).saturating_sub(input);
+    Usage {
+        input,
+        output: reported.output_tokens.unwrap_or(0).max(generated),
+        cache_read: reported.cached_input_tokens.unwrap_or(0),
+        cache_write: reported.cache_creation_input_tokens.unwrap_or(0),
+    }
+}
