@@ -1,1 +1,124 @@
 //! Boundaries, the processes in them, and their proxy.
+//!
+//! A boundary is a lasting fence around one working folder. The server decides what it shows
+//! (`layout`, `environment`) and serves its only way out (`proxy`). A re-executed copy of the
+//! binary (`helper`) puts the fence up, runs the commands and watches over `git`.
+
+mod boundaries;
+mod boundary;
+mod diagnosis;
+mod environment;
+mod git;
+mod helper;
+mod layout;
+mod notes;
+mod output;
+mod proxy;
+#[cfg(any(target_os = "macos", test))]
+mod seatbelt;
+mod sys;
+mod toolchains;
+mod wire;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+pub use boundaries::{Boundaries, MAX_SCRIPT_BYTES};
+pub use diagnosis::{Check, Diagnosis, Mode};
+pub use helper::serve_if_helper;
+
+/// Where commands run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Executor {
+    /// Inside the strongest fence that this machine offers, or not at all.
+    #[default]
+    Sandbox,
+    /// With no fence, but still with a clean environment, bounded output and whole-tree kill.
+    Host,
+}
+
+/// What all boundaries of one server share. It has no `Debug`: the environment holds keys.
+#[derive(Clone)]
+pub struct Config {
+    pub executor: Executor,
+    /// A binary whose `main` starts with [`serve_if_helper`].
+    pub helper: PathBuf,
+    /// The server's own environment, of which only an allow-list reaches commands.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Folders that no command sees, except for what a [`Spec`] grants inside them.
+    pub private: Vec<PathBuf>,
+}
+
+/// What one boundary holds.
+#[derive(Clone)]
+pub struct Spec {
+    /// The canonical working folder.
+    pub folder: PathBuf,
+    /// The lasting private `HOME`, made if it is missing.
+    pub home: PathBuf,
+    /// Shown read-only at `$ASSETS`, and made if it is missing.
+    pub assets: PathBuf,
+    pub gate: Arc<dyn Gate>,
+}
+
+/// A project's host rules.
+#[async_trait]
+pub trait Gate: Send + Sync {
+    /// Asked for each connection, so that a changed setting holds at once.
+    async fn admits(&self, host: &str, port: u16) -> bool;
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exited(i32),
+    Signaled(i32),
+    TimedOut,
+}
+
+/// What a command left behind.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finished {
+    pub end: End,
+    /// The head and tail of standard output and error, in the order written.
+    pub output: String,
+    /// The hosts that the gate refused while the command ran.
+    pub blocked_hosts: Vec<String>,
+    /// What the boundary did or could not offer, for the model and the person.
+    pub notes: Vec<String>,
+}
+
+/// Why a command was not run, or was lost.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The shell is off, because this machine cannot fence commands in: {reason}. {advice}")]
+    Unavailable { reason: String, advice: String },
+    #[error("The folder {} cannot be used: {source}", path.display())]
+    Folder { path: PathBuf, source: io::Error },
+    #[error("The command was not run: {0}")]
+    Refused(String),
+    #[error("The boundary failed: {0}. `workstead doctor` checks this machine.")]
+    Failed(#[from] io::Error),
+}
+
+/// Locks state that stays valid even if a holder panicked.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Says in a system error what was being done.
+trait Doing<T> {
+    fn doing(self, what: impl std::fmt::Display) -> io::Result<T>;
+}
+
+impl<T, E: Into<io::Error>> Doing<T> for Result<T, E> {
+    fn doing(self, what: impl std::fmt::Display) -> io::Result<T> {
+        self.map_err(Into::into).map_err(|error| io::Error::new(error.kind(), format!("{what}: {error}")))
+    }
+}

@@ -1,0 +1,121 @@
+//! The variables that a command gets: an allow-list of the server's, and the boundary's own.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::Mode;
+use crate::layout::Layout;
+use crate::toolchains::Toolchains;
+
+const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// Passed as they are, as is every `LC_*`.
+const SETTINGS: &str = "PATH LANG LANGUAGE TZ USER LOGNAME RUSTUP_TOOLCHAIN RUSTUP_AUTO_INSTALL \
+    PYENV_VERSION RBENV_VERSION GOTOOLCHAIN DEVELOPER_DIR SDKROOT";
+/// Passed unless they hold a login.
+const REGISTRIES: &str = "PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_DEFAULT_INDEX \
+    NPM_CONFIG_REGISTRY npm_config_registry COREPACK_NPM_REGISTRY GOPROXY";
+/// Passed, and the files that they name are shown.
+const CERTIFICATES: &str = "SSL_CERT_FILE SSL_CERT_DIR NIX_SSL_CERT_FILE CURL_CA_BUNDLE GIT_SSL_CAINFO \
+    REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO AWS_CA_BUNDLE";
+const PROXIES: &str = "HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy";
+const PROXY_EXCEPTIONS: &str = "NO_PROXY no_proxy";
+
+/// Nobody is there to answer a prompt, close an editor or page.
+const UNATTENDED: [(&str, &str); 10] = [
+    ("TERM", "dumb"),
+    ("NO_COLOR", "1"),
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("EDITOR", "false"),
+    ("GIT_EDITOR", "true"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("PIP_NO_INPUT", "1"),
+    ("PYTHONUNBUFFERED", "1"),
+    ("DEBIAN_FRONTEND", "noninteractive"),
+];
+
+/// The server's environment.
+pub struct Environment(BTreeMap<String, String>);
+
+impl Environment {
+    pub fn new(variables: &[(OsString, OsString)]) -> Self {
+        let text =
+            |(name, value): &(OsString, OsString)| Some((name.to_str()?.into(), value.to_str()?.into()));
+        let mut variables: BTreeMap<String, String> = variables.iter().filter_map(text).collect();
+        variables.entry("PATH".into()).or_insert_with(|| DEFAULT_PATH.into());
+        Self(variables)
+    }
+
+    /// The absolute paths that a variable lists.
+    pub fn paths(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        self.0.get(name).into_iter().flat_map(std::env::split_paths).filter(|path| path.is_absolute())
+    }
+
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.paths(name).next()
+    }
+
+    pub fn certificates(&self) -> impl Iterator<Item = PathBuf> {
+        CERTIFICATES.split_whitespace().flat_map(|name| self.paths(name))
+    }
+
+    /// Bash, or the system's shell where there is none.
+    pub fn shell(&self) -> PathBuf {
+        let folders = ["/bin".into(), "/usr/bin".into()].into_iter().chain(self.paths("PATH"));
+        folders
+            .map(|folder| folder.join("bash"))
+            .find(|bash| bash.is_file())
+            .unwrap_or_else(|| "/bin/sh".into())
+    }
+
+    pub fn for_commands(&self, inside: &Inside) -> BTreeMap<String, String> {
+        let mut variables = self.0.clone();
+        variables.retain(|name, value| {
+            let among = |names: &str| names.split_whitespace().any(|listed| listed == name);
+            let own_proxy = inside.mode == Mode::Host && (among(PROXIES) || among(PROXY_EXCEPTIONS));
+            let address = (among(REGISTRIES) || own_proxy) && !value.contains(['@', '?']);
+            name.starts_with("LC_") || among(SETTINGS) || among(CERTIFICATES) || address
+        });
+        let mut set = |name: &str, value: &str| variables.insert(name.into(), value.into());
+        for (name, value) in UNATTENDED {
+            set(name, value);
+        }
+        let own = [
+            ("HOME", inside.layout.home.as_path()),
+            ("ASSETS", &inside.layout.assets),
+            ("TMPDIR", inside.temp),
+            ("SHELL", inside.shell),
+        ];
+        let toolchains = inside.toolchains.variables.iter().map(|(name, path)| (*name, path.as_path()));
+        for (name, path) in toolchains.chain(own) {
+            set(name, &path.to_string_lossy());
+        }
+        if inside.mode != Mode::Host && rustix::process::geteuid().is_root() {
+            // As root, tar restores owners, which takes a capability that no command has.
+            set("TAR_OPTIONS", "--no-same-owner");
+        }
+        if let Some(port) = inside.proxy_port {
+            for name in PROXIES.split_whitespace() {
+                let scheme = if name.eq_ignore_ascii_case("ALL_PROXY") { "socks5h" } else { "http" };
+                set(name, &format!("{scheme}://127.0.0.1:{port}"));
+            }
+            for name in PROXY_EXCEPTIONS.split_whitespace() {
+                set(name, "localhost,127.0.0.1,::1,0.0.0.0");
+            }
+            set("NODE_USE_ENV_PROXY", "1");
+        }
+        variables
+    }
+}
+
+/// The facts of a started boundary that its commands are told.
+pub struct Inside<'a> {
+    pub mode: Mode,
+    pub layout: &'a Layout,
+    pub toolchains: &'a Toolchains,
+    pub shell: &'a Path,
+    pub temp: &'a Path,
+    pub proxy_port: Option<u16>,
+}

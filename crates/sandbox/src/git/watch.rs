@@ -1,0 +1,102 @@
+//! Runs the guard in the warden. Commands wait only for its quick checks; a thread of its own
+//! searches the whole of a large folder.
+
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use super::files::Files;
+use super::guard::Guard;
+use super::search::search;
+use super::survey::Ground;
+use crate::layout::Layout;
+use crate::lock;
+
+/// Between whole searches, the thread rests this long, and this many times as long as the last took.
+const REST: Duration = Duration::from_secs(2);
+const REST_FACTOR: u32 = 30;
+
+pub struct Watch {
+    ground: Arc<Ground>,
+    guard: Arc<Mutex<Guard>>,
+    searcher: Thread,
+}
+
+impl Watch {
+    pub fn start(layout: &Layout, temp: &Path) -> io::Result<Self> {
+        let ground = Arc::new(Ground {
+            files: Files::new([&layout.folder].into_iter().chain(&layout.git_folder))?,
+            folder: layout.folder.clone(),
+            git_folder: layout.git_folder.clone(),
+            unguarded: vec![layout.home.clone(), temp.to_owned()],
+        });
+        let guard = Arc::new(Mutex::new(Guard::new(Arc::clone(&ground))));
+        let shared = (Arc::clone(&ground), Arc::clone(&guard));
+        let searcher =
+            thread::Builder::new().spawn(move || keep_searching(&shared.0, &shared.1))?.thread().clone();
+        Ok(Self { ground, guard, searcher })
+    }
+
+    /// A command is about to start.
+    pub fn wake(&self) {
+        lock(&self.guard).set_busy(true);
+        self.searcher.unpark();
+    }
+
+    /// The last process has gone.
+    pub fn rest(&self) {
+        lock(&self.guard).set_busy(false);
+        self.searcher.unpark();
+    }
+
+    pub fn check_known(&self) {
+        lock(&self.guard).check_known();
+    }
+
+    /// A command has returned. Gives the notes on all that was held back since the last one did.
+    pub fn settle(&self) -> Vec<String> {
+        let mut guard = lock(&self.guard);
+        if guard.is_busy {
+            guard.check_all();
+        }
+        std::mem::take(&mut guard.notes)
+    }
+
+    /// The boundary has ended. Leaves nothing unsearched, and nothing half held back.
+    pub fn finish(&self) {
+        if !lock(&self.guard).knows_all {
+            search_all(&self.ground, &self.guard);
+        }
+        std::mem::forget(lock(&self.guard));
+    }
+}
+
+fn keep_searching(ground: &Ground, guard: &Mutex<Guard>) {
+    let state = || {
+        let guard = lock(guard);
+        (guard.knows_all, guard.is_busy)
+    };
+    loop {
+        match state() {
+            (true, false) => thread::park(),
+            (knows_all, _) => {
+                if knows_all {
+                    thread::sleep(REST);
+                }
+                let started = Instant::now();
+                search_all(ground, guard);
+                thread::sleep(started.elapsed() * REST_FACTOR);
+            }
+        }
+    }
+}
+
+fn search_all(ground: &Ground, guard: &Mutex<Guard>) {
+    let turn = lock(guard).turn;
+    let found = search(&ground.files, &ground.folder, usize::MAX);
+    let mut guard = lock(guard);
+    guard.admit(found.sites);
+    guard.knows_all |= guard.turn == turn;
+}

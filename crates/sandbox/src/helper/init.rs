@@ -1,0 +1,57 @@
+//! The first process inside the fence. All commands descend from it, and so share one fence and can
+//! signal each other. It gives each a keeper.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, setsid};
+
+use super::{keeper, tree, wait_for};
+use crate::sys::{self, ChildAlarm};
+use crate::wire;
+
+pub fn serve(warden: &UnixStream) -> io::Result<()> {
+    setsid()?;
+    tree::adopt_orphans()?;
+    let outcome = take_jobs(warden);
+    if tree::reap(WaitOptions::empty(), |_, _| {}) {
+        tree::end_descendants(|_| false);
+    }
+    outcome
+}
+
+fn take_jobs(warden: &UnixStream) -> io::Result<()> {
+    let alarm = ChildAlarm::install()?;
+    // Each job's two sockets stay open until its whole tree has gone. The warden's closes first, so
+    // that the warden knows by the time that the server asks it.
+    let mut keepers: HashMap<Pid, [OwnedFd; 2]> = HashMap::new();
+    loop {
+        if wait_for(&[warden.as_fd(), alarm.as_fd()], None)?[0] {
+            let Ok((_, sockets)) = wire::receive_call(warden) else { return Ok(()) };
+            if let Ok(sockets) = <[OwnedFd; 2]>::try_from(sockets) {
+                let [life, job] = &sockets;
+                let keep = || keeper::serve(life.as_fd(), &job.try_clone()?.into());
+                if let Ok(keeper) = sys::fork(&[life.as_raw_fd(), job.as_raw_fd()], keep) {
+                    keepers.insert(keeper, sockets);
+                }
+            }
+        }
+
+        alarm.reset();
+        let (mut ended, mut has_strays) = (Vec::new(), false);
+        tree::reap(WaitOptions::UNTRACED, |child, status| {
+            if status.stopped() {
+                let _ = kill_process(child, Signal::KILL);
+            } else {
+                has_strays |= status.exit_status() != Some(0);
+                ended.extend(keepers.remove(&child));
+            }
+        });
+        // Killing or stopping its keeper does not set a command free.
+        if has_strays {
+            tree::end_descendants(|child| keepers.contains_key(&child));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The parent of one command and of all its orphans. It passes the output on, and stays for as long
+//! as any of them does.
+
+use std::io::{self, PipeReader, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, setsid, test_kill_process_group};
+
+use super::{tree, wait_for};
+use crate::sys::ChildAlarm;
+use crate::wire::{self, Event, Job};
+use crate::{Doing, End};
+
+const CHUNK_BYTES: u64 = 64 << 10;
+/// Only Linux lets a process adopt orphans. Elsewhere the process group stands in for the tree.
+const BY_GROUP: bool = cfg!(not(target_os = "linux"));
+const GROUP_CHECK: Duration = Duration::from_secs(1);
+
+/// `life` closes when the boundary ends, and `server` when the command is no longer wanted.
+pub fn serve(life: BorrowedFd, server: &UnixStream) -> io::Result<()> {
+    setsid()?;
+    tree::adopt_orphans()?;
+    let alarm = ChildAlarm::install()?;
+    let job: Job = wire::receive(server)?;
+    wire::send(server, &Event::Taken)?;
+    let (shell, output) = match start(&job) {
+        Ok(started) => started,
+        Err(error) => return wire::send(server, &Event::NotRun(error.to_string())),
+    };
+    let mut keeper = Keeper { life, alarm, shell, output: Some(output) };
+    if keeper.follow(server).and_then(|()| keeper.linger()).is_err() {
+        if BY_GROUP {
+            let _ = kill_process_group(shell, Signal::KILL);
+        }
+        tree::end_descendants(|_| false);
+        keeper.flush(server)?;
+    }
+    Ok(())
+}
+
+fn start(job: &Job) -> io::Result<(Pid, PipeReader)> {
+    let (output, writer) = io::pipe()?;
+    let shell = Command::new(&job.shell)
+        .arg0(job.shell.file_name().unwrap_or_default())
+        .args(["-c", "--", &job.script])
+        .envs(&job.variables)
+        .current_dir(&job.folder)
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .process_group(0)
+        .spawn()
+        .doing(format_args!("starting {} in {}", job.shell.display(), job.folder.display()))?;
+    Ok((Pid::from_child(&shell), output))
+}
+
+struct Keeper<'a> {
+    life: BorrowedFd<'a>,
+    alarm: ChildAlarm,
+    shell: Pid,
+    /// `None` once every writer has closed it.
+    output: Option<PipeReader>,
+}
+
+impl Keeper<'_> {
+    /// Passes output on until the shell ends.
+    fn follow(&mut self, server: &UnixStream) -> io::Result<()> {
+        loop {
+            self.step(Some(server))?;
+            if let (Some(end), lingering) = self.reap() {
+                self.flush(server)?;
+                return wire::send(server, &Event::Ended { end, lingering });
+            }
+        }
+    }
+
+    /// Reads and drops what background processes write, so that they neither block nor get SIGPIPE.
+    fn linger(&mut self) -> io::Result<()> {
+        while self.reap().1 {
+            self.step(None)?;
+        }
+        Ok(())
+    }
+
+    /// Waits for output or a child. It fails if the tree is to end.
+    fn step(&mut self, server: Option<&UnixStream>) -> io::Result<()> {
+        let mut sources = vec![self.life, server.map_or(self.life, AsFd::as_fd), self.alarm.as_fd()];
+        sources.extend(self.output.as_ref().map(AsFd::as_fd));
+        match wait_for(&sources, BY_GROUP.then_some(GROUP_CHECK))?[..] {
+            [true, ..] | [_, true, ..] => Err(io::ErrorKind::Interrupted.into()),
+            [_, _, _, true] => self.pass_on(server),
+            _ => Ok(()),
+        }
+    }
+
+    /// Passes on what has been written so far, without waiting for those who may write more.
+    fn flush(&mut self, server: &UnixStream) -> io::Result<()> {
+        match &self.output {
+            Some(output) if rustix::io::ioctl_fionread(output)? > 0 => self.pass_on(Some(server)),
+            _ => Ok(()),
+        }
+    }
+
+    fn pass_on(&mut self, server: Option<&UnixStream>) -> io::Result<()> {
+        let Some(output) = &self.output else { return Ok(()) };
+        let waiting = rustix::io::ioctl_fionread(output)?;
+        let mut bytes = Vec::with_capacity(usize::try_from(waiting.min(CHUNK_BYTES)).unwrap_or_default());
+        if output.take(waiting).read_to_end(&mut bytes)? == 0 {
+            self.output = None;
+        } else if let Some(mut server) = server {
+            server.write_all(&[wire::encode(&Event::Output)?, wire::frame(&bytes)?].concat())?;
+        }
+        Ok(())
+    }
+
+    /// How the shell ended, if it just has, and whether any process is left.
+    fn reap(&self) -> (Option<End>, bool) {
+        self.alarm.reset();
+        let mut end = None;
+        let has_children = tree::reap(WaitOptions::empty(), |child, status| {
+            if child == self.shell {
+                end =
+                    status.exit_status().map(End::Exited).or(status.terminating_signal().map(End::Signaled));
+            }
+        });
+        (end, has_children || (BY_GROUP && test_kill_process_group(self.shell).is_ok()))
+    }
+}

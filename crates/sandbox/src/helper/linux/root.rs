@@ -1,0 +1,151 @@
+//! Builds a root file system that holds the layout and nothing else.
+
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use libc::{MOUNT_ATTR_NODEV, MOUNT_ATTR_NOSUID, MOUNT_ATTR_RDONLY};
+use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, fstat, openat2};
+use rustix::mount::{
+    FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MoveMountFlags, OpenTreeFlags, UnmountFlags,
+    fsconfig_create, fsmount, fsopen, mount, mount_remount, move_mount, open_tree, unmount,
+};
+
+use crate::layout::{Layout, within};
+use crate::{Doing, sys};
+
+pub const TEMP: &str = "/tmp";
+pub const DEVICES: [&str; 6] =
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"];
+const DEVICE_LINKS: [(&str, &str); 5] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+    ("/dev/ptmx", "pts/ptmx"),
+];
+/// The new root is put together over this folder, once all that it will show is in hand.
+const STAGE: &str = "/dev";
+const WRITABLE: u64 = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV;
+const READ_ONLY: u64 = WRITABLE | MOUNT_ATTR_RDONLY;
+
+enum Mount {
+    /// A detached copy of part of the old root.
+    Tree(OwnedFd),
+    /// A new file system: its kind and options.
+    New(&'static str, &'static CStr),
+    /// An empty folder, read-only once the deeper mounts are in it.
+    Blank,
+}
+
+/// Read-only, because root could otherwise write to `/proc/sys`. It also shows that the kernel has
+/// the mount calls of Linux 5.12, and that no container masks parts of `/proc`.
+pub fn own_proc() -> io::Result<OwnedFd> {
+    let make = || {
+        let context = fsopen("proc", FsOpenFlags::FSOPEN_CLOEXEC)?;
+        fsconfig_create(&context)?;
+        let proc = fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, MountAttrFlags::MOUNT_ATTR_NOEXEC)?;
+        sys::restrict_mounts(&proc, READ_ONLY).map(|()| proc)
+    };
+    make().doing("mounting a new /proc")
+}
+
+pub fn enter(layout: &Layout, proc: OwnedFd) -> io::Result<()> {
+    let mounts = gather(layout, proc)?;
+    for (path, what) in &mounts {
+        attach(&staged(path), what).doing(format_args!("mounting {}", path.display()))?;
+    }
+    let links = layout.links.iter().map(|(link, target)| (link.as_path(), target.as_path()));
+    for (link, target) in
+        DEVICE_LINKS.iter().map(|(link, target)| (link.as_ref(), target.as_ref())).chain(links)
+    {
+        // Where this fails, a folder that is shown has the link already.
+        let _ = make_parent(&staged(link)).and_then(|()| symlink(target, staged(link)));
+    }
+    for (path, _) in mounts.iter().filter(|(_, what)| matches!(what, Mount::Blank)) {
+        mount_remount(
+            staged(path),
+            MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV,
+            "",
+        )?;
+    }
+    std::env::set_current_dir(STAGE)?;
+    rustix::process::pivot_root(".", ".").doing("entering the new root")?;
+    unmount(".", UnmountFlags::DETACH)?;
+    std::env::set_current_dir("/")
+}
+
+/// Every mount by its path, so that a folder comes before what is in it. A later entry overrules.
+fn gather(layout: &Layout, proc: OwnedFd) -> io::Result<BTreeMap<PathBuf, Mount>> {
+    let mut mounts = BTreeMap::from([
+        ("/".into(), Mount::Blank),
+        ("/proc".into(), Mount::Tree(proc)),
+        ("/dev/pts".into(), Mount::New("devpts", c"newinstance,ptmxmode=0666,mode=0620")),
+    ]);
+    for scratch in [TEMP, "/var/tmp", "/dev/shm"] {
+        mounts.insert(scratch.into(), Mount::New("tmpfs", c"mode=1777"));
+    }
+    let device = |path: &str| copy(path.as_ref(), MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY);
+    mounts.extend(DEVICES.iter().filter_map(|path| Some((path.into(), device(path).ok()?))));
+    for path in layout.hidden().filter(|path| within(path, layout.read_only().chain(layout.writable()))) {
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => mounts.insert(path.clone(), Mount::Blank),
+            // A device on a mount that allows none cannot be opened.
+            Ok(_) => mounts.insert(path.clone(), copy("/dev/null".as_ref(), READ_ONLY)?),
+            Err(_) => None,
+        };
+    }
+    // A toolchain that has been removed since it was found is left out.
+    mounts
+        .extend(layout.readable.iter().filter_map(|path| Some((path.clone(), copy(path, READ_ONLY).ok()?))));
+    // A mount point cannot be renamed or removed.
+    for path in layout.writable().chain(layout.pinned().iter().filter(|path| path.exists())) {
+        mounts.insert(path.clone(), copy(path, WRITABLE)?);
+    }
+    for path in layout.frozen.iter().chain([&layout.assets]) {
+        mounts.insert(path.clone(), copy(path, READ_ONLY)?);
+    }
+    Ok(mounts)
+}
+
+/// A path of the layout has no link in it. If it has one by now, someone is swapping folders.
+fn copy(path: &Path, restrictions: u64) -> io::Result<Mount> {
+    let make = || {
+        let source =
+            openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
+        let whole =
+            OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::AT_RECURSIVE | OpenTreeFlags::AT_EMPTY_PATH;
+        let tree = open_tree(source, "", whole | OpenTreeFlags::OPEN_TREE_CLOEXEC)?;
+        sys::restrict_mounts(&tree, restrictions).map(|()| Mount::Tree(tree))
+    };
+    make().doing(format_args!("taking {}", path.display()))
+}
+
+fn attach(target: &Path, what: &Mount) -> io::Result<()> {
+    let (kind, options) = match what {
+        Mount::New(kind, options) => (*kind, *options),
+        Mount::Blank => ("tmpfs", c"mode=755"),
+        Mount::Tree(tree) => {
+            if FileType::from_raw_mode(fstat(tree)?.st_mode).is_dir() {
+                fs::create_dir_all(target)?;
+            } else if !target.exists() {
+                make_parent(target).and_then(|()| File::create_new(target))?;
+            }
+            return Ok(move_mount(tree, "", CWD, target, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)?);
+        }
+    };
+    fs::create_dir_all(target)?;
+    Ok(mount(kind, target, kind, MountFlags::NOSUID, options)?)
+}
+
+fn staged(path: &Path) -> PathBuf {
+    Path::new(STAGE).join(path.strip_prefix("/").unwrap_or(path))
+}
+
+fn make_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}

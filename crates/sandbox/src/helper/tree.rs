@@ -1,0 +1,66 @@
+//! Finding and ending a process's descendants, wherever they have gone.
+
+use std::collections::HashMap;
+use std::{fs, io};
+
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, getpid, kill_process, wait, waitpid};
+
+/// Makes this process the parent of its descendants' orphans, so that none leaves its tree.
+pub fn adopt_orphans() -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(getpid()))?;
+    Ok(())
+}
+
+/// Collects the children that have changed state, and says whether any are left.
+pub fn reap(options: WaitOptions, mut each: impl FnMut(Pid, WaitStatus)) -> bool {
+    loop {
+        match wait(options | WaitOptions::NOHANG) {
+            Ok(Some((pid, status))) => each(pid, status),
+            Ok(None) => return true,
+            Err(Errno::INTR) => {}
+            Err(_) => return false,
+        }
+    }
+}
+
+/// Kills and collects every descendant, but for the spared children and theirs.
+pub fn end_descendants(spare: impl Fn(Pid) -> bool) {
+    loop {
+        let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
+        for pid in processes() {
+            if let Some(parent) = parent_of(pid) {
+                children.entry(parent).or_default().push(pid);
+            }
+        }
+        let mut own = children.remove(&getpid()).unwrap_or_default();
+        own.retain(|child| !spare(*child) && kill_process(*child, Signal::KILL).is_ok());
+        if own.is_empty() {
+            return;
+        }
+        let mut doomed = own.clone();
+        while let Some(parent) = doomed.pop() {
+            for child in children.remove(&parent).unwrap_or_default() {
+                let _ = kill_process(child, Signal::KILL);
+                doomed.push(child);
+            }
+        }
+        // What was forked meanwhile is adopted now, and found in the next round.
+        for child in own {
+            let _ = waitpid(Some(child), WaitOptions::empty());
+        }
+    }
+}
+
+pub fn processes() -> impl Iterator<Item = Pid> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+}
+
+pub fn parent_of(pid: Pid) -> Option<Pid> {
+    // "pid (name) state parent …", where the name may hold anything.
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let fields = str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?;
+    Pid::from_raw(fields.split_whitespace().nth(1)?.parse().ok()?)
+}

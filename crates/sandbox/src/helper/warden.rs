@@ -1,0 +1,140 @@
+//! The one process of a boundary that stays outside the fence, out of the commands' reach. It knows
+//! when any command is alive, guards git meanwhile, and cleans up even after the server is killed.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::process::{WaitOptions, setsid};
+
+use super::{Fence, fork_with_socket, init, platform, tree, wait_for};
+use crate::git::Watch;
+use crate::sys::ChildAlarm;
+use crate::wire::{self, Call, Plan, Ready, Started};
+use crate::{Executor, Mode};
+
+/// A boundary with no process in it ends after this long.
+const IDLE_LIMIT: Duration = Duration::from_mins(30);
+/// How often git's folders are checked while a process is alive.
+const CHECK_EVERY: Duration = Duration::from_millis(500);
+/// How long init gets to end the commands itself.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub fn serve(server: UnixStream) -> io::Result<()> {
+    // Away from the terminal, and from the Ctrl-C that is meant for the server.
+    setsid()?;
+    tree::adopt_orphans()?;
+    let alarm = ChildAlarm::install()?;
+    let plan: Plan = wire::receive(&server)?;
+    let temp = tempfile::Builder::new()
+        .prefix("workstead-")
+        .permissions(PermissionsExt::from_mode(0o700))
+        .tempdir()?;
+    let temp_path = temp.path().canonicalize()?;
+    let raised = match plan.executor {
+        Executor::Sandbox => platform::raise(&plan.layout, &temp_path),
+        Executor::Host => unfenced(&temp_path).map_err(Into::into),
+    };
+    let Fence { ready, init, listener } = match raised {
+        Ok(fence) => fence,
+        Err(failure) => return wire::send(&server, &Started::Err(failure)),
+    };
+    let git =
+        (plan.executor == Executor::Sandbox).then(|| Watch::start(&plan.layout, &temp_path)).transpose()?;
+    wire::send(&server, &Started::Ok(ready))?;
+    wire::send_call(&server, Call::HAND_OVER, listener.as_ref().map(AsFd::as_fd).as_slice())?;
+    drop(listener);
+
+    let mut warden = Warden { init, git, lives: Vec::new() };
+    let outcome = warden.attend(&server, &alarm);
+    warden.end_commands();
+    drop(temp);
+    // The server waits for this, but not for the search of a large folder.
+    drop(server);
+    warden.git.inspect(Watch::finish);
+    outcome
+}
+
+fn unfenced(temp: &Path) -> io::Result<Fence> {
+    let ready = Ready { mode: Mode::Host, shortfall: None, temp: temp.to_owned() };
+    Ok(Fence { ready, init: fork_with_socket(|warden| init::serve(&warden))?, listener: None })
+}
+
+struct Warden {
+    init: UnixStream,
+    git: Option<Watch>,
+    /// One for each command. Init closes the other end once the command's whole tree has gone.
+    lives: Vec<UnixStream>,
+}
+
+impl Warden {
+    /// Returns when the boundary is to end.
+    fn attend(&mut self, server: &UnixStream, alarm: &ChildAlarm) -> io::Result<()> {
+        let mut last_active = Instant::now();
+        loop {
+            let was_busy = !self.lives.is_empty();
+            let period = if was_busy { CHECK_EVERY } else { IDLE_LIMIT };
+            let mut sources = vec![server.as_fd(), self.init.as_fd(), alarm.as_fd()];
+            sources.extend(self.lives.iter().map(AsFd::as_fd));
+            let ready = wait_for(&sources, Some(period.saturating_sub(last_active.elapsed())))?;
+
+            let mut init_is_lost = ready[1];
+            alarm.reset();
+            tree::reap(WaitOptions::UNTRACED, |_, status| init_is_lost |= status.stopped());
+            let is_due = last_active.elapsed() >= period;
+            if init_is_lost || (is_due && !was_busy && !ready[0]) {
+                return Ok(());
+            }
+            self.forget_ended()?;
+            if is_due && !self.lives.is_empty() {
+                self.git.as_ref().inspect(|git| git.check_known());
+            }
+            if ready[0] {
+                let Ok((call, mut sockets)) = wire::receive_call(server) else { return Ok(()) };
+                sockets.pop().map(|socket| self.answer(call, socket)).transpose()?;
+            }
+            if is_due || ready[0] {
+                last_active = Instant::now();
+            }
+        }
+    }
+
+    fn forget_ended(&mut self) -> io::Result<()> {
+        let lives: Vec<_> = self.lives.iter().map(AsFd::as_fd).collect();
+        let mut ended = wait_for(&lives, Some(Duration::ZERO))?.into_iter();
+        let was_busy = !self.lives.is_empty();
+        self.lives.retain(|_| ended.next() != Some(true));
+        if was_busy && self.lives.is_empty() {
+            self.git.as_ref().inspect(|git| git.rest());
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, call: u8, socket: OwnedFd) -> io::Result<()> {
+        if call == Call::RUN {
+            self.git.as_ref().inspect(|git| git.wake());
+            let (life, theirs) = UnixStream::pair()?;
+            self.lives.push(life);
+            return wire::send_call(&self.init, Call::RUN, &[theirs.as_fd(), socket.as_fd()]);
+        }
+        // A caller that has gone wants no notes.
+        let _ =
+            wire::send(UnixStream::from(socket), &self.git.as_ref().map(Watch::settle).unwrap_or_default());
+        Ok(())
+    }
+
+    fn end_commands(&mut self) {
+        self.lives.clear();
+        let _ = self.init.shutdown(std::net::Shutdown::Write);
+        // Init ends them itself, unless a command has stopped or killed it.
+        let _ = self.init.set_read_timeout(Some(GRACE));
+        let _ = io::copy(&mut &self.init, &mut io::sink());
+        if tree::reap(WaitOptions::empty(), |_, _| {}) {
+            tree::end_descendants(|_| false);
+        }
+        self.git.as_ref().inspect(|git| git.rest());
+    }
+}

@@ -1,0 +1,150 @@
+//! Which files a boundary shows. Every kind of fence enforces this one description.
+
+use std::collections::BTreeSet;
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::toolchains::Toolchains;
+use crate::{Error, Spec, git};
+
+#[cfg(target_os = "linux")]
+const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /nix/store /gnu/store /run/current-system \
+    /sys/devices/system/cpu /sys/fs/cgroup /sys/kernel/mm";
+#[cfg(not(target_os = "linux"))]
+const SYSTEM: &str = "/usr /bin /sbin /etc /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes \
+    /Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Applications/Xcode.app /var/db/timezone \
+    /var/select /nix/store";
+/// Where a system keeps the secrets that only root may read.
+const SETTINGS: [&str; 2] = ["/etc", "/usr/local/etc"];
+
+/// All paths are real ones, free of links. Where they nest, the deepest decides.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Layout {
+    pub folder: PathBuf,
+    /// The folder's git directory, where that lies elsewhere.
+    pub git_folder: Option<PathBuf>,
+    pub home: PathBuf,
+    pub assets: PathBuf,
+    pub readable: Vec<PathBuf>,
+    /// Other names of readable paths, such as `/bin` for `/usr/bin`.
+    pub links: Vec<(PathBuf, PathBuf)>,
+    /// Folders whose very listing is hidden.
+    pub private: Vec<PathBuf>,
+    /// Files and folders whose content is hidden.
+    pub secrets: Vec<PathBuf>,
+    /// Parts of writable folders that stay as they are, where the fence can see to that.
+    pub frozen: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub fn new(spec: &Spec, private: &[PathBuf], toolchains: &Toolchains) -> Result<Self, Error> {
+        let folder = usable(&spec.folder, real_folder(&spec.folder))?;
+        let made = |path| {
+            DirBuilder::new().recursive(true).mode(0o700).create(path).and_then(|()| real_folder(path))
+        };
+        let git_folder = git::folder_elsewhere(&folder);
+        let mut layout = Self {
+            frozen: git::frozen_paths(&folder, git_folder.as_deref()),
+            home: usable(&spec.home, made(&spec.home))?,
+            assets: usable(&spec.assets, made(&spec.assets))?,
+            private: private
+                .iter()
+                .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()))
+                .collect(),
+            secrets: toolchains.credentials.clone(),
+            folder,
+            git_folder,
+            ..Self::default()
+        };
+
+        let system =
+            SYSTEM.split_whitespace().filter_map(|named| Some((named.into(), fs::canonicalize(named).ok()?)));
+        let mut places: Vec<(PathBuf, PathBuf)> = system.chain(toolchains.folders.iter().cloned()).collect();
+        places.sort_by(|(_, one), (_, other)| one.cmp(other));
+        for (named, real) in places {
+            let is_taken = |path: &Path| within(path, layout.writable().chain(&layout.private));
+            if is_taken(&named) || is_taken(&real) {
+                continue;
+            }
+            if named != real {
+                layout.links.push((named, real.clone()));
+            }
+            if !within(&real, &layout.readable) {
+                layout.readable.push(real);
+            }
+        }
+        if rustix::process::geteuid().is_root() {
+            for settings in SETTINGS.iter().filter_map(|path| fs::canonicalize(path).ok()) {
+                find_secrets(&settings, &mut layout.secrets);
+            }
+        }
+        layout.secrets.retain(|secret| within(secret, &layout.readable) && !within(secret, &layout.private));
+        Ok(layout)
+    }
+
+    pub fn writable(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.folder, &self.home].into_iter().chain(&self.git_folder)
+    }
+
+    pub fn read_only(&self) -> impl Iterator<Item = &PathBuf> {
+        self.readable.iter().chain([&self.assets])
+    }
+
+    pub fn hidden(&self) -> impl Iterator<Item = &PathBuf> {
+        self.private.iter().chain(&self.secrets)
+    }
+
+    /// The folders between a writable one and something protected in it. Renaming one would take
+    /// the protected thing away from its name.
+    pub fn pinned(&self) -> BTreeSet<PathBuf> {
+        let above = self.frozen.iter().chain(&self.private).flat_map(|path| path.ancestors().skip(1));
+        above.filter(|path| self.is_inside_writable(path) && self.shows(path)).map(Path::to_owned).collect()
+    }
+
+    pub fn is_inside_writable(&self, path: &Path) -> bool {
+        path.parent().is_some_and(|parent| within(parent, self.writable()))
+    }
+
+    pub fn shows(&self, path: &Path) -> bool {
+        let depth = |root: &PathBuf| path.starts_with(root).then(|| root.components().count());
+        let links = self.links.iter().map(|(named, _)| named);
+        let shown = self.writable().chain(self.read_only()).chain(links).filter_map(depth).max();
+        shown.is_some() && shown >= self.hidden().filter_map(depth).max()
+    }
+}
+
+pub fn within<'a>(path: &Path, roots: impl IntoIterator<Item = &'a PathBuf>) -> bool {
+    roots.into_iter().any(|root| path.starts_with(root))
+}
+
+fn real_folder(path: &Path) -> io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    match real.to_str() {
+        _ if !real.is_dir() => Err(io::ErrorKind::NotADirectory.into()),
+        Some("/") => Err(io::Error::other("it is the whole file system")),
+        Some(_) => Ok(real),
+        None => Err(io::Error::other("its name is not UTF-8")),
+    }
+}
+
+fn usable(path: &Path, real: io::Result<PathBuf>) -> Result<PathBuf, Error> {
+    real.map_err(|source| Error::Folder { path: path.to_owned(), source })
+}
+
+/// Root needs no capability to read its own files, so those that others cannot read are hidden.
+fn find_secrets(folder: &Path, secrets: &mut Vec<PathBuf>) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+            continue;
+        }
+        match entry.metadata() {
+            Ok(found) if found.mode() & 0o004 == 0 => secrets.push(entry.path()),
+            Ok(found) if found.is_dir() => find_secrets(&entry.path(), secrets),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The system calls that have no safe wrapper. All of the crate's `unsafe` is here.
+#![allow(unsafe_code)]
+
+use std::io::{self, Read};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, RawFd};
+use std::os::unix::net::UnixStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use rustix::process::Pid;
+
+fn checked<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
+    if result == T::from(-1) { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+/// Runs `child` in a new process that has only the standard descriptors and those in `keep`.
+///
+/// The caller has a single thread, and `child` uses no other descriptor of its parent.
+pub fn fork(keep: &[RawFd], child: impl FnOnce() -> io::Result<()>) -> io::Result<Pid> {
+    // SAFETY: the helper forks only while it has one thread, so the child inherits no held lock.
+    if let Some(pid) = Pid::from_raw(checked(unsafe { libc::fork() })?) {
+        return Ok(pid);
+    }
+    ALARM.store(-1, Ordering::Relaxed);
+    let outcome = catch_unwind(AssertUnwindSafe(|| close_all_but(keep).and_then(|()| child())));
+    // SAFETY: leaving at once keeps the parent's frames, whose descriptors are closed, from running on.
+    unsafe { libc::_exit(i32::from(!matches!(outcome, Ok(Ok(()))))) }
+}
+
+/// Closes what this process inherited. Only for the start of a process, when nothing owns those.
+pub fn close_all_but(keep: &[RawFd]) -> io::Result<()> {
+    let listing = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
+    let open: Vec<RawFd> = std::fs::read_dir(listing)?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect();
+    for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2 && !keep.contains(descriptor)) {
+        // SAFETY: no code that will still run owns it. The listing's own is closed already: EBADF.
+        unsafe { libc::close(descriptor) };
+    }
+    Ok(())
+}
+
+/// Where the signal handler writes.
+static ALARM: AtomicI32 = AtomicI32::new(-1);
+
+extern "C" fn ring(_signal: libc::c_int) {
+    let alarm = ALARM.load(Ordering::Relaxed);
+    if alarm >= 0 {
+        // SAFETY: a stored descriptor stays open for the life of the process.
+        let _ = rustix::io::write(unsafe { BorrowedFd::borrow_raw(alarm) }, &[0]);
+    }
+}
+
+/// Becomes readable when a child ends or stops. Polite signals no longer end this process: it ends
+/// when its socket closes, having cleaned up.
+pub struct ChildAlarm(UnixStream);
+
+impl ChildAlarm {
+    pub fn install() -> io::Result<Self> {
+        let (reader, writer) = UnixStream::pair()?;
+        reader.set_nonblocking(true)?;
+        writer.set_nonblocking(true)?;
+        ALARM.store(writer.into_raw_fd(), Ordering::Relaxed);
+        for signal in [libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+            // SAFETY: the handler only loads an atomic and writes, which is safe in a signal.
+            unsafe { libc::signal(signal, ring as extern "C" fn(libc::c_int) as libc::sighandler_t) };
+        }
+        Ok(Self(reader))
+    }
+
+    pub fn reset(&self) {
+        let _ = (&self.0).read(&mut [0; 256]);
+    }
+}
+
+impl AsFd for ChildAlarm {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::os::fd::{FromRawFd, OwnedFd};
+    use std::{mem, ptr};
+
+    use rustix::thread::UnshareFlags;
+
+    use super::{AsFd, AsRawFd, BorrowedFd, RawFd, checked, io};
+
+    pub fn unshare_namespaces() -> io::Result<()> {
+        let namespaces = UnshareFlags::NEWUSER
+            | UnshareFlags::NEWNS
+            | UnshareFlags::NEWPID
+            | UnshareFlags::NEWNET
+            | UnshareFlags::NEWIPC;
+        // SAFETY: the hazard is unsharing the descriptor table, which these flags do not.
+        Ok(unsafe { rustix::thread::unshare_unsafe(namespaces) }?)
+    }
+
+    /// The version of Landlock that the kernel offers, or 0.
+    pub fn landlock_version() -> i64 {
+        const ASK_VERSION: libc::c_uint = 1;
+        // SAFETY: with this flag the call reads no memory.
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0_usize, ASK_VERSION) }
+            .max(0)
+    }
+
+    /// Sets `MOUNT_ATTR_*` flags on a mount and all mounts below it.
+    pub fn restrict_mounts(tree: impl AsFd, flags: u64) -> io::Result<()> {
+        let change = libc::mount_attr { attr_set: flags, attr_clr: 0, propagation: 0, userns_fd: 0 };
+        let (tree, reach) = (tree.as_fd().as_raw_fd(), libc::AT_EMPTY_PATH | libc::AT_RECURSIVE);
+        // SAFETY: both pointers outlive the call, and the size is the structure's.
+        checked(unsafe {
+            libc::syscall(
+                libc::SYS_mount_setattr,
+                tree,
+                c"".as_ptr(),
+                reach,
+                &raw const change,
+                size_of_val(&change),
+            )
+        })
+        .map(drop)
+    }
+
+    pub fn raise_loopback(socket: impl AsFd) -> io::Result<()> {
+        const UP: libc::c_short = 1;
+        // SAFETY: all zeroes is a valid `ifreq`.
+        let mut request: libc::ifreq = unsafe { mem::zeroed() };
+        for (slot, letter) in request.ifr_name.iter_mut().zip(b"lo") {
+            *slot = libc::c_char::from_ne_bytes([*letter]);
+        }
+        request.ifr_ifru.ifru_flags = UP;
+        // SAFETY: this request reads one `ifreq`.
+        checked(unsafe {
+            libc::ioctl(socket.as_fd().as_raw_fd(), libc::SIOCSIFFLAGS as _, &raw const request)
+        })
+        .map(drop)
+    }
+
+    /// Installs a seccomp filter, and returns the listener for the calls that it refers.
+    pub fn refer_calls(program: &[seccompiler::sock_filter]) -> io::Result<OwnedFd> {
+        let program = libc::sock_fprog {
+            len: program.len().try_into().map_err(io::Error::other)?,
+            filter: program.as_ptr().cast_mut().cast(),
+        };
+        let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        // SAFETY: the instructions have the kernel's layout, and are only read, during the call.
+        let listener = checked(unsafe {
+            libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program)
+        })?;
+        let listener = RawFd::try_from(listener).map_err(io::Error::other)?;
+        // SAFETY: the kernel has just made this descriptor, and nothing else owns it.
+        Ok(unsafe { OwnedFd::from_raw_fd(listener) })
+    }
+
+    pub fn next_referral(listener: BorrowedFd) -> io::Result<libc::seccomp_notif> {
+        // SAFETY: all zeroes is a valid `seccomp_notif`, and what the kernel asks for.
+        let mut call: libc::seccomp_notif = unsafe { mem::zeroed() };
+        // SAFETY: this request writes one `seccomp_notif`.
+        checked(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) })?;
+        Ok(call)
+    }
+
+    /// Fails if the caller has gone, in which case its process id may be another's by now.
+    pub fn confirm_referral(listener: BorrowedFd, id: u64) -> io::Result<()> {
+        // SAFETY: this request reads one `u64`.
+        checked(unsafe {
+            libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &raw const id)
+        })
+        .map(drop)
+    }
+
+    pub fn answer_referral(listener: BorrowedFd, mut answer: libc::seccomp_notif_resp) -> io::Result<()> {
+        // SAFETY: this request reads one `seccomp_notif_resp`.
+        checked(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) })
+            .map(drop)
+    }
+}
