@@ -81,6 +81,7 @@ impl Client {
             return Ok(built);
         }
         // This fails only if the process has chosen its cryptography already.
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, which no provider requires")]
         drop(rustls::crypto::ring::default_provider().install_default());
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("workstead/", env!("CARGO_PKG_VERSION")))

@@ -132,12 +132,14 @@ impl Provider {
             ErrorKind::Rejected if matches!(code, Some(300..=399)) => {
                 format!("redirects elsewhere. Give the final base URL {}", self.setting("BASE_URL"))
             }
-            ErrorKind::Rejected if matches!(code, Some(404 | 405)) && !report["message"].is_string() => {
+            ErrorKind::Rejected if matches!(code, Some(404 | 405)) => {
                 return self.wrong_address(&detail);
             }
             ErrorKind::BadKey if self.exposed_key().is_none() => format!("needs an API key. Give one {key}"),
             ErrorKind::BadKey => format!("refused the API key. Change it {key}"),
-            ErrorKind::UnknownModel => "does not offer this model. Choose another, or change `model`".into(),
+            ErrorKind::UnknownModel => {
+                "does not offer this model. Choose another, or change the `model` setting".into()
+            }
             ErrorKind::NoCredit => {
                 format!("has no credit left for this API key. Add some, or change the key {key}")
             }
@@ -175,7 +177,7 @@ fn classify(code: Option<u64>, text: &str, retry_after: Option<Duration>) -> Err
         _ if says(TOO_LONG) => ErrorKind::ContextTooLong,
         _ if says(NO_MODEL) => ErrorKind::UnknownModel,
         Some(400 | 404) if model_missing => ErrorKind::UnknownModel,
-        Some(404) if says(&["model", "no endpoints found for"]) => ErrorKind::UnknownModel,
+        Some(404) if says(&["model", "no endpoints found"]) => ErrorKind::UnknownModel,
         Some(403) if says(&["key", "auth", "permission"]) => ErrorKind::BadKey,
         Some(408 | 409) => ErrorKind::Transient,
         Some(300..=499) => ErrorKind::Rejected,

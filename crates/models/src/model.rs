@@ -157,22 +157,29 @@ impl Model {
     fn learn_from(&mut self, error: Error, request: &Request<'_>) -> Error {
         let message = error.message.to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
-        let cause = match error.kind {
+        let refuses_images = says(&["image", "multimodal", "multi-modal"])
+            && says(&[
+                "support",
+                "invalid",
+                "could not process",
+                "unknown variant",
+                "exceed",
+                "missing data",
+            ]);
+        let forgone = match error.kind {
             ErrorKind::Rejected | ErrorKind::Transient | ErrorKind::UnknownModel
-                if self.profile.takes_images
-                    && says(&["image", "vision", "multimodal"])
+                if refuses_images
+                    && self.profile.takes_images
                     && request.turns.iter().any(|turn| has_images(turn)) =>
             {
                 self.profile.takes_images = false;
-                "refused an image, so this run goes on without images"
+                "images"
             }
-            ErrorKind::Rejected if says(&["summar"]) && self.profile.forgo_summaries() => {
-                "does not show its reasoning to this account, so this run goes on without it"
-            }
+            ErrorKind::Rejected if says(&["summar"]) && self.profile.forgo_summaries() => "visible reasoning",
             _ => return error,
         };
         self.last_body = None;
-        self.provider.error(ErrorKind::Transient, cause, "")
+        Error { kind: ErrorKind::Transient, message: format!("{error} This run goes on without {forgone}.") }
     }
 }
 

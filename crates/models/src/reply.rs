@@ -90,3 +90,39 @@ fn usage(reported: &completion::Usage) -> Usage {
         cache_write: reported.cache_creation_input_tokens.unwrap_or(0),
     }
 }
+
+/// Prices depend on the host, so a local server cannot show them.
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Provider;
+    use crate::decode::Decoder;
+
+    async fn cost(base_url: &str, name: &str, usage: &Value) -> Option<f64> {
+        let provider =
+            Provider { name: "test".into(), wire: Wire::Chat, base_url: base_url.into(), key: None };
+        let profile = Profile::new(&provider, name, "chat");
+        let mut decoder = Decoder::new(&profile).unwrap();
+        let last =
+            json!({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}], "usage": usage});
+        decoder.frame(last.to_string(), &mut |_| {}).unwrap();
+        from_response(&profile, decoder.finish(&mut |_| {}).await.unwrap()).unwrap().cost_usd
+    }
+
+    #[tokio::test]
+    async fn a_cost_is_reported_or_listed_or_unknown() {
+        let million = 1_000_000;
+        let mut usage = json!({
+            "prompt_tokens": 3 * million, "completion_tokens": million,
+            "prompt_tokens_details": {"cached_tokens": 2 * million},
+        });
+        // $2 for the fresh input, twice $0.50 for the cached, and $8 for the output.
+        assert_eq!(cost("https://api.openai.com/v1", "gpt-4.1", &usage).await, Some(11.0));
+        assert_eq!(cost("https://api.openai.com/v1", "gpt-unheard-of", &usage).await, None);
+        assert_eq!(cost("https://api.openai.com/v1", "gpt-4.1", &Value::Null).await, None);
+        assert_eq!(cost("https://gateway.example/v1", "gpt-4.1", &usage).await, None);
+        assert_eq!(cost("http://[::1]:8080/v1", "gpt-4.1", &usage).await, Some(0.0));
+        usage["cost"] = json!(0.25);
+        assert_eq!(cost("https://openrouter.ai/api/v1", "openai/gpt-4.1", &usage).await, Some(0.25));
+    }
+}
