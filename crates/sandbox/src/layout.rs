@@ -109,6 +109,12 @@ impl Layout {
         path.parent().is_some_and(|parent| within(parent, self.writable()))
     }
 
+    /// The folder in `temp` that holds the working folder. A boundary's own temp folder has it only
+    /// as the way there.
+    pub fn neighbourhood(&self, temp: &Path) -> Option<&Path> {
+        self.folder.ancestors().find(|above| above.parent() == Some(temp))
+    }
+
     pub fn shows(&self, path: &Path) -> bool {
         let depth = |root: &PathBuf| path.starts_with(root).then(|| root.components().count());
         let links = self.links.iter().map(|(named, _)| named);

@@ -22,7 +22,11 @@ pub fn explain(output: &str, layout: &Layout, mode: Mode, temp: &Path) -> Vec<St
     if mode == Mode::Host {
         return Vec::new();
     }
-    let own = [temp, Path::new("/proc"), Path::new("/dev")];
+    let neighbourhood = layout.neighbourhood(temp);
+    let is_own = |path: &Path| {
+        [temp, "/var/tmp".as_ref(), "/proc".as_ref(), "/dev".as_ref()].iter().any(|own| path.starts_with(own))
+            && !neighbourhood.is_some_and(|neighbours| path.starts_with(neighbours))
+    };
     let (mut outside, mut denied, mut frozen, mut offline) = (Vec::new(), false, false, false);
     for line in output.lines() {
         let lower = line.to_ascii_lowercase();
@@ -31,8 +35,7 @@ pub fn explain(output: &str, layout: &Layout, mode: Mode, temp: &Path) -> Vec<St
         frozen |= denial && (line.contains(".git/hooks") || line.contains("'.git'"));
         offline |= NETWORK_FAILURES.iter().any(|words| lower.contains(words));
         if denial || lower.contains(ABSENCE) {
-            let paths = paths_in(line, &layout.folder)
-                .filter(|path| !layout.shows(path) && !own.iter().any(|own| path.starts_with(own)));
+            let paths = paths_in(line, &layout.folder).filter(|path| !layout.shows(path) && !is_own(path));
             outside.extend(paths.map(|path| path.display().to_string()));
         }
     }
@@ -58,7 +61,11 @@ pub fn explain(output: &str, layout: &Layout, mode: Mode, temp: &Path) -> Vec<St
              localhost) and no /tmp: use $TMPDIR. `workstead doctor` prints the fix."
                 .into(),
         );
-    } else if mode == Mode::Full && offline && output.contains("ssh:") {
+    } else if cfg!(target_os = "macos") && denied && output.contains("listen") {
+        notes.push(
+            "On macOS a boundary has no loopback of its own, so commands cannot listen on a port.".into(),
+        );
+    } else if offline && output.contains("ssh:") {
         notes.push(
             "The only way out of the boundary is the proxy in $HTTPS_PROXY, which ssh does not use.".into(),
         );

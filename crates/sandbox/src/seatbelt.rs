@@ -16,7 +16,6 @@ const BASE: &str = r#"(version 1)
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.logger"
   "com.apple.system.notification_center" "com.apple.bsd.dirhelper" "com.apple.trustd.agent"))
 (allow ipc-posix-sem)
-(allow file-read-metadata)
 (allow file-read* (literal "/" "/dev/random" "/dev/urandom" "/dev/dtracehelper"))
 (allow file-read* file-write-data file-ioctl (literal "/dev/null" "/dev/zero") (subpath "/dev/fd"))
 "#;
@@ -27,7 +26,7 @@ pub fn arguments(layout: &Layout, helper: &Path, temp: &Path, proxy_port: u16) -
     const WRITE: &str = "allow file-read* file-map-executable file-write*";
     let own = [helper.to_owned(), temp.to_owned()];
     let mut rules: Vec<(&PathBuf, &str)> = Vec::new();
-    rules.extend(layout.hidden().map(|path| (path, "deny file-read-data file-read-xattr file-write*")));
+    rules.extend(layout.hidden().map(|path| (path, "deny file-read* file-write*")));
     rules.extend(layout.read_only().chain(&own[..1]).map(|path| (path, READ)));
     rules.extend(layout.writable().chain(&own[1..]).map(|path| (path, WRITE)));
     rules.extend(layout.frozen.iter().chain([&layout.assets]).map(|path| (path, "deny file-write*")));
@@ -47,6 +46,8 @@ pub fn arguments(layout: &Layout, helper: &Path, temp: &Path, proxy_port: u16) -
     for pinned in layout.pinned() {
         add("deny file-write-unlink", "literal", &pinned);
     }
+    // Finding a path takes a look at each folder above it, hidden or not.
+    profile.push_str("(allow file-read-metadata)\n");
     let _ = writeln!(profile, "(allow network-outbound (remote ip \"localhost:{proxy_port}\"))");
     arguments.extend(["-p".to_owned(), profile]);
     arguments
@@ -81,7 +82,7 @@ mod tests {
         };
         let [data, project, hooks] = ["/data", folder, &format!("{folder}/.git/hooks")].map(rule_for);
         assert!(data.0 < project.0 && project.0 < hooks.0);
-        assert!(data.1.starts_with("(deny file-read-data") && hooks.1.starts_with("(deny file-write*"));
+        assert!(data.1.starts_with("(deny file-read*") && hooks.1.starts_with("(deny file-write*"));
         assert!(project.1.starts_with("(allow") && project.1.contains("file-write*"));
         assert!(rule_for(&format!("{folder}/.git")).1.starts_with("(deny file-write-unlink"));
         assert!(!rule_for("/usr").1.contains("write") && !profile.contains("allow default"));

@@ -22,6 +22,8 @@ const INSTALLED_TOOLS: [&str; 3] = [".local/share/uv/tools", ".local/share/pipx/
 /// One of these beside a `bin` folder shows that the folder above both is an installation, and no more.
 const INSTALLATION_MARKS: [&str; 6] =
     ["pyvenv.cfg", "conda-meta", "include/node", "go.env", "lib/modules", "Cellar"];
+/// Where version managers keep what they install.
+const VERSIONS: [&str; 5] = ["versions", "versions/node", "installs/node", "installs/nodejs", "envs"];
 /// Files in which a toolchain may keep a login.
 const CREDENTIALS: [&str; 8] =
     ["credentials", "credentials.toml", ".npmrc", "etc/npmrc", "pip.conf", ".condarc", ".netrc", ".env"];
@@ -66,11 +68,20 @@ impl Toolchains {
 
         found.folders.sort();
         found.folders.dedup();
-        let candidates = found.folders.iter().flat_map(|(_, real)| CREDENTIALS.map(|name| real.join(name)));
+        let installations = found.folders.iter().flat_map(|(_, real)| with_versions(real));
+        let candidates = installations.flat_map(|folder| CREDENTIALS.map(|name| folder.join(name)));
         found.credentials =
             candidates.filter(|file| file.symlink_metadata().is_ok_and(|m| m.is_file())).collect();
         found
     }
+}
+
+/// A toolchain's folder, and each version that is installed in it.
+fn with_versions(toolchain: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries =
+        VERSIONS.iter().filter_map(|versions| toolchain.join(versions).read_dir().ok()).flatten().flatten();
+    let versions = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    versions.map(|entry| entry.path()).chain([toolchain.to_owned()])
 }
 
 /// `/home/ada` for `/home/ada/.cargo/bin`.

@@ -160,8 +160,8 @@ impl Guard {
                 rest.extend_from_slice(&text[copied..span.start]);
                 copied = span.end;
                 // The line's indent goes with it, but a header on the same line keeps its line end.
-                rest.truncate(rest.trim_ascii_end().len());
-                rest.push(b'\n');
+                while rest.pop_if(|last| b" \t".contains(last)).is_some() {}
+                rest.extend((!rest.ends_with(b"\n")).then_some(b'\n'));
             }
             present.insert(setting);
         }
@@ -169,7 +169,8 @@ impl Guard {
         let keys: BTreeSet<_> = settings(held).map(Setting::key).collect();
         let own = self.baseline.trusted.get(path).into_iter().flat_map(settings);
         for replaced in own.filter(|own| keys.contains(&own.key()) && !present.contains(own)) {
-            rest.extend(format!("\n{replaced}").bytes());
+            // The empty line ends a last value that was continued with a backslash.
+            rest.extend(format!("\n\n{replaced}").bytes());
         }
         let lines: String = settings(held).map(Setting::to_string).collect();
         // A full disk is no reason to leave the settings in force.

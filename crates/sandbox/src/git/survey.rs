@@ -1,6 +1,9 @@
 //! Lists everything in some repositories that could make git run a program.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{File, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use super::config::{self, Setting};
@@ -19,6 +22,19 @@ pub struct Ground {
     pub files: Files,
     /// The rest, which nothing in a repository may lead to.
     pub unguarded: Vec<PathBuf>,
+    /// Folders that the fence keeps read-only, held open so that their identity is not reused.
+    pub frozen: Vec<(PathBuf, File)>,
+}
+
+impl Ground {
+    /// Whether only the person can have written `path`. A folder that they replaced is not frozen.
+    fn is_frozen(&self, path: &Path) -> bool {
+        let identity = |found: io::Result<Metadata>| found.ok().map(|found| (found.dev(), found.ino()));
+        self.frozen.iter().any(|(folder, opened)| {
+            path.parent() == Some(folder)
+                && identity(folder.symlink_metadata()) == identity(opened.metadata())
+        })
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +79,7 @@ struct Surveyor<'a> {
 impl Surveyor<'_> {
     /// Says whether it is the person's. Only then is what it leads to guarded as well.
     fn record(&mut self, path: &Path, risk: Risk) -> bool {
-        let is_trusted = (self.trusts)(path, &risk);
+        let is_trusted = (self.trusts)(path, &risk) || self.ground.is_frozen(path);
         let risks = if is_trusted { &mut self.found.trusted } else { &mut self.found.suspect };
         risks.entry(path.to_owned()).or_default().insert(risk);
         is_trusted
@@ -192,7 +208,7 @@ impl Surveyor<'_> {
             }
             match (setting.section.as_str(), setting.name.as_str()) {
                 ("core", "hookspath") => {
-                    self.folder_of(&resolve(&worktree.join(setting.value)), policy::is_hook)
+                    self.folder_of(&resolve(&worktree.join(setting.value)), policy::is_hook);
                 }
                 ("include" | "includeif", "path") => {
                     self.configuration(&resolve(&path.with_file_name(setting.value)), git_directory);

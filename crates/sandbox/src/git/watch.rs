@@ -1,6 +1,7 @@
 //! Runs the guard in the warden. Commands wait only for its quick checks; a thread of its own
 //! searches the whole of a large folder.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -12,7 +13,7 @@ use super::guard::Guard;
 use super::search::search;
 use super::survey::Ground;
 use crate::layout::Layout;
-use crate::lock;
+use crate::{Mode, lock};
 
 /// Between whole searches, the thread rests this long, and this many times as long as the last took.
 const REST: Duration = Duration::from_secs(2);
@@ -25,12 +26,14 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn start(layout: &Layout, temp: &Path) -> io::Result<Self> {
+    pub fn start(layout: &Layout, temp: &Path, mode: Mode) -> io::Result<Self> {
+        let frozen = layout.frozen.iter().filter(|path| mode == Mode::Full && path.is_dir());
         let ground = Arc::new(Ground {
             files: Files::new([&layout.folder].into_iter().chain(&layout.git_folder))?,
             folder: layout.folder.clone(),
             git_folder: layout.git_folder.clone(),
             unguarded: vec![layout.home.clone(), temp.to_owned()],
+            frozen: frozen.filter_map(|path| Some((path.clone(), File::open(path).ok()?))).collect(),
         });
         let guard = Arc::new(Mutex::new(Guard::new(Arc::clone(&ground))));
         let shared = (Arc::clone(&ground), Arc::clone(&guard));

@@ -2,7 +2,7 @@
 //! signal each other. It gives each a keeper.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
@@ -12,14 +12,17 @@ use super::{keeper, tree, wait_for};
 use crate::sys::{self, ChildAlarm};
 use crate::wire;
 
-pub fn serve(warden: &UnixStream) -> io::Result<()> {
+/// Takes jobs until the warden lets go, and then ends them all, after `before_ending`.
+pub fn serve(mut warden: &UnixStream, before_ending: impl FnOnce()) -> io::Result<()> {
     setsid()?;
     tree::adopt_orphans()?;
     let outcome = take_jobs(warden);
     if tree::reap(WaitOptions::empty(), |_, _| {}) {
+        before_ending();
         tree::end_descendants(|_| false);
     }
-    outcome
+    // Says that all have ended, so that the warden need not wait for the kernel to undo the mounts.
+    outcome.and(warden.write_all(&[0]))
 }
 
 fn take_jobs(warden: &UnixStream) -> io::Result<()> {

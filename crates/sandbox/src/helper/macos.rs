@@ -16,7 +16,7 @@ pub const ROLE: &str = "--boundary-init";
 const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
 
 pub fn serve() -> io::Result<()> {
-    init::serve(&inherited_socket()?)
+    init::serve(&inherited_socket()?, || {})
 }
 
 pub fn obstacle(_helper: &Path) -> Option<String> {

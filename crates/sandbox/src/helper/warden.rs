@@ -1,7 +1,7 @@
 //! The one process of a boundary that stays outside the fence, out of the commands' reach. It knows
 //! when any command is alive, guards git meanwhile, and cleans up even after the server is killed.
 
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
@@ -42,8 +42,9 @@ pub fn serve(server: UnixStream) -> io::Result<()> {
         Ok(fence) => fence,
         Err(failure) => return wire::send(&server, &Started::Err(failure)),
     };
-    let git =
-        (plan.executor == Executor::Sandbox).then(|| Watch::start(&plan.layout, &temp_path)).transpose()?;
+    let git = (plan.executor == Executor::Sandbox)
+        .then(|| Watch::start(&plan.layout, &temp_path, ready.mode))
+        .transpose()?;
     wire::send(&server, &Started::Ok(ready))?;
     wire::send_call(&server, Call::HAND_OVER, listener.as_ref().map(AsFd::as_fd).as_slice())?;
     drop(listener);
@@ -60,7 +61,7 @@ pub fn serve(server: UnixStream) -> io::Result<()> {
 
 fn unfenced(temp: &Path) -> io::Result<Fence> {
     let ready = Ready { mode: Mode::Host, shortfall: None, temp: temp.to_owned() };
-    Ok(Fence { ready, init: fork_with_socket(|warden| init::serve(&warden))?, listener: None })
+    Ok(Fence { ready, init: fork_with_socket(|warden| init::serve(&warden, || {}))?, listener: None })
 }
 
 struct Warden {
@@ -131,8 +132,7 @@ impl Warden {
         let _ = self.init.shutdown(std::net::Shutdown::Write);
         // Init ends them itself, unless a command has stopped or killed it.
         let _ = self.init.set_read_timeout(Some(GRACE));
-        let _ = io::copy(&mut &self.init, &mut io::sink());
-        if tree::reap(WaitOptions::empty(), |_, _| {}) {
+        if self.init.read_exact(&mut [0]).is_err() {
             tree::end_descendants(|_| false);
         }
         self.git.as_ref().inspect(|git| git.rest());

@@ -62,7 +62,7 @@ pub(super) fn raise(layout: &Layout, temp: &Path) -> Result<Fence, NotStarted> {
             "the folder holds {private}, which only the full mode can hide"
         )));
     }
-    let (init, referrals) = fenced_init(|warden| report_and_serve(warden, reduced(layout, temp)))?;
+    let (init, referrals) = fenced_init(|warden| reduced(layout, temp, warden))?;
     // What the supervisor does for a command, it does with no more rights than the command.
     drop_capabilities()?;
     let writable: Vec<PathBuf> = layout.writable().cloned().chain([temp.to_owned()]).collect();
@@ -83,18 +83,18 @@ fn fenced_init(
     Ok((init, handed))
 }
 
-fn report_and_serve(warden: &UnixStream, fenced: Result<OwnedFd, NotStarted>) -> io::Result<()> {
+/// Tells the warden how raising the fence went, and gives it a copy of the descriptor.
+fn report(warden: &UnixStream, fenced: Result<OwnedFd, NotStarted>) -> io::Result<OwnedFd> {
     wire::send(warden, &fenced.as_ref().map(drop))?;
-    let Ok(handed) = fenced else { return Ok(()) };
+    let handed = fenced.map_err(|_| io::Error::other("there is no fence"))?;
     wire::send_call(warden, Call::HAND_OVER, &[handed.as_fd()])?;
-    drop(handed);
-    init::serve(warden)
+    Ok(handed)
 }
 
 fn full(layout: &Layout, warden: &UnixStream) -> io::Result<()> {
     let lacking = |error: io::Error| NotStarted::Unavailable(error.to_string());
     if let Err(error) = enter_namespaces() {
-        return report_and_serve(warden, Err(lacking(error)));
+        return report(warden, Err(lacking(error))).map(drop);
     }
     let fence = || {
         let proc = root::own_proc().map_err(lacking)?;
@@ -107,13 +107,23 @@ fn full(layout: &Layout, warden: &UnixStream) -> io::Result<()> {
         Ok(listener.into())
     };
     // Only a child is in the new PID namespace. This process ends, and the warden adopts it.
-    sys::fork(&[warden.as_raw_fd()], || report_and_serve(warden, fence())).map(drop)
+    sys::fork(&[warden.as_raw_fd()], || {
+        report(warden, fence()).map(drop).and_then(|()| init::serve(warden, || {}))
+    })
+    .map(drop)
 }
 
-fn reduced(layout: &Layout, temp: &Path) -> Result<OwnedFd, NotStarted> {
-    landlock::restrict(layout, temp, Mode::Reduced)?;
-    give_up_rights(Mode::Reduced)?;
-    Ok(seccomp::refer_to_supervisor()?)
+fn reduced(layout: &Layout, temp: &Path, warden: &UnixStream) -> io::Result<()> {
+    let fence = || {
+        landlock::restrict(layout, temp, Mode::Reduced)?;
+        give_up_rights(Mode::Reduced)?;
+        Ok(seccomp::refer_to_supervisor()?)
+    };
+    let referrals = report(warden, fence())?;
+    // Init's own signals need a supervisor too, and the warden may have been killed.
+    init::serve(warden, || {
+        let _ = std::thread::Builder::new().spawn(move || supervisor::serve(referrals.as_fd(), &[]));
+    })
 }
 
 /// Ubuntu lets `unshare` succeed and denies the capabilities, so these are put to use as well.

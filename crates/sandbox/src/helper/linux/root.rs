@@ -88,6 +88,8 @@ fn gather(layout: &Layout, proc: OwnedFd) -> io::Result<BTreeMap<PathBuf, Mount>
     ]);
     for scratch in [TEMP, "/var/tmp", "/dev/shm"] {
         mounts.insert(scratch.into(), Mount::New("tmpfs", c"mode=1777"));
+        // A write beside the working folder must fail, and not seem to work.
+        mounts.extend(layout.neighbourhood(scratch.as_ref()).map(|path| (path.to_owned(), Mount::Blank)));
     }
     let device = |path: &str| copy(path.as_ref(), MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY);
     mounts.extend(DEVICES.iter().filter_map(|path| Some((path.into(), device(path).ok()?))));

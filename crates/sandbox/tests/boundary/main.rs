@@ -1,0 +1,10 @@
+//! Real boundaries, driven from outside. When run by root, each test also runs as a normal user.
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod files;
+mod git;
+mod modes;
+mod network;
+mod rig;
