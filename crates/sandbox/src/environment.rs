@@ -92,6 +92,15 @@ impl Environment {
         for (name, path) in toolchains.chain(own) {
             set(name, &path.to_string_lossy());
         }
+        // What `pip install --user` and `cargo install` put in the private home can be run by name.
+        let home = inside.layout.home.display();
+        set("PATH", &format!("{}:{home}/.local/bin:{home}/.cargo/bin", self.0["PATH"]));
+        if inside.mode != Mode::Host
+            && inside.toolchains.variables.iter().any(|(name, _)| *name == "PYENV_ROOT")
+        {
+            // After each install pyenv's pip rewrites the shims, and fails if they are read-only.
+            set("BASH_FUNC_pyenv-rehash%%", "() { :; }");
+        }
         if inside.mode != Mode::Host && rustix::process::geteuid().is_root() {
             // As root, tar restores owners, which takes a capability that no command has.
             set("TAR_OPTIONS", "--no-same-owner");

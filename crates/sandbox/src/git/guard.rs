@@ -14,8 +14,8 @@ use super::files::{Content, Stamp};
 use super::search::search;
 use super::survey::{Ground, Risk, Survey, survey};
 
-/// How many entries are searched before and after each command: about a third of a millisecond.
-const QUICK_SEARCH: usize = 800;
+/// How many entries are searched before and after each command, which must not wait noticeably.
+const QUICK_SEARCH: usize = 500;
 const MAX_PERIODS: usize = 4096;
 const MAX_NOTES: usize = 10;
 const MAX_NAMED_SETTINGS: usize = 10;

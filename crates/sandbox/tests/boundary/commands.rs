@@ -1,9 +1,10 @@
 //! A command's life: its output, its end and its processes.
 
 use std::fs;
+use std::sync::Arc;
 use std::time::Duration;
 
-use workstead_sandbox::{End, MAX_SCRIPT_BYTES};
+use workstead_sandbox::{Boundaries, Config, End, Executor, Gate, MAX_SCRIPT_BYTES, Spec};
 
 use crate::rig::{ALL, FENCED, Machine, on, sleeper, until};
 
@@ -126,4 +127,37 @@ fn a_script_that_cannot_be_passed_is_refused_by_name() {
             assert!(rig.attempt(&script, LONG).unwrap_err().contains("Write it to a file"));
         }
     });
+}
+
+struct Shut;
+
+#[async_trait::async_trait]
+impl Gate for Shut {
+    async fn admits(&self, _host: &str, _port: u16) -> bool {
+        false
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn commands_that_start_together_share_one_boundary_and_keep_their_own_output() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [folder, home, assets] = ["folder", "home", "assets"].map(|name| scratch.path().join(name));
+    fs::create_dir(&folder).unwrap();
+    let spec = Spec { folder, home, assets, gate: Arc::new(Shut) };
+    let helper = env!("CARGO_BIN_EXE_sandbox-test-server").into();
+    let config = Config { executor: Executor::Sandbox, helper, environment: Vec::new(), private: Vec::new() };
+    let boundaries = Arc::new(Boundaries::new(config));
+    let commands: tokio::task::JoinSet<_> = (0..20)
+        .map(|number| {
+            let (boundaries, spec) = (Arc::clone(&boundaries), spec.clone());
+            let meet = "until [ $(ls | wc -l) = 20 ]; do sleep 0.05; done";
+            let script =
+                format!("mkdir -p $TMPDIR/met; cd $TMPDIR/met; touch {number}; {meet}; echo {number}");
+            async move { (number, boundaries.run(&spec, &script, LONG, &|_| {}).await.unwrap()) }
+        })
+        .collect();
+    for (number, finished) in commands.join_all().await {
+        assert_eq!((finished.end, finished.output), (End::Exited(0), format!("{number}\n")));
+    }
+    boundaries.shutdown().await;
 }

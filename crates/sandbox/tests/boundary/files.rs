@@ -63,6 +63,7 @@ fn its_own_files_take_modes_times_and_moves() {
 #[test]
 fn home_lasts_temp_is_private_and_assets_are_read_only() {
     on(&FENCED, |rig| {
+        rig.ok("mkdir -p ~/.local/bin; cp /bin/true ~/.local/bin/installed; installed");
         rig.ok("echo kept > ~/cache; echo passing > $TMPDIR/scratch");
         rig.person("echo logo > $ROOT/data/assets/logo");
         assert_eq!(rig.ok("cat $TMPDIR/scratch $ASSETS/logo"), "passing\nlogo\n");
