@@ -1,3 +1,14 @@
-//! The agent loop and its tools.
+//! The agent loop and its tools. It asks a [`Host`] for all that is stored or shown.
 
+mod ask;
+mod calls;
+mod host;
+mod log;
+mod run;
 pub mod tools;
+
+pub use crate::{
+    ask::failure,
+    host::{Halt, Host},
+    run::run,
+};

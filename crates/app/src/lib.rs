@@ -1,1 +1,113 @@
-//! The use cases.
+//! The use cases, as methods of [`App`], a module per word. Each takes the caller, checks access and commits.
+
+pub mod access;
+mod advance;
+pub mod agent;
+pub mod attachment;
+pub mod chat;
+mod config;
+mod dispatch;
+mod error;
+pub mod feed;
+mod link;
+mod live;
+pub mod message;
+mod page;
+mod place;
+pub mod project;
+pub mod provider;
+pub mod run;
+pub mod settings;
+mod trash;
+mod vault;
+
+use std::{fs::DirBuilder, ops::Deref, os::unix::fs::DirBuilderExt, sync::Arc};
+
+use jiff::Timestamp;
+use uuid::Uuid;
+use workstead_core::record::Caller;
+use workstead_sandbox::Boundaries;
+use workstead_store::{Blobs, Location, Store};
+
+pub use crate::{
+    config::{Config, Switches},
+    dispatch::Dispatch,
+    error::{Error, ErrorKind, Result},
+    page::{Page, Paging},
+};
+use crate::{live::Live, vault::Vault};
+
+/// One install. Clones share everything.
+#[derive(Clone)]
+pub struct App(Arc<Parts>);
+
+#[doc(hidden)]
+pub struct Parts {
+    config: Config,
+    owner: Caller,
+    store: Store,
+    blobs: Blobs,
+    vault: Vault,
+    models: workstead_models::Client,
+    boundaries: Arc<Boundaries>,
+    live: Live,
+    dispatch: Arc<dyn Dispatch>,
+}
+
+impl Deref for App {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl App {
+    /// Opens the install, and sets it up if it is new.
+    pub async fn open(config: Config, dispatch: Arc<dyn Dispatch>) -> Result<Self> {
+        // The data folder itself may be one that others can read.
+        for private in ["blobs", "workspaces"] {
+            DirBuilder::new().recursive(true).mode(0o700).create(config.data.join(private))?;
+        }
+        let file = config.data.join("workstead.db");
+        let store =
+            Store::open(config.database_url().map_or(Location::Sqlite(&file), Location::Postgres)).await?;
+        Ok(Self(Arc::new(Parts {
+            owner: access::install_owner(&store).await?,
+            store,
+            blobs: Blobs::new(config.data.join("blobs")),
+            vault: Vault::new(config.data.join("secret.key")),
+            models: workstead_models::Client::new(),
+            boundaries: Arc::new(Boundaries::new(config.sandbox())),
+            live: Live::default(),
+            dispatch,
+            config,
+        })))
+    }
+
+    /// Ends every event stream and wait, so that a server can finish its requests.
+    pub fn drain(&self) {
+        self.live.close();
+    }
+
+    /// Ends every command. Call it once no run is being advanced.
+    pub async fn close(&self) {
+        self.boundaries.shutdown().await;
+        self.store.close().await;
+    }
+}
+
+fn new_id<T: From<Uuid>>() -> T {
+    Uuid::now_v7().into()
+}
+
+/// To the millisecond, as the store keeps it, so that a time reads the same before and after it is stored.
+fn now() -> Timestamp {
+    let now = Timestamp::now();
+    Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+}
+
+/// Keeps work on the disk off the threads that serve requests.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+}

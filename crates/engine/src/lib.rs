@@ -1,1 +1,6 @@
-//! Says when and where a run is advanced.
+//! Says when and where a run is advanced. It holds no rule.
+
+mod in_process;
+mod presence;
+
+pub use in_process::InProcess;

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::boundary::{Boundary, Machine};
 use crate::{Error, Gate, Spec};
@@ -17,7 +18,7 @@ const APPARMOR_ATTACHMENT: &str = "/usr/{,local/}bin/workstead";
 const TRIAL_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// How strong a boundary is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Namespaces with Landlock and seccomp, or Seatbelt on macOS.
@@ -30,7 +31,7 @@ pub enum Mode {
     Host,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Diagnosis {
     pub mode: Mode,
@@ -39,7 +40,7 @@ pub struct Diagnosis {
     pub fix: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Check {
     pub name: String,

@@ -1,1 +1,58 @@
-//! Routes, event streams, sign-in and the embedded web app.
+//! Routes, event streams, sign-in and the embedded web app. It holds no rule and no query.
+
+mod auth;
+mod extract;
+mod guard;
+mod openapi;
+mod problem;
+mod routes;
+mod stream;
+mod web;
+
+use std::{io, sync::Arc};
+
+use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get, serve::ListenerExt};
+use tokio::net::TcpListener;
+use tower_http::catch_panic::CatchPanicLayer;
+use workstead_app::{App, access::fingerprint};
+
+pub use crate::{guard::Hosts, openapi::document, problem::Problem};
+
+/// For every request but an upload.
+pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
+pub const API: &str = "/api/v1";
+
+#[derive(Clone)]
+struct Server {
+    app: App,
+    /// The fingerprint of the token that stands for the install's owner on this machine.
+    local_token: Arc<str>,
+}
+
+/// The API alone, with no prefix.
+pub fn api(app: App, local_token: &str) -> Router {
+    let (routes, _) = routes::all().split_for_parts();
+    routes
+        .fallback(problem::no_route)
+        .method_not_allowed_fallback(problem::wrong_method)
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .with_state(Server { app, local_token: fingerprint(local_token).into() })
+}
+
+/// Serves the API and the web app until `stop`, and then until the requests under way are answered.
+pub async fn serve(
+    listener: TcpListener,
+    api: Router,
+    hosts: Hosts,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> io::Result<()> {
+    let site = Router::new()
+        .route("/healthz", get("ok"))
+        .nest_service(API, api.clone())
+        .nest_service("/api", api)
+        .fallback_service(web::service())
+        .layer(CatchPanicLayer::custom(problem::panicked))
+        .layer(middleware::from_fn_with_state(Arc::new(hosts), guard::guard));
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    axum::serve(listener, site.into_make_service()).with_graceful_shutdown(stop).await
+}

@@ -1,6 +1,6 @@
 //! Opening a database and bringing its schema up to date. All that differs between the two kinds is here.
 
-use std::{fs::File, io, path::Path};
+use std::{fs::File, io, os::unix::fs::OpenOptionsExt, path::Path};
 
 use sqlx::{
     AnyPool, SqlSafeStr,
@@ -34,7 +34,7 @@ impl Store {
             Location::Sqlite(file) => {
                 let url =
                     Url::from_file_path(file).map_err(|()| io::Error::other("its path is not absolute"))?;
-                let url = format!("sqlite://{}?mode=rwc", url.path());
+                let url = format!("sqlite://{}", url.path());
                 let pool = |size| pool(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None);
                 let writers = pool(1).after_connect(|link, _| {
                     Box::pin(async move { sqlx::raw_sql(SQLITE_WRITER).execute(link).await.map(drop) })
@@ -42,6 +42,10 @@ impl Store {
                 // sqlx takes no lock for SQLite's migrations, and two processes may start at once.
                 let turn = File::create(file.with_extension("lock"))?;
                 turn.lock()?;
+                // Its log takes the same mode. An existing file is left unopened: closing it would drop locks.
+                if !file.exists() {
+                    File::options().write(true).create_new(true).mode(0o600).open(file)?;
+                }
                 let writers = writers.connect_lazy(&url)?;
                 migrate(&writers).await?;
                 Ok(Self {

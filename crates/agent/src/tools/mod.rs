@@ -1,6 +1,7 @@
 //! What an agent can do: the [`Tool`] trait, one file per tool, and the [`Toolbox`] that calls them.
 
 mod arguments;
+mod bash;
 mod blocking;
 mod delete;
 mod diff;
@@ -20,6 +21,7 @@ use std::fmt::Display;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub use self::bash::Bash;
 pub use self::image::{Image, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, image_type};
 pub use self::toolbox::Toolbox;
 

@@ -1,0 +1,171 @@
+//! Gets the model's next reply, through retries and compaction.
+
+use std::{collections::HashMap, sync::Arc};
+
+use bytes::Bytes;
+use workstead_core::{
+    compaction::{self, Keep, Plan},
+    event::{Body, Compaction, Retrying},
+    id::RunId,
+    retry,
+    run::Failure,
+    turn::{Finish, Reply, ToolSpec, Turn},
+};
+use workstead_models::{Delta, Error, ErrorKind, Model, Request};
+
+use crate::{Halt, Host, log::Log};
+
+/// How often a transcript that is itself too long is halved.
+const MAX_HALVINGS: u32 = 6;
+
+pub(crate) struct Asker<'a> {
+    model: Model,
+    tools: &'a [ToolSpec],
+    images: HashMap<String, Bytes>,
+    spread: u8,
+}
+
+/// What the model is asked for.
+enum Question {
+    NextStep,
+    Summary([Arc<Turn>; 1]),
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(run: RunId, model: Model, tools: &'a [ToolSpec]) -> Self {
+        let [.., random] = *run.0.as_bytes();
+        Self { model, tools, images: HashMap::new(), spread: random }
+    }
+
+    /// Records one reply.
+    pub async fn step(&mut self, log: &mut Log<'_, impl Host>) -> Result<(), Halt> {
+        let mut remedies = [Keep::Recent, Keep::Request].into_iter();
+        if compaction::is_due(&log.conversation, self.window()) {
+            self.compact(log, &mut remedies).await?;
+        }
+        loop {
+            let context = log.missing_context().await?;
+            log.record(context).await?;
+            self.load_images(log).await?;
+            match self.ask(log, &Question::NextStep).await? {
+                Ok(reply) => return log.record([Body::Reply(reply)]).await,
+                Err(too_long) if !self.compact(log, &mut remedies).await? => {
+                    return Err(failure(&too_long).into());
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// Applies the mildest remedy that drops something. False if none is left.
+    async fn compact(
+        &mut self,
+        log: &mut Log<'_, impl Host>,
+        remedies: &mut (impl Iterator<Item = Keep> + Send),
+    ) -> Result<bool, Halt> {
+        let Some(plan) = remedies.find_map(|keep| Plan::new(&log.conversation, keep)) else {
+            return Ok(false);
+        };
+        for halvings in 0..=MAX_HALVINGS {
+            let room = (self.window() / 2) >> halvings;
+            let turn = Turn::User { text: plan.transcript(room), images: Vec::new() };
+            let Ok(reply) = self.ask(log, &Question::Summary([Arc::new(turn)])).await? else { continue };
+            let (summary, Reply { usage, cost_usd, finish, .. }) = (reply.text(), reply);
+            if summary.trim().is_empty() || finish == Finish::Refused {
+                let detail = "This chat has outgrown the model's context, and the model gave no summary of it. \
+                              Retry, or choose another model.";
+                return Err(Failure::new("no-summary", detail).into());
+            }
+            let Plan { keep_from, request, .. } = plan;
+            log.record([Body::Compacted(Compaction { summary, keep_from, request, usage, cost_usd })])
+                .await?;
+            self.images.clear();
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Retries what may pass. The inner error says that the request is too long, which the caller can mend.
+    async fn ask(
+        &mut self,
+        log: &mut Log<'_, impl Host>,
+        question: &Question,
+    ) -> Result<Result<Reply, Error>, Halt> {
+        let mut failures = 0;
+        loop {
+            let error = match self.attempt(log, question).await {
+                Ok(reply) => return Ok(Ok(reply)),
+                Err(error) => error,
+            };
+            failures += 1;
+            let delay = match error.kind {
+                ErrorKind::ContextTooLong => return Ok(Err(error)),
+                ErrorKind::Transient => retry::delay(failures, None, self.spread),
+                ErrorKind::RateLimited { retry_after } => retry::delay(failures, retry_after, self.spread),
+                ErrorKind::BadKey | ErrorKind::UnknownModel | ErrorKind::NoCredit | ErrorKind::Rejected => {
+                    None
+                }
+            };
+            let delay = delay.ok_or_else(|| failure(&error))?;
+            let delay_ms = u64::try_from(delay.as_millis()).unwrap_or(u64::MAX);
+            let retrying = Retrying {
+                attempt: failures + 1,
+                attempts: retry::ATTEMPTS,
+                delay_ms,
+                reason: error.message,
+            };
+            log.record([Body::Retrying(retrying)]).await?;
+            tokio::time::sleep(delay).await;
+        }
+    }
+
+    async fn attempt(&mut self, log: &Log<'_, impl Host>, question: &Question) -> Result<Reply, Error> {
+        let images = &self.images;
+        match question {
+            Question::NextStep => {
+                let (system, turns) =
+                    (log.conversation.system().unwrap_or_default(), log.conversation.turns());
+                let request = Request { system, turns, tools: self.tools, images, purpose: None };
+                self.model.ask(request, &mut |delta: Delta<'_>| log.host.show_delta(delta)).await
+            }
+            Question::Summary(turns) => {
+                let system = compaction::INSTRUCTIONS;
+                let request = Request { system, turns, tools: &[], images, purpose: Some("compaction") };
+                self.model.ask(request, &mut |_: Delta<'_>| {}).await
+            }
+        }
+    }
+
+    async fn load_images(&mut self, log: &Log<'_, impl Host>) -> Result<(), Halt> {
+        for turn in log.conversation.turns() {
+            for image in turn.images() {
+                if !self.images.contains_key(&image.id) {
+                    self.images.insert(image.id.clone(), log.host.blob(&image.id).await?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn window(&self) -> u64 {
+        self.model.context_window().unwrap_or(compaction::ASSUMED_WINDOW)
+    }
+}
+
+/// A provider's error, with what a person can do about it.
+pub fn failure(error: &Error) -> Failure {
+    let (code, fix) = match error.kind {
+        ErrorKind::BadKey => {
+            ("bad-key", "Check the provider's key, in Settings or in its …_API_KEY variable.")
+        }
+        ErrorKind::UnknownModel => ("unknown-model", "Choose another model, or correct the `model` setting."),
+        ErrorKind::NoCredit => ("no-credit", "Add credit at the provider, or choose another model."),
+        ErrorKind::ContextTooLong => {
+            ("too-long", "Send less at once, or choose a model with a larger context.")
+        }
+        ErrorKind::RateLimited { .. } => ("rate-limited", "Retry later, or choose another model."),
+        ErrorKind::Transient => ("provider-unavailable", "Check the provider's address, or retry later."),
+        ErrorKind::Rejected => ("provider-refused", "Change the request, or choose another model."),
+    };
+    Failure::new(code, format!("{}. {fix}", error.message.trim_end_matches('.')))
+}

@@ -1,0 +1,41 @@
+//! Runs a reply's tool calls.
+
+use futures::{StreamExt, stream};
+use workstead_core::{
+    event::{Body, ToolResult},
+    turn::{Blob, Call},
+};
+
+use crate::{
+    Halt, Host,
+    log::Log,
+    tools::{Effect, Output, Toolbox},
+};
+
+const MAX_AT_ONCE: usize = 8;
+
+/// Neighbours that only read run side by side. A call that changes something runs alone, in its turn.
+pub(crate) async fn run(log: &mut Log<'_, impl Host>, tools: &Toolbox, calls: &[Call]) -> Result<(), Halt> {
+    let host = log.host;
+    let reads = |call: &Call| tools.effect(&call.name) == Effect::Reads;
+    let waves: Vec<_> = calls.chunk_by(|a, b| reads(a) && reads(b)).collect();
+    for wave in waves {
+        let answers: Vec<_> = wave.iter().map(|call| answer(host, tools, call)).collect();
+        let mut answers = stream::iter(answers).buffer_unordered(MAX_AT_ONCE);
+        while let Some(result) = answers.next().await {
+            log.record([Body::Result(result?)]).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn answer(host: &impl Host, tools: &Toolbox, call: &Call) -> Result<ToolResult, Halt> {
+    let Output { text, is_error, images, diff, blocked_hosts } =
+        tools.call(call, &|bytes| host.show_output(bytes)).await;
+    let mut result =
+        ToolResult { call_id: call.id.clone(), text, is_error, images: Vec::new(), diff, blocked_hosts };
+    for image in images {
+        result.images.push(Blob { id: host.put_blob(image.bytes).await?, media_type: image.media_type });
+    }
+    Ok(result)
+}

@@ -1,0 +1,47 @@
+use bytes::Bytes;
+use workstead_core::{
+    event::{Body, Event, Note},
+    id::Seq,
+    run::Failure,
+};
+use workstead_models::Delta;
+
+/// What the loop needs from the program that it runs in.
+pub trait Host: Sync {
+    /// Stores events for good. Returns all that follow `after`: any that others appended meanwhile, then these.
+    fn append(&self, after: Seq, bodies: Vec<Body>) -> impl Future<Output = Result<Vec<Event>, Halt>> + Send;
+
+    /// Ends the run as done and returns nothing, unless a message has arrived since `after`.
+    /// Then it returns the events that the loop has not seen.
+    fn finish(&self, after: Seq) -> impl Future<Output = Result<Vec<Event>, Halt>> + Send;
+
+    /// Asked only when the conversation has none.
+    fn system_prompt(&self) -> impl Future<Output = Result<String, Halt>> + Send;
+
+    /// What the model should know now. The loop sends only those that are news to it.
+    fn notes(&self) -> Vec<Note>;
+
+    fn put_blob(&self, bytes: Bytes) -> impl Future<Output = Result<String, Halt>> + Send;
+
+    fn blob(&self, id: &str) -> impl Future<Output = Result<Bytes, Halt>> + Send;
+
+    /// Shows a piece of a reply that is not final yet.
+    fn show_delta(&self, delta: Delta<'_>);
+
+    /// Shows a running command's output.
+    fn show_output(&self, bytes: &[u8]);
+}
+
+/// Why the loop stopped before the work was done.
+#[derive(Debug)]
+pub enum Halt {
+    Failed(Failure),
+    /// The run was stopped or taken over, so nothing more may be written.
+    Superseded,
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}

@@ -1,0 +1,77 @@
+//! The loop: ask the model, run its calls, and repeat.
+
+use workstead_core::{
+    conversation::{Conversation, Next},
+    event::{Body, ToolResult},
+    id::RunId,
+    prompt,
+    run::Failure,
+    turn::Finish,
+};
+use workstead_models::Model;
+
+use crate::{
+    Halt, Host,
+    ask::Asker,
+    calls,
+    log::Log,
+    tools::{Effect, Toolbox},
+};
+
+/// Takes a run from wherever its conversation stands to its end.
+///
+/// Dropping the future stops the model call or the commands under way.
+pub async fn run(
+    id: RunId,
+    host: &impl Host,
+    conversation: Conversation,
+    model: Model,
+    tools: &Toolbox,
+) -> Result<(), Halt> {
+    let mut log = Log { host, conversation };
+    let mut opening = vec![Body::Started { model: model.id().into() }];
+    match log.conversation.next(id) {
+        // These calls were left by a process that died. Only those that change nothing are safe to repeat.
+        Next::Run(calls) => {
+            let changing = calls.into_iter().filter(|call| tools.effect(&call.name) == Effect::Changes);
+            opening.extend(changing.map(|call| Body::Result(ToolResult::unknown(call.id))));
+        }
+        Next::Ask => opening.extend(log.missing_context().await?),
+        _ => {}
+    }
+    log.record(opening).await?;
+
+    let mut asker = Asker::new(id, model, tools.specs());
+    loop {
+        match log.conversation.next(id) {
+            Next::Run(calls) => calls::run(&mut log, tools, &calls).await?,
+            Next::Deliver(messages) => log.record(messages.into_iter().map(Body::Message)).await?,
+            Next::Resume => log.record([Body::Note(prompt::go_on())]).await?,
+            Next::Ask => {
+                log.conversation.steps().check()?;
+                asker.step(&mut log).await?;
+            }
+            Next::End(finish) => {
+                is_whole(finish)?;
+                if log.finish().await? {
+                    return Ok(());
+                }
+            }
+        }
+    }
+}
+
+/// Half an answer is never done.
+fn is_whole(finish: Finish) -> Result<(), Failure> {
+    match finish {
+        Finish::Complete => Ok(()),
+        Finish::Length | Finish::Stopped => Err(Failure::new(
+            "output-limit",
+            "The answer was cut off at the model's limit. Retry to let it go on.",
+        )),
+        Finish::Refused => Err(Failure::new(
+            "refused",
+            "The provider declined to answer this. Reword the message, or choose another model.",
+        )),
+    }
+}

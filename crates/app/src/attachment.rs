@@ -1,0 +1,71 @@
+//! Files that people attach to messages. They are uploaded first, and become assets when the message is sent.
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_agent::tools::image_type;
+use workstead_core::{event::Attachment, id::ChatId, name, record::Caller};
+use workstead_files::Files;
+
+use crate::{App, Error, Result, blocking, place::Place};
+
+pub const MAX_ATTACHMENT_BYTES: usize = 25 * 1024 * 1024;
+pub const MAX_ATTACHMENTS: usize = 20;
+
+/// An upload, as a message names it.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Upload {
+    pub id: String,
+    pub name: String,
+}
+
+impl App {
+    pub async fn upload(
+        &self,
+        caller: &Caller,
+        chat: ChatId,
+        name: &str,
+        bytes: Bytes,
+    ) -> Result<Attachment> {
+        let name = name::file_name(name)?;
+        self.chat(caller, chat).await?;
+        let id = self.blobs.put(caller.org, chat, bytes.clone()).await?;
+        Ok(describe(id, name, &bytes))
+    }
+
+    pub async fn blob(&self, caller: &Caller, chat: ChatId, id: &str) -> Result<Bytes> {
+        self.chat(caller, chat).await?;
+        self.blobs.get(caller.org, chat, id).await?.ok_or_else(|| Error::not_found("such file in this chat"))
+    }
+
+    /// Puts uploads where the chat's tools can read them.
+    pub(crate) async fn attach(
+        &self,
+        caller: &Caller,
+        chat: ChatId,
+        place: &Place,
+        uploads: Vec<Upload>,
+    ) -> Result<Vec<Attachment>> {
+        if uploads.len() > MAX_ATTACHMENTS {
+            return Err(Error::invalid(
+                "invalid",
+                format!("A message can have {MAX_ATTACHMENTS} attachments at most."),
+            ));
+        }
+        let mut attachments = Vec::new();
+        for upload in uploads {
+            let bytes = self.blob(caller, chat, &upload.id).await?;
+            let attachment = describe(upload.id, name::file_name(&upload.name)?, &bytes);
+            let (place, path) = (place.clone(), attachment.path());
+            blocking(move || Ok(place.assets()?.write_file(&path, &bytes)?)).await?;
+            attachments.push(attachment);
+        }
+        Ok(attachments)
+    }
+}
+
+/// The type comes from the bytes, never from the name or the sender.
+fn describe(id: String, name: &str, bytes: &[u8]) -> Attachment {
+    let media_type = image_type(bytes).unwrap_or("application/octet-stream").into();
+    Attachment { id, name: name.into(), media_type, size: bytes.len() as u64 }
+}

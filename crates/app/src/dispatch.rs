@@ -1,0 +1,12 @@
+use workstead_core::{id::ProcessId, run::RunRecord};
+
+use crate::App;
+
+/// Says when and where [`App::advance_run`] is called, and nothing else.
+pub trait Dispatch: Send + Sync {
+    /// This process, as the owner of the runs that it starts or takes up.
+    fn process(&self) -> ProcessId;
+
+    /// Sees to it that a stored run is advanced. It may be asked any number of times.
+    fn dispatch(&self, app: &App, run: RunRecord);
+}

@@ -1,0 +1,97 @@
+use std::{fmt::Display, io};
+
+use workstead_core::{name::NameError, record::BadCursor, run::Failure};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A refusal or a fault: `code` for programs, and `detail` for people, with the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub code: String,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    Unauthenticated,
+    Forbidden,
+    /// Also for what the caller may not see.
+    NotFound,
+    Conflict,
+    Invalid,
+    DiskFull,
+    Internal,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, code: &str, detail: impl Display) -> Self {
+        Self { kind, code: code.into(), detail: detail.to_string() }
+    }
+
+    pub(crate) fn invalid(code: &str, detail: impl Display) -> Self {
+        Self::new(ErrorKind::Invalid, code, detail)
+    }
+
+    pub(crate) fn conflict(code: &str, detail: impl Display) -> Self {
+        Self::new(ErrorKind::Conflict, code, detail)
+    }
+
+    pub(crate) fn not_found(what: impl Display) -> Self {
+        Self::new(ErrorKind::NotFound, "not-found", format_args!("There is no {what}."))
+    }
+
+    pub(crate) fn internal(cause: impl Display) -> Self {
+        Self::new(ErrorKind::Internal, "internal", cause)
+    }
+}
+
+impl From<workstead_store::Error> for Error {
+    fn from(error: workstead_store::Error) -> Self {
+        match error {
+            workstead_store::Error::Full => Self::new(ErrorKind::DiskFull, "disk-full", error),
+            _ => Self::internal(error),
+        }
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        workstead_store::Error::from(error).into()
+    }
+}
+
+impl From<workstead_files::Error> for Error {
+    fn from(error: workstead_files::Error) -> Self {
+        match error {
+            workstead_files::Error::Io(error) => error.into(),
+            _ => Self::invalid("bad-file", error),
+        }
+    }
+}
+
+impl From<workstead_models::Error> for Error {
+    fn from(error: workstead_models::Error) -> Self {
+        let Failure { code, detail } = workstead_agent::failure(&error);
+        Self::invalid(&code, detail)
+    }
+}
+
+impl From<NameError> for Error {
+    fn from(error: NameError) -> Self {
+        Self::invalid(if error == NameError::Reserved { "name-reserved" } else { "invalid" }, error)
+    }
+}
+
+impl From<BadCursor> for Error {
+    fn from(error: BadCursor) -> Self {
+        Self::invalid("invalid", error)
+    }
+}
+
+impl From<Error> for workstead_agent::Halt {
+    fn from(Error { code, detail, .. }: Error) -> Self {
+        Self::Failed(Failure { code, detail })
+    }
+}

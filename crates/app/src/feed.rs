@@ -1,0 +1,142 @@
+//! Streams for those who watch: one chat in full, or hints about a whole workspace.
+
+use std::time::Duration;
+
+use async_stream::stream;
+use futures::{Stream, StreamExt};
+use serde::{Deserialize, Serialize};
+use tokio::time::{sleep, timeout};
+use utoipa::ToSchema;
+use workstead_core::{
+    event::Event,
+    id::{ChatId, ProjectId, Seq},
+    record::Caller,
+};
+
+use crate::{
+    App, Result,
+    live::{POLL, State, ends_draft},
+};
+
+const PAGE: u32 = 256;
+/// Words that arrive within one frame of a screen travel together.
+const DRAFT_INTERVAL: Duration = Duration::from_millis(16);
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(untagged)]
+pub enum Frame {
+    Event(Box<Event>),
+    Draft(Draft),
+}
+
+/// Work in progress. Every event but `queued` empties it, and a new connection gets it from its start.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Draft {
+    pub r#type: DraftType,
+    /// To append to the answer.
+    pub text: String,
+    /// To append to the reasoning.
+    pub reasoning: String,
+    /// The end of the running command's output, in place of the last.
+    pub output: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DraftType {
+    Draft,
+}
+
+/// Something that is worth fetching again.
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Change {
+    Chat { id: ChatId },
+    Project { id: ProjectId },
+}
+
+impl App {
+    /// Every event after a place, in order and with no gap, and drafts between them.
+    ///
+    /// It ends if the log cannot be read or the server is stopping. The listener then asks again.
+    pub async fn follow(
+        &self,
+        caller: &Caller,
+        chat: ChatId,
+        after: Seq,
+    ) -> Result<impl Stream<Item = Frame> + use<>> {
+        self.chat(caller, chat).await?;
+        let (store, channel) = (self.store.clone(), self.live.channel(chat));
+        let frames = stream! {
+            let (mut state, mut sent) = (channel.state(), Sent { seq: after, ..Sent::default() });
+            let mut read_at = None;
+            loop {
+                let appends = state.borrow_and_update().appends;
+                if read_at != Some(appends) {
+                    let Ok(events) = async { store.read().await?.events_after(chat, sent.seq, PAGE).await }.await else { return };
+                    read_at = (events.len() < PAGE as usize).then_some(appends);
+                    for event in events {
+                        sent.pass(&event);
+                        yield Frame::Event(Box::new(event));
+                    }
+                    continue;
+                }
+                let draft = sent.rest_of(&state.borrow());
+                if let Some(draft) = draft {
+                    yield Frame::Draft(draft);
+                    sleep(DRAFT_INTERVAL).await;
+                }
+                if timeout(POLL, state.changed()).await.is_err() {
+                    read_at = None;
+                }
+            }
+        };
+        Ok(frames.take_until(self.live.closed()))
+    }
+
+    /// It ends if the listener falls behind, who must then fetch everything again.
+    pub fn changes(&self, caller: &Caller) -> impl Stream<Item = Change> + use<> {
+        let (mut changes, own) = (self.live.changes(), caller.workspace);
+        let changes = stream! {
+            while let Ok((workspace, change)) = changes.recv().await {
+                if workspace == own {
+                    yield change;
+                }
+            }
+        };
+        changes.take_until(self.live.closed())
+    }
+}
+
+/// How far one listener has got.
+#[derive(Default)]
+struct Sent {
+    seq: Seq,
+    /// The last event that emptied the listener's draft.
+    emptied_at: Seq,
+    text: usize,
+    reasoning: usize,
+    output: Vec<u8>,
+}
+
+impl Sent {
+    fn pass(&mut self, event: &Event) {
+        if ends_draft(event) {
+            *self = Self { emptied_at: event.seq, ..Self::default() };
+        }
+        self.seq = event.seq;
+    }
+
+    /// What the listener lacks of the draft, provided that it belongs at the listener's place in the log.
+    fn rest_of(&mut self, state: &State) -> Option<Draft> {
+        let (text, reasoning) = (state.text.get(self.text..)?, state.reasoning.get(self.reasoning..)?);
+        let is_news = !text.is_empty() || !reasoning.is_empty() || state.output != self.output;
+        if !is_news || !(self.emptied_at.max(1)..=self.seq).contains(&state.base) {
+            return None;
+        }
+        (self.text, self.reasoning) = (state.text.len(), state.reasoning.len());
+        self.output.clone_from(&state.output);
+        let output = String::from_utf8_lossy(&state.output).into();
+        Some(Draft { r#type: DraftType::Draft, text: text.into(), reasoning: reasoning.into(), output })
+    }
+}

@@ -1,0 +1,159 @@
+//! The ways that a person sets a chat to work: send, edit and resend, and retry.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_core::{
+    event::{Body, Event, Message, standing},
+    id::{ChatId, Seq},
+    name,
+    record::{Caller, Chat},
+    run::{RunRecord, RunStatus},
+};
+use workstead_store::ChatChange;
+
+use crate::{
+    App, Error, Result,
+    attachment::Upload,
+    chat::no_such_chat,
+    feed::Change,
+    new_id, now,
+    run::{Run, numbered},
+};
+
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewMessage {
+    pub text: String,
+    #[serde(default)]
+    pub attachments: Vec<Upload>,
+    /// The `seq` of an earlier message. It and all that followed leave the conversation. Files stay as they are.
+    pub replaces: Option<i64>,
+}
+
+/// What is appended to set a chat to work.
+enum Opening {
+    /// A message, which joins the run under way if there is one.
+    Send(Message),
+    /// Events that make sense only while the log still ends at `after`.
+    Redo { after: Seq, bodies: Vec<Body> },
+}
+
+impl App {
+    /// Starts a run, or queues the message for the one under way. Returns once it is stored.
+    pub async fn send(&self, caller: &Caller, id: ChatId, new: NewMessage) -> Result<Run> {
+        if new.text.trim().is_empty() && new.attachments.is_empty() {
+            return Err(Error::invalid(
+                "invalid",
+                "The message is empty. Write something, or attach a file.",
+            ));
+        }
+        let chat = self.chat(caller, id).await?;
+        let place = self.place(caller, &chat).await?;
+        let attachments = self.attach(caller, id, &place, new.attachments).await?;
+        let message = Message { text: new.text, attachments, queued: None };
+        let Some(to) = new.replaces else { return self.start(caller, &chat, Opening::Send(message)).await };
+
+        let tail = self.log_tail(id, |tail| tail.first().is_some_and(|first| first.seq <= to)).await?;
+        if !standing(&tail).any(|event| event.seq == to && matches!(event.body, Body::Message(_))) {
+            return Err(Error::invalid("invalid", "`replaces` names no message of this conversation."));
+        }
+        self.start(caller, &chat, resend(&tail, to, message)).await
+    }
+
+    /// Goes on from where a failed or stopped run ended. After a finished one, answers the last message afresh.
+    pub async fn retry(&self, caller: &Caller, id: ChatId) -> Result<Run> {
+        let chat = self.chat(caller, id).await?;
+        self.place(caller, &chat).await?;
+        let tail = self.log_tail(id, |tail| last_message(tail).is_some()).await?;
+        let (Some((to, message)), Some(last)) = (last_message(&tail), tail.last()) else {
+            return Err(Error::conflict("nothing-to-retry", "This chat has no message yet."));
+        };
+        let opening = match &last.body {
+            Body::Ended(outcome) if outcome.status == RunStatus::Done => resend(&tail, to, message.clone()),
+            Body::Ended(_) => Opening::Redo { after: last.seq, bodies: Vec::new() },
+            _ => return Err(busy()),
+        };
+        self.start(caller, &chat, opening).await
+    }
+
+    async fn start(&self, caller: &Caller, chat: &Chat, opening: Opening) -> Result<Run> {
+        let model = match &chat.model {
+            Some(model) => model.clone(),
+            None => self.default_model(caller).await?,
+        };
+        self.resolve_model(caller, &model).await?;
+        let first_title = match &opening {
+            Opening::Send(message) => {
+                name::title(&message.text).or_else(|| name::title(&message.attachments.first()?.name))
+            }
+            Opening::Redo { .. } => None,
+        };
+
+        let run = loop {
+            let mut db = self.store.begin().await?;
+            let touch = ChatChange {
+                first_title: first_title.as_deref(),
+                active_at: Some(now()),
+                ..ChatChange::default()
+            };
+            if !db.update_chat(caller, chat.id, touch).await? {
+                return Err(no_such_chat());
+            }
+            let (latest, last_seq) = (db.latest_run(chat.id).await?, db.last_seq(chat.id).await?);
+            let active = latest.filter(|run| run.outcome.is_none());
+            let bodies = match (&opening, &active) {
+                (Opening::Send(message), Some(_)) => vec![Body::Queued(message.clone())],
+                (Opening::Send(message), None) => vec![Body::Message(message.clone())],
+                (Opening::Redo { after, bodies }, None) if *after == last_seq => bodies.clone(),
+                (Opening::Redo { .. }, _) => return Err(busy()),
+            };
+            let run = if let Some(active) = active {
+                active
+            } else {
+                let run = self.new_run(caller, chat.id, &model, last_seq + 1);
+                db.insert_run(&run).await?;
+                run
+            };
+            if db.append(&run, &numbered(&run, last_seq, bodies)).await? {
+                db.commit().await?;
+                break run;
+            }
+        };
+
+        self.live.signal(chat.id);
+        self.live.announce(caller, Change::Chat { id: chat.id });
+        self.dispatch.dispatch(self, run.clone());
+        self.show_run(run).await
+    }
+
+    fn new_run(&self, caller: &Caller, chat: ChatId, model: &str, first_seq: Seq) -> RunRecord {
+        let (org, user, owner) = (caller.org, caller.user, self.dispatch.process());
+        RunRecord {
+            id: new_id(),
+            org,
+            chat,
+            user,
+            model: model.into(),
+            first_seq,
+            owner,
+            epoch: 0,
+            outcome: None,
+        }
+    }
+}
+
+fn resend(tail: &[Event], to: Seq, message: Message) -> Opening {
+    let bodies = vec![Body::Rewound { to }, Body::Message(Message { queued: None, ..message })];
+    Opening::Redo { after: tail.last().map_or(0, |last| last.seq), bodies }
+}
+
+fn last_message(tail: &[Event]) -> Option<(Seq, &Message)> {
+    standing(tail).find_map(|event| match &event.body {
+        Body::Message(message) => Some((event.seq, message)),
+        _ => None,
+    })
+}
+
+fn busy() -> Error {
+    Error::conflict("busy", "The agent is at work in this chat. Stop it, or wait until it is done.")
+}

@@ -1,0 +1,198 @@
+//! The providers that serve models. Their keys go in, and never come out.
+
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use url::Url;
+use utoipa::ToSchema;
+use workstead_core::{name, provider::Wire, record::Caller};
+use workstead_models::{self as models, PRESETS};
+use workstead_store::StoredProvider;
+
+use crate::{App, Error, Page, Result};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Provider {
+    pub name: String,
+    pub wire: Wire,
+    pub base_url: String,
+    pub has_key: bool,
+    /// It cannot be changed or removed here.
+    pub from_environment: bool,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Preset {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub wire: Wire,
+    pub base_url: &'static str,
+    pub needs_key: bool,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct NewProvider {
+    pub wire: Wire,
+    pub base_url: String,
+    #[schema(value_type = Option<String>, write_only)]
+    pub key: Option<SecretString>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Models {
+    /// Each as `provider/name`.
+    pub items: Vec<String>,
+    /// Always null: the list is given whole.
+    pub next: Option<String>,
+    /// A good one to start with.
+    pub suggested: Option<String>,
+}
+
+pub fn presets() -> Page<Preset> {
+    let preset = |&models::Preset { name, label, wire, base_url, needs_key }| Preset {
+        name,
+        label,
+        wire,
+        base_url,
+        needs_key,
+    };
+    PRESETS.iter().map(preset).collect()
+}
+
+impl App {
+    pub async fn providers(&self, caller: &Caller) -> Result<Page<Provider>> {
+        let given = self.config.providers.iter().map(|provider| Provider {
+            name: provider.name.clone(),
+            wire: provider.wire,
+            base_url: without_login(&provider.base_url),
+            has_key: provider.key.is_some(),
+            from_environment: true,
+        });
+        let stored = self.store.read().await?.providers(caller.org).await?;
+        let stored = stored.into_iter().filter(|provider| self.given_provider(&provider.name).is_none());
+        let stored = stored.map(|StoredProvider { name, wire, base_url, sealed_key }| Provider {
+            name,
+            wire,
+            base_url,
+            has_key: sealed_key.is_some(),
+            from_environment: false,
+        });
+        Ok(given.chain(stored).collect())
+    }
+
+    /// Tries a provider, and stores it only if it answers.
+    pub async fn put_provider(&self, caller: &Caller, name: &str, new: NewProvider) -> Result<Models> {
+        let name = name::provider_name(name)?;
+        self.refuse_if_given(name)?;
+        let key = new.key.as_ref().map(|key| key.expose_secret().trim()).filter(|key| !key.is_empty());
+        let provider = models::Provider {
+            name: name.into(),
+            wire: new.wire,
+            base_url: base_url(&new.base_url)?,
+            key: key.map(SecretString::from),
+        };
+        let models = self.models_of(&provider).await?;
+        let models::Provider { name, wire, base_url, key } = provider;
+        let mut stored = StoredProvider { name, wire, base_url, sealed_key: None };
+        stored.sealed_key = key.map(|key| self.vault.seal(&key, &purpose(caller, &stored))).transpose()?;
+        self.store.write().await?.put_provider(caller.org, &stored).await?;
+        Ok(models)
+    }
+
+    pub async fn delete_provider(&self, caller: &Caller, name: &str) -> Result<()> {
+        self.refuse_if_given(name)?;
+        if !self.store.write().await?.delete_provider(caller.org, name).await? {
+            return Err(Error::not_found(format_args!("provider \"{name}\"")));
+        }
+        self.forget_default_model_of(caller, name).await
+    }
+
+    pub async fn models(&self, caller: &Caller, provider: &str) -> Result<Models> {
+        let found = self.find_provider(caller, provider).await?;
+        self.models_of(&found.ok_or_else(|| Error::not_found(format_args!("provider \"{provider}\"")))?).await
+    }
+
+    /// The provider that serves `provider/name`, with its key, and the name.
+    pub(crate) async fn resolve_model<'m>(
+        &self,
+        caller: &Caller,
+        model: &'m str,
+    ) -> Result<(models::Provider, &'m str)> {
+        let (provider, name) = name::split_model(model)?;
+        let missing = || {
+            let detail = format!(
+                "The model {model} needs a provider \"{provider}\", and there is none. Add it in Settings or set \
+                 its key in the environment, or choose another model."
+            );
+            Error::invalid("no-provider", detail)
+        };
+        Ok((self.find_provider(caller, provider).await?.ok_or_else(missing)?, name))
+    }
+
+    /// A model as a person typed it, tidied, if there is a provider for it.
+    pub(crate) async fn checked_model(&self, caller: &Caller, typed: Option<&str>) -> Result<Option<String>> {
+        let Some(typed) = typed else { return Ok(None) };
+        let (provider, name) = self.resolve_model(caller, typed).await?;
+        Ok(Some(format!("{}/{name}", provider.name)))
+    }
+
+    async fn find_provider(&self, caller: &Caller, name: &str) -> Result<Option<models::Provider>> {
+        if let Some(given) = self.given_provider(name) {
+            return Ok(Some(given.clone()));
+        }
+        let stored = self.store.read().await?.providers(caller.org).await?;
+        let Some(stored) = stored.into_iter().find(|provider| provider.name == name) else { return Ok(None) };
+        let unreadable = || {
+            let detail = format!(
+                "The key of {name} does not fit the data folder's secret.key. Enter it again in Settings."
+            );
+            Error::invalid("bad-key", detail)
+        };
+        let open = |sealed| self.vault.open(sealed, &purpose(caller, &stored)).ok_or_else(unreadable);
+        let key = stored.sealed_key.as_deref().map(open).transpose()?;
+        Ok(Some(models::Provider { name: stored.name, wire: stored.wire, base_url: stored.base_url, key }))
+    }
+
+    async fn models_of(&self, provider: &models::Provider) -> Result<Models> {
+        let listed = self.models.list_models(provider).await?;
+        let qualified = |name: &str| format!("{}/{name}", provider.name);
+        let suggested = models::pick_default(&listed).map(qualified);
+        Ok(Models { items: listed.iter().map(|name| qualified(name)).collect(), next: None, suggested })
+    }
+
+    fn given_provider(&self, name: &str) -> Option<&models::Provider> {
+        self.config.providers.iter().find(|provider| provider.name == name)
+    }
+
+    fn refuse_if_given(&self, name: &str) -> Result<()> {
+        let detail =
+            format!("\"{name}\" is set by the server's environment. Change it there, or use another name.");
+        self.given_provider(name).map_or(Ok(()), |_| Err(Error::conflict("from-environment", detail)))
+    }
+}
+
+/// Binds a key to the address that it was tried at.
+fn purpose(caller: &Caller, provider: &StoredProvider) -> String {
+    format!("provider {} {} {}", caller.org, provider.name, provider.base_url)
+}
+
+fn base_url(typed: &str) -> Result<String> {
+    let url = Url::parse(typed.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url =
+        url.ok_or_else(|| Error::invalid("invalid", "The address must start with http:// or https://."))?;
+    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+        let detail =
+            "The address may hold no login or query, as it is stored in the clear. Give the key as the key.";
+        return Err(Error::invalid("invalid", detail));
+    }
+    Ok(url.as_str().trim_end_matches('/').into())
+}
+
+/// An address from the environment may carry a secret of its own.
+fn without_login(address: &str) -> String {
+    let plain =
+        |url: Url| format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'));
+    Url::parse(address).map(plain).unwrap_or_default()
+}

@@ -1,0 +1,154 @@
+//! Looking at runs, and ending them.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout_at};
+use utoipa::ToSchema;
+use workstead_core::{
+    conversation::Conversation,
+    event::{Body, Event},
+    id::{ChatId, RunId, Seq},
+    record::Caller,
+    run::{Failure, Outcome, RunRecord, RunStatus},
+    turn::{Content, Finish, Reply, Usage},
+};
+use workstead_store::ChatChange;
+
+use crate::{App, Error, Result, feed::Change, live::POLL, now};
+
+pub const MAX_WAIT: Duration = Duration::from_mins(5);
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    pub id: RunId,
+    pub chat_id: ChatId,
+    pub model: String,
+    /// The place in the chat's log where its events begin.
+    pub first_seq: i64,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+pub(crate) enum Ending {
+    /// Holds only while the log ends at `after`, since a later message wants an answer.
+    Done {
+        after: Seq,
+    },
+    Failed(Failure),
+    Stopped,
+}
+
+impl App {
+    /// Waits up to `wait` for the run to end.
+    pub async fn run(&self, caller: &Caller, id: RunId, wait: Duration) -> Result<Run> {
+        let deadline = Instant::now() + wait.min(MAX_WAIT);
+        let mut run = self.run_record(caller, id).await?;
+        if run.outcome.is_none() && !wait.is_zero() {
+            let channel = self.live.channel(run.chat);
+            let mut endings = channel.endings();
+            loop {
+                run = self.run_record(caller, id).await?;
+                if run.outcome.is_some() || Instant::now() >= deadline || self.live.is_closed() {
+                    break;
+                }
+                let _ = timeout_at(deadline.min(Instant::now() + POLL), endings.changed()).await;
+            }
+        }
+        self.show_run(run).await
+    }
+
+    /// Stopping a run that has ended changes nothing.
+    pub async fn stop_run(&self, caller: &Caller, id: RunId) -> Result<Run> {
+        loop {
+            let run = self.run_record(caller, id).await?;
+            if run.outcome.is_some() {
+                return self.show_run(run).await;
+            }
+            self.end_run(caller, &run, Ending::Stopped).await?;
+        }
+    }
+
+    /// The runs of every organization that have not ended, for a dispatcher to recover.
+    pub async fn active_runs(&self) -> Result<Vec<RunRecord>> {
+        Ok(self.store.read().await?.active_runs().await?)
+    }
+
+    /// False if the log or the run changed first, and nothing was written.
+    pub(crate) async fn end_run(&self, caller: &Caller, run: &RunRecord, ending: Ending) -> Result<bool> {
+        let mut db = self.store.begin().await?;
+        db.update_chat(caller, run.chat, ChatChange { active_at: Some(now()), ..ChatChange::default() })
+            .await?;
+        let mut events = db.events_after(run.chat, run.first_seq - 1, u32::MAX).await?;
+        let last_seq = events.last().map_or(run.first_seq - 1, |last| last.seq);
+
+        let mut closing = Vec::new();
+        let (status, error) = match ending {
+            Ending::Done { after } if after != last_seq => return Ok(false),
+            Ending::Done { .. } => (RunStatus::Done, None),
+            Ending::Failed(failure) => (RunStatus::Failed, Some(failure)),
+            Ending::Stopped => {
+                closing.extend(
+                    self.live.channel(run.chat).unfinished_text(&events).map(|text| cut_short(run, text)),
+                );
+                (RunStatus::Stopped, None)
+            }
+        };
+        if status != RunStatus::Done {
+            // What was queued stays in the conversation, for the next run to read.
+            closing.extend(Conversation::replay(&events).queued().iter().cloned().map(Body::Message));
+        }
+        let stored = events.len();
+        events.extend(numbered(run, last_seq, closing));
+        let outcome = Outcome::of(&events, status, error);
+        let last_seq = events.last().map_or(last_seq, |last| last.seq);
+        events.extend(numbered(run, last_seq, vec![Body::Ended(outcome.clone())]));
+
+        if !db.append(run, &events[stored..]).await? {
+            return Ok(false);
+        }
+        db.end_run(run.id, &outcome).await?;
+        db.commit().await?;
+        self.live.signal_end(run.chat);
+        self.live.announce(caller, Change::Chat { id: run.chat });
+        Ok(true)
+    }
+
+    pub(crate) async fn show_run(&self, run: RunRecord) -> Result<Run> {
+        let status = run.progress();
+        let outcome = match run.outcome {
+            Some(outcome) => outcome,
+            None if status == RunStatus::Queued => Outcome::of(&[], status, None),
+            None => {
+                let mut events =
+                    self.store.read().await?.events_after(run.chat, run.first_seq - 1, u32::MAX).await?;
+                events.retain(|event| event.run_id == run.id);
+                Outcome::of(&events, status, None)
+            }
+        };
+        Ok(Run { id: run.id, chat_id: run.chat, model: run.model, first_seq: run.first_seq, outcome })
+    }
+
+    pub(crate) async fn run_record(&self, caller: &Caller, id: RunId) -> Result<RunRecord> {
+        self.store.read().await?.run(caller, id).await?.ok_or_else(|| Error::not_found("such run"))
+    }
+}
+
+/// Makes events of what happened, for the places that follow `after`.
+pub(crate) fn numbered(run: &RunRecord, after: Seq, bodies: Vec<Body>) -> Vec<Event> {
+    let at = now();
+    (after + 1..).zip(bodies).map(|(seq, body)| Event { seq, run_id: run.id, at, body }).collect()
+}
+
+/// Keeps what a person had already read. The provider reports no usage for a call that was dropped.
+fn cut_short(run: &RunRecord, text: String) -> Body {
+    let parts = vec![Content::Text { text }.into()];
+    Body::Reply(Reply {
+        model: run.model.clone(),
+        parts,
+        finish: Finish::Stopped,
+        usage: Usage::default(),
+        cost_usd: None,
+    })
+}

@@ -1,0 +1,84 @@
+//! What people set for their whole organization, and what this machine can enforce.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_core::{name, record::Caller};
+
+use crate::{App, Error, Result};
+
+const DEFAULT_MODEL: &str = "model";
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    /// The default model. While it is null, the first message picks one.
+    pub model: Option<String>,
+    /// The operator's `model` setting decides it.
+    pub model_fixed: bool,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SettingsChange {
+    pub model: String,
+}
+
+impl App {
+    pub async fn settings(&self, caller: &Caller) -> Result<Settings> {
+        Ok(match &self.config.model {
+            Some(model) => Settings { model: Some(model.clone()), model_fixed: true },
+            None => Settings {
+                model: self.store.read().await?.setting(caller.org, DEFAULT_MODEL).await?,
+                model_fixed: false,
+            },
+        })
+    }
+
+    pub async fn change_settings(&self, caller: &Caller, change: SettingsChange) -> Result<Settings> {
+        if self.config.model.is_some() {
+            let detail =
+                "The default model is set by `model` in workstead.toml or WORKSTEAD_MODEL. Change it there.";
+            return Err(Error::conflict("from-environment", detail));
+        }
+        let model = self.checked_model(caller, Some(&change.model)).await?;
+        self.store.write().await?.put_setting(caller.org, DEFAULT_MODEL, model.as_deref()).await?;
+        Ok(Settings { model, model_fixed: false })
+    }
+
+    /// Starts a boundary to see what it can enforce. It names the server's paths, so it is the owner's to see.
+    pub async fn diagnose(&self, caller: &Caller) -> Result<workstead_sandbox::Diagnosis> {
+        if !caller.owns_install {
+            return Err(Error::not_found("such page"));
+        }
+        Ok(self.boundaries.diagnose().await)
+    }
+
+    /// Picks one and keeps it if nobody has, so that a key alone is enough to start.
+    pub(crate) async fn default_model(&self, caller: &Caller) -> Result<String> {
+        if let Some(model) = self.settings(caller).await?.model {
+            return Ok(model);
+        }
+        let no_model = |detail| Error::invalid("no-model", detail);
+        let first = self.providers(caller).await?.items.into_iter().next().ok_or_else(|| {
+            no_model(
+                "No provider is set up. Run `workstead` and add one in the browser, or set OPENAI_API_KEY, \
+                 ANTHROPIC_API_KEY or GEMINI_API_KEY.",
+            )
+        })?;
+        let model = self.models(caller, &first.name).await?.suggested;
+        let model = model.ok_or_else(|| {
+            no_model("The provider lists no model. Name one in Settings or in WORKSTEAD_MODEL.")
+        })?;
+        self.store.write().await?.put_setting(caller.org, DEFAULT_MODEL, Some(&model)).await?;
+        Ok(model)
+    }
+
+    pub(crate) async fn forget_default_model_of(&self, caller: &Caller, provider: &str) -> Result<()> {
+        let mut db = self.store.write().await?;
+        let model = db.setting(caller.org, DEFAULT_MODEL).await?;
+        if model.is_some_and(|model| name::split_model(&model).is_ok_and(|(of, _)| of == provider)) {
+            db.put_setting(caller.org, DEFAULT_MODEL, None).await?;
+        }
+        Ok(())
+    }
+}

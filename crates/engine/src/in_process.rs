@@ -1,0 +1,117 @@
+//! Advances runs as tasks of this process.
+
+use std::{
+    collections::HashSet,
+    io,
+    path::Path,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use workstead_app::{App, Dispatch};
+use workstead_core::{
+    id::{ProcessId, RunId},
+    run::RunRecord,
+};
+
+use crate::presence::Presence;
+
+const RECOVER_EVERY: Duration = Duration::from_secs(3);
+const TIDY_EVERY: Duration = Duration::from_hours(1);
+
+type Advancing = Arc<Mutex<HashSet<RunId>>>;
+
+pub struct InProcess {
+    presence: Presence,
+    advancing: Advancing,
+    tasks: TaskTracker,
+    stopping: CancellationToken,
+}
+
+impl InProcess {
+    pub fn new(data: &Path) -> io::Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            presence: Presence::announce(&data.join("processes"))?,
+            advancing: Advancing::default(),
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+        }))
+    }
+
+    /// A server's duties: takes up runs that nobody advances, from now on, and keeps the install tidy.
+    pub fn keep_watch(self: &Arc<Self>, app: &App) {
+        self.repeat(app, RECOVER_EVERY, |engine, app| async move {
+            for run in app.active_runs().await? {
+                engine.dispatch(&app, run);
+            }
+            Ok(())
+        });
+        self.repeat(app, TIDY_EVERY, |engine, app| async move {
+            engine.presence.forget_the_dead()?;
+            app.tidy().await
+        });
+    }
+
+    /// Lets go of every run. They stay as they are in the log, and the next server goes on with them.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+
+    fn repeat<F>(self: &Arc<Self>, app: &App, pause: Duration, job: fn(Arc<Self>, App) -> F)
+    where
+        F: Future<Output = workstead_app::Result<()>> + Send + 'static,
+    {
+        let (engine, app) = (Arc::clone(self), app.clone());
+        self.spawn(async move {
+            loop {
+                if let Err(error) = job(Arc::clone(&engine), app.clone()).await {
+                    tracing::warn!(%error, "a background job failed and will be tried again");
+                }
+                tokio::time::sleep(pause).await;
+            }
+        });
+    }
+
+    fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+}
+
+impl Dispatch for InProcess {
+    fn process(&self) -> ProcessId {
+        self.presence.id
+    }
+
+    fn dispatch(&self, app: &App, run: RunRecord) {
+        let is_ours_to_take = run.owner == self.presence.id || self.presence.is_dead(run.owner);
+        if !is_ours_to_take || !lock(&self.advancing).insert(run.id) {
+            return;
+        }
+        let (app, slot) = (app.clone(), Slot { run: run.id, advancing: Arc::clone(&self.advancing) });
+        self.spawn(async move {
+            if let Err(error) = app.advance_run(&run).await {
+                tracing::warn!(run = %run.id, %error, "a run could not be advanced");
+            }
+            drop(slot);
+        });
+    }
+}
+
+/// Frees a run for another try, also if its task panics.
+struct Slot {
+    run: RunId,
+    advancing: Advancing,
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        lock(&self.advancing).remove(&self.run);
+    }
+}
+
+fn lock(advancing: &Advancing) -> MutexGuard<'_, HashSet<RunId>> {
+    advancing.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,54 @@
+//! Finds out who is calling.
+//!
+//! There are no cookies. Browsers send a cookie for `localhost` to every port, which would hand it to any
+//! development server on the machine.
+
+use axum::{
+    extract::FromRequestParts,
+    http::{StatusCode, header, request::Parts},
+};
+use workstead_app::{App, access::fingerprint};
+use workstead_core::record::Caller;
+
+use crate::{Problem, Server, problem::Result};
+
+/// The token as it was sent, not yet checked.
+pub(crate) struct Bearer(pub String);
+
+/// The use cases, and the caller to pass them.
+pub(crate) struct Auth(pub App, pub Caller);
+
+impl FromRequestParts<Server> for Bearer {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Server) -> Result<Self> {
+        let text = |name| parts.headers.get(name)?.to_str().ok();
+        let in_header = || {
+            text(header::AUTHORIZATION)?
+                .split_once(' ')
+                .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        };
+        // A browser can set no other header on a WebSocket.
+        let in_protocol = || {
+            text(header::SEC_WEBSOCKET_PROTOCOL)?
+                .split(',')
+                .find_map(|name| name.trim().strip_prefix("bearer."))
+        };
+        let token = in_header().map(|(_, token)| token.trim()).or_else(in_protocol).ok_or_else(|| {
+            let detail = "Send `Authorization: Bearer TOKEN`. `workstead token create` makes a token.";
+            Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
+        })?;
+        Ok(Self(token.into()))
+    }
+}
+
+impl FromRequestParts<Server> for Auth {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
+        let (Bearer(token), app) = (Bearer::from_request_parts(parts, server).await?, server.app.clone());
+        let is_local = fingerprint(&token) == *server.local_token;
+        let caller = if is_local { app.install_owner() } else { app.authenticate(&token).await? };
+        Ok(Self(app, caller))
+    }
+}

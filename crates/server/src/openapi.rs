@@ -1,0 +1,39 @@
+//! The API's description, derived from its routes.
+
+use utoipa::{
+    OpenApi,
+    openapi::{
+        self, Content, Ref, ResponseBuilder, Server,
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+
+use crate::{API, Problem, problem, routes};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Workstead", description = "Projects, chats and the runs of their agents."),
+    components(schemas(Problem)),
+    security(("token" = []))
+)]
+struct Head;
+
+pub fn document() -> openapi::OpenApi {
+    let mut document = Head::openapi().merge_from(routes::all().into_openapi());
+    document.servers = Some(vec![Server::new(API)]);
+    let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("token", token);
+
+    let content = Content::new(Some(Ref::from_schema_name("Problem")));
+    let problem =
+        ResponseBuilder::new().description("What went wrong").content(problem::MEDIA_TYPE, content).build();
+    for path in document.paths.paths.values_mut() {
+        for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
+            .into_iter()
+            .flatten()
+        {
+            operation.responses.responses.insert("default".into(), problem.clone().into());
+        }
+    }
+    document
+}

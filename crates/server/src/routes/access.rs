@@ -1,0 +1,68 @@
+use axum::{extract::State, http::StatusCode};
+use serde::Serialize;
+use utoipa::{ToSchema, openapi::OpenApi};
+use utoipa_axum::routes;
+use workstead_app::access::Token;
+use workstead_core::id::{OrgId, UserId};
+
+use super::Routes;
+use crate::{
+    Server,
+    auth::{Auth, Bearer},
+    extract::Json,
+    problem::Result,
+};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(me))
+        .routes(routes!(create_token))
+        .routes(routes!(create_sign_in_code))
+        .routes(routes!(sign_in))
+        .routes(routes!(sign_out))
+        .routes(routes!(describe_api))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Me {
+    id: UserId,
+    org_id: OrgId,
+}
+
+/// Who the token stands for.
+#[utoipa::path(get, path = "/me", responses((status = OK, body = Me)))]
+async fn me(Auth(_app, caller): Auth) -> Json<Me> {
+    Json(Me { id: caller.user, org_id: caller.org })
+}
+
+/// Make an API token.
+#[utoipa::path(post, path = "/tokens", responses((status = CREATED, body = Token)))]
+async fn create_token(Auth(app, caller): Auth) -> Result<(StatusCode, Json<Token>)> {
+    Ok((StatusCode::CREATED, Json(app.create_token(&caller).await?)))
+}
+
+/// Make the code for a sign-in link, `/sign-in#CODE`. It works once, within a day.
+#[utoipa::path(post, path = "/sign-in-codes", responses((status = CREATED, body = Token)))]
+async fn create_sign_in_code(Auth(app, caller): Auth) -> Result<(StatusCode, Json<Token>)> {
+    Ok((StatusCode::CREATED, Json(app.create_sign_in_code(&caller).await?)))
+}
+
+/// Trade a sign-in code, sent as the bearer token, for a session's token.
+#[utoipa::path(post, path = "/sessions", responses((status = CREATED, body = Token)))]
+async fn sign_in(State(server): State<Server>, Bearer(code): Bearer) -> Result<(StatusCode, Json<Token>)> {
+    Ok((StatusCode::CREATED, Json(server.app.sign_in(&code).await?)))
+}
+
+/// Revoke the token that this request is sent with.
+#[utoipa::path(delete, path = "/sessions/current", responses((status = NO_CONTENT)))]
+async fn sign_out(Auth(app, _caller): Auth, Bearer(token): Bearer) -> Result<StatusCode> {
+    app.revoke(&token).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// This document.
+#[utoipa::path(get, path = "/openapi.json", responses((status = OK, body = Object)))]
+async fn describe_api(_auth: Auth) -> Json<OpenApi> {
+    Json(crate::document())
+}

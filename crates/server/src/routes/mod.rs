@@ -1,0 +1,19 @@
+//! The routes. Each parses a request, calls one use case and returns its result.
+
+mod access;
+mod chats;
+mod projects;
+mod runs;
+mod settings;
+
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::Server;
+
+type Routes = OpenApiRouter<Server>;
+
+pub(crate) fn all() -> Routes {
+    [access::routes(), settings::routes(), projects::routes(), chats::routes(), runs::routes()]
+        .into_iter()
+        .fold(Routes::default(), Routes::merge)
+}

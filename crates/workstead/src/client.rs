@@ -1,0 +1,120 @@
+//! Calls the API: the running server's if there is one, else the same router in this process.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use axum::{
+    body::{self, Body},
+    http::{Method, Request, header},
+};
+use futures::{Stream, TryStreamExt};
+use hyper_util::{
+    client::legacy::{self, connect::HttpConnector},
+    rt::TokioExecutor,
+};
+use serde::{Serialize, de::DeserializeOwned};
+use sse_stream::SseStream;
+use tower::ServiceExt;
+use url::form_urlencoded;
+use workstead_app::Page;
+use workstead_server::{API, Problem};
+
+use crate::{install::Install, rendezvous::Address, settings::Settings};
+
+pub const SERVER_GONE: &str =
+    "The server went away. A run that was under way goes on when it is started again";
+
+pub enum Client {
+    Server { address: Address, http: Box<legacy::Client<HttpConnector, Body>> },
+    Embedded(Install),
+}
+
+/// Makes any text safe as one segment of a path, or one value of a query.
+pub fn encoded(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
+}
+
+impl Client {
+    pub async fn connect(data: &Path) -> Result<Self> {
+        Ok(match Address::find(data)? {
+            Some(address) => Self::to(address),
+            None => Self::Embedded(Install::open(Settings::read(data)?.app).await?),
+        })
+    }
+
+    pub fn to(address: Address) -> Self {
+        Self::Server { address, http: Box::new(legacy::Client::builder(TokioExecutor::new()).build_http()) }
+    }
+
+    pub async fn close(self) {
+        if let Self::Embedded(install) = self {
+            install.close().await;
+        }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        parsed(self.request(Method::GET, path, Body::empty()).await?).await
+    }
+
+    /// Every page of a list. `filter` is a query, or empty.
+    pub async fn list<T: DeserializeOwned>(&self, path: &str, filter: &str) -> Result<Page<T>> {
+        let mut all: Page<T> = self.get(&format!("{path}?{filter}")).await?;
+        while let Some(next) = all.next.take() {
+            let page: Page<T> =
+                self.get(&format!("{path}?{filter}&limit=500&after={}", encoded(&next))).await?;
+            all.items.extend(page.items);
+            all.next = page.next;
+        }
+        Ok(all)
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        self.post_bytes(path, serde_json::to_vec(body)?).await
+    }
+
+    pub async fn post_bytes<T: DeserializeOwned>(&self, path: &str, bytes: Vec<u8>) -> Result<T> {
+        parsed(self.request(Method::POST, path, bytes.into()).await?).await
+    }
+
+    pub async fn patch<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        parsed(self.request(Method::PATCH, path, serde_json::to_vec(body)?.into()).await?).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Result<()> {
+        self.request(Method::DELETE, path, Body::empty()).await.map(drop)
+    }
+
+    pub async fn events<T: DeserializeOwned>(
+        &self,
+        path: &str,
+    ) -> Result<impl Stream<Item = Result<T>> + use<T>> {
+        let events = SseStream::new(self.request(Method::GET, path, Body::empty()).await?);
+        Ok(events
+            .map_err(|error| anyhow::Error::from(error).context(SERVER_GONE))
+            .try_filter_map(async |event| Ok(event.data.as_deref().map(serde_json::from_str).transpose()?)))
+    }
+
+    /// A refusal comes back as its [`Problem`].
+    async fn request(&self, method: Method, path: &str, body: Body) -> Result<Body> {
+        let (uri, token) = match self {
+            Self::Server { address, .. } => (format!("http://{}{API}{path}", address.socket), &address.token),
+            Self::Embedded(install) => (path.into(), &install.token),
+        };
+        let request = Request::builder().method(method).uri(uri);
+        let request = request.header(header::AUTHORIZATION, format!("Bearer {token}")).body(body)?;
+        let response = match self {
+            Self::Server { http, .. } => http.request(request).await.context(SERVER_GONE)?.map(Body::new),
+            Self::Embedded(install) => install.api.clone().oneshot(request).await?,
+        };
+        if response.status().is_success() {
+            Ok(response.into_body())
+        } else {
+            Err(parsed::<Problem>(response.into_body()).await?.into())
+        }
+    }
+}
+
+async fn parsed<T: DeserializeOwned>(body: Body) -> Result<T> {
+    let bytes = body::to_bytes(body, usize::MAX).await.context(SERVER_GONE)?;
+    serde_json::from_slice(&bytes).context("The running server is of another version. Restart it")
+}

@@ -1,0 +1,59 @@
+//! One module per command.
+
+mod chat;
+mod doctor;
+mod place;
+mod project;
+mod run;
+mod serve;
+mod transcript;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use workstead_app::access::Token;
+
+use self::place::Place;
+use crate::{
+    arguments::{ClientCommand, Command, TokenCommand},
+    client::Client,
+    settings,
+    terminal::Terminal,
+};
+
+pub async fn run(command: Option<Command>, terminal: Terminal) -> Result<ExitCode> {
+    let data = settings::data_folder()?;
+    match command {
+        None => serve::serve_and_open(&data, terminal).await?,
+        Some(Command::Serve { listen }) => serve::serve(&data, listen, terminal).await?,
+        Some(Command::Open) => serve::open(&data, terminal).await?,
+        Some(Command::Client(command)) => {
+            if matches!(command, ClientCommand::Run(_)) {
+                workstead_models::warm_up();
+            }
+            let client = Client::connect(&data).await?;
+            let code = as_client(&client, command, terminal).await;
+            client.close().await;
+            return code;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) -> Result<ExitCode> {
+    match command {
+        ClientCommand::Run(task) => return run::run(client, task, terminal).await,
+        ClientCommand::Chat(command) => return chat::run(client, command, terminal).await,
+        ClientCommand::Doctor => return doctor::run(client, terminal).await,
+        ClientCommand::Project(command) => project::run(client, command, terminal).await?,
+        ClientCommand::Network { setting, project } => {
+            let place = Place::choose(client, project.as_deref(), terminal).await?;
+            let changed = place.set_network(client, setting.into()).await?;
+            terminal.result(&changed, |_| format!("The network is {setting} in {}.", place.name()))?;
+        }
+        ClientCommand::Token(TokenCommand::Create) => {
+            terminal.result(&client.post::<Token>("/tokens", &()).await?, |made| made.token.clone())?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

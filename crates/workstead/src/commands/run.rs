@@ -1,0 +1,162 @@
+use std::{
+    fs,
+    io::{self, IsTerminal},
+    path::Path,
+    pin::pin,
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result, ensure};
+use futures::TryStreamExt;
+use tokio::signal::unix::{SignalKind, signal};
+use workstead_app::{
+    attachment::{MAX_ATTACHMENT_BYTES, Upload},
+    chat::{ChatChange, NewChat},
+    feed::Frame,
+    message::NewMessage,
+    run::{MAX_WAIT, Run},
+};
+use workstead_core::{
+    event::Body,
+    id::ChatId,
+    record::{Chat, Network},
+    run::RunStatus,
+};
+
+use super::{place::Place, transcript::Transcript};
+use crate::{
+    WrongUsage,
+    arguments::Task,
+    client::{Client, SERVER_GONE, encoded},
+    terminal::{self, NOTICE, QUIET, Terminal},
+};
+
+pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<ExitCode> {
+    let Task { prompt, project, chat, model, attach } = task;
+    let text = if prompt == "-" {
+        io::read_to_string(io::stdin()).context("Standard input is not UTF-8 text")?
+    } else {
+        prompt
+    };
+    ensure!(
+        !text.trim().is_empty() || !attach.is_empty(),
+        WrongUsage("The prompt is empty. Say what to do.".into())
+    );
+    let files = attach.iter().map(|path| read_attachment(path)).collect::<Result<Vec<_>>>()?;
+
+    let chat: Chat = if let Some(id) = chat {
+        client.patch(&format!("/chats/{id}"), &ChatChange { title: None, model }).await?
+    } else {
+        let place = Place::choose(client, project.as_deref(), terminal).await?;
+        let project_id = place.project().map(|project| project.id.to_string());
+        client.post("/chats", &NewChat { project_id, title: None, model }).await?
+    };
+    let mut attachments: Vec<Upload> = Vec::new();
+    for (name, bytes) in files {
+        attachments.push(
+            client
+                .post_bytes(&format!("/chats/{}/attachments?name={}", chat.id, encoded(&name)), bytes)
+                .await?,
+        );
+    }
+    let started = send(client, chat.id, NewMessage { text, attachments, replaces: None }).await?;
+    see_through(client, started, terminal).await
+}
+
+/// Follows a run to its end, and through another if the person lifts a block.
+pub async fn see_through(client: &Client, mut run: Run, terminal: Terminal) -> Result<ExitCode> {
+    let chat = run.chat_id;
+    loop {
+        let mut transcript = Transcript::default();
+        run = until_ended(client, &run, (!terminal.json).then_some(&mut transcript)).await?;
+        if terminal.json {
+            terminal.result(&run, |_| String::new())?;
+            break;
+        }
+        if !lift_block(client, chat, &transcript.blocked_hosts(), terminal).await? {
+            if io::stderr().is_terminal() {
+                terminal::remark(QUIET, &format!("To go on: workstead run --chat {chat} \"…\"\n"));
+            }
+            break;
+        }
+        run = send(
+            client,
+            chat,
+            NewMessage { text: "The network is on now. Go on.".into(), ..NewMessage::default() },
+        )
+        .await?;
+    }
+    Ok(if matches!(run.outcome.status, RunStatus::Done) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Ctrl-C stops the run rather than leaving it to go on unseen.
+async fn until_ended(client: &Client, run: &Run, transcript: Option<&mut Transcript>) -> Result<Run> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut ended = pin!(async {
+        if let Some(transcript) = transcript {
+            show(client, run, transcript).await?;
+        }
+        loop {
+            let run: Run = client.get(&format!("/runs/{}?wait={}", run.id, MAX_WAIT.as_secs())).await?;
+            if !matches!(run.outcome.status, RunStatus::Queued | RunStatus::Running) {
+                return Ok(run);
+            }
+        }
+    });
+    tokio::select! {
+        run = &mut ended => return run,
+        _ = interrupt.recv() => {}
+        _ = terminate.recv() => {}
+    }
+    let stop = format!("/runs/{}/stop", run.id);
+    Ok(tokio::try_join!(ended, client.post::<Run>(&stop, &()))?.0)
+}
+
+async fn show(client: &Client, run: &Run, transcript: &mut Transcript) -> Result<()> {
+    let path = format!("/chats/{}/events?after={}", run.chat_id, run.first_seq - 1);
+    let mut frames = pin!(client.events(&path).await?);
+    loop {
+        let frame = frames.try_next().await?.context(SERVER_GONE)?;
+        transcript.show(&frame);
+        if matches!(&frame, Frame::Event(event) if matches!(event.body, Body::Ended(_))) {
+            return Ok(());
+        }
+    }
+}
+
+/// Offers the network if a command was refused it. True if it is now on.
+async fn lift_block(client: &Client, chat: ChatId, hosts: &str, terminal: Terminal) -> Result<bool> {
+    if hosts.is_empty() {
+        return Ok(false);
+    }
+    let place = Place::of(client, &client.get(&format!("/chats/{chat}")).await?).await?;
+    let blocked = format!("The network is off in {}, so a command could not reach {hosts}.", place.name());
+    if terminal.is_attended() && terminal::confirm(&format!("{blocked} Turn it on and go on?")).await? {
+        place.set_network(client, Network::On).await?;
+        return Ok(true);
+    }
+    terminal::remark(
+        NOTICE,
+        &format!("{blocked} To allow it: workstead network on --project {}\n", place.slug()),
+    );
+    Ok(false)
+}
+
+async fn send(client: &Client, chat: ChatId, message: NewMessage) -> Result<Run> {
+    client.post(&format!("/chats/{chat}/messages"), &message).await
+}
+
+fn read_attachment(path: &Path) -> Result<(String, Vec<u8>)> {
+    let read = || {
+        let metadata = fs::metadata(path)?;
+        ensure!(metadata.is_file(), "it is not a file");
+        ensure!(
+            metadata.len() <= MAX_ATTACHMENT_BYTES as u64,
+            "it is over {} MB",
+            MAX_ATTACHMENT_BYTES >> 20
+        );
+        Ok(fs::read(path)?)
+    };
+    let bytes = read().with_context(|| format!("{} cannot be attached", path.display()))?;
+    Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), bytes))
+}

@@ -1,0 +1,118 @@
+//! Reads `workstead.toml` and the environment, once. Nothing deeper reads either.
+
+use std::{
+    env,
+    fs::DirBuilder,
+    net::{Ipv4Addr, SocketAddr},
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use directories::BaseDirs;
+use figment::{
+    Figment,
+    error::Kind,
+    providers::{Env, Format, Toml},
+};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use url::Url;
+use workstead_app::{Config, Switches};
+use workstead_core::name;
+use workstead_sandbox::Executor;
+
+const PREFIX: &str = "WORKSTEAD_";
+const DEFAULT_PORT: u16 = 7340;
+
+/// What the operator wrote.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    model: Option<String>,
+    listen: Option<SocketAddr>,
+    public_url: Option<Url>,
+    agent_home: Option<PathBuf>,
+    projects_root: Option<PathBuf>,
+    executor: Executor,
+    tools: Switches,
+    database_url: Option<SecretString>,
+}
+
+pub struct Settings {
+    pub app: Config,
+    pub listen: SocketAddr,
+    pub public_url: Option<Url>,
+}
+
+/// The real path of the data folder, which is made if it is missing.
+pub fn data_folder() -> Result<PathBuf> {
+    let chosen = env::var_os("WORKSTEAD_DATA").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(BaseDirs::new()?.data_dir().join("workstead")));
+    let folder = folder.context("There is no home folder to keep data in. Set WORKSTEAD_DATA.")?;
+    real_folder(&folder, Path::new("")).context("Set WORKSTEAD_DATA to a folder that you can write")
+}
+
+impl Settings {
+    pub fn read(data: &Path) -> Result<Self> {
+        let is_set = |key: &str| env::var_os(format!("{PREFIX}{key}")).is_none_or(|value| !value.is_empty());
+        let variables =
+            Env::prefixed(PREFIX).ignore(&["data"]).filter(move |key| is_set(key.as_str())).split("__");
+        let file = data.join("workstead.toml");
+        let sources = if file.exists() { Figment::from(Toml::file_exact(&file)) } else { Figment::new() };
+        let written: Written = sources.merge(variables).extract().map_err(|error| explain(&error))?;
+
+        if let Some(model) = &written.model {
+            name::split_model(model).context("The `model` setting is wrong")?;
+        }
+        let database = written.database_url.as_ref().map(ExposeSecret::expose_secret);
+        ensure!(
+            database.is_none_or(|url| url.starts_with("postgres://") || url.starts_with("postgresql://")),
+            "`database_url` must start with postgres://. Leave it out to use SQLite."
+        );
+        let folder = |path: Option<PathBuf>| path.map(|path| real_folder(&path, data)).transpose();
+        let (agent_home, projects_root) = (folder(written.agent_home)?, folder(written.projects_root)?);
+        let app = Config {
+            data: data.into(),
+            database_url: written.database_url,
+            model: written.model,
+            providers: workstead_models::providers_from_env(|name| env::var(name).ok()),
+            agent_home,
+            projects_root,
+            tools: written.tools,
+            executor: written.executor,
+            program: env::current_exe().context("Workstead cannot find its own program")?,
+            user_home: env::home_dir(),
+            environment: env::vars_os().collect(),
+        };
+        let listen = written.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
+        Ok(Self { app, listen, public_url: written.public_url })
+    }
+}
+
+/// Makes a folder that a setting names, which may start with `~` or be relative to `base`.
+fn real_folder(written: &Path, base: &Path) -> Result<PathBuf> {
+    let path = match (written.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => base.join(written),
+    };
+    let made = DirBuilder::new().recursive(true).mode(0o700).create(&path).and_then(|()| path.canonicalize());
+    made.with_context(|| format!("The folder {} cannot be made", path.display()))
+}
+
+fn explain(error: &figment::Error) -> anyhow::Error {
+    let Kind::UnknownField(unknown, known) = &error.kind else {
+        return anyhow!("A setting is wrong: {error}");
+    };
+    let section =
+        error.path.split_last().map(|(_, section)| section.join(".")).filter(|section| !section.is_empty());
+    let section = section.map(|section| section + ".").unwrap_or_default();
+    let source = error.metadata.as_ref().and_then(|metadata| metadata.source.as_ref());
+    let source = source.map_or_else(|| format!("a {PREFIX} variable"), ToString::to_string);
+    let nearest =
+        known.iter().min_by_key(|known| strsim::damerau_levenshtein(known, &unknown.to_lowercase()));
+    anyhow!(
+        "There is no setting `{section}{unknown}`, which {source} names. The nearest is `{section}{}`.",
+        nearest.unwrap_or(&"")
+    )
+}

@@ -1,0 +1,68 @@
+//! All that is printed. Results go to standard output, and everything else to standard error.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use serde::Serialize;
+use workstead_server::Problem;
+
+pub const PLAIN: Style = Style::new();
+pub const QUIET: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const NOTICE: Style = AnsiColor::Yellow.on_default();
+
+#[derive(Clone, Copy)]
+pub struct Terminal {
+    pub json: bool,
+}
+
+impl Terminal {
+    /// Prints a command's result: `value` for programs, or `text` for people.
+    pub fn result<T: Serialize>(self, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
+        let line = if self.json { serde_json::to_string(value)? } else { inert(&text(value)) };
+        match writeln!(io::stdout(), "{line}") {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn problem(self, problem: &Problem) {
+        if self.json {
+            let _ = self.result(problem, |_| String::new());
+        }
+        remark(BAD, &format!("{}\n", problem.detail));
+    }
+
+    /// Whether there is a person to put a question to.
+    pub fn is_attended(self) -> bool {
+        !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+}
+
+/// A piece of the agent's answer. A reader who has gone away is no reason to abandon the work.
+pub fn answer(text: &str) {
+    let mut out = io::stdout();
+    let _ = out.write_all(inert(text).as_bytes()).and_then(|()| out.flush());
+}
+
+pub fn remark(style: Style, text: &str) {
+    let _ = write!(anstream::stderr(), "{style}{}{style:#}", inert(text));
+}
+
+/// Anything but a yes is a no, Ctrl-C included.
+pub async fn confirm(question: &str) -> Result<bool> {
+    remark(NOTICE, &format!("{question} [y/N] "));
+    let line = tokio::task::spawn_blocking(|| io::stdin().lines().next());
+    tokio::select! {
+        line = line => Ok(line?.transpose()?.is_some_and(|line| ["y", "yes"].contains(&&*line.trim().to_lowercase()))),
+        _ = tokio::signal::ctrl_c() => Err(anyhow::anyhow!("Cancelled.")),
+    }
+}
+
+/// Text from a model or a command must not be able to steer the terminal.
+fn inert(text: &str) -> String {
+    let plain = anstream::adapter::strip_str(text).to_string();
+    plain.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
+}
