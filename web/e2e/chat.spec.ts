@@ -13,6 +13,9 @@ test('New reuses an empty chat, and the first line names it', async ({ app }) =>
   await app.button('New').click();
   await expect(app.title).toHaveText('New chat');
   expect(app.chatId).toBe(first);
+  await expect(app.box).toBeFocused();
+  await app.button('New').click();
+  await expect(app.box).toBeFocused();
 
   await app.send('Plan the launch\nwith details');
   await expect(app.title).toHaveText('Plan the launch');
@@ -131,7 +134,7 @@ test('retries, failures and compaction are shown', async ({ app, page, model }) 
 test('the model changes in mid-chat, by search or by name', async ({ app, page, model }) => {
   for (const [index, name] of ['large', 'unlisted-9'].entries()) {
     await app.button(/^Model/).click();
-    await expect(page.getByRole('option', { name: 'small' })).toBeVisible();
+    await expect(page.getByRole('option', { name: 'small' }).first()).toBeVisible();
     await page.getByRole('combobox').fill(name.replace('large', 'lar'));
     await page.keyboard.press('Enter');
     await expect(app.button(`Model: ${name}`)).toBeVisible();

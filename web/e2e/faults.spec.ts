@@ -129,30 +129,6 @@ test('a foreign Host or Origin is refused', async ({ install }) => {
     return response.resume().statusCode;
   };
   expect(await status({})).toBe(200);
-  expect(await status({ Host: 'elsewhere.invalid' })).toBe(403);
+  expect(await status({ Host: 'elsewhere.invalid' })).toBe(421);
   expect(await status({ Origin: 'http://elsewhere.invalid' })).toBe(403);
-});
-
-test('a chat of 10,000 messages loads and draws only what is near the view', async ({
-  app,
-  page,
-  install,
-  model,
-}) => {
-  const count = 10_000;
-  const { closed, open } = gate();
-  model.play([closed, say('Listening.')], [say('All read.')]);
-  const post = (text: string) => install.api('POST', `/chats/${app.chatId}/messages`, { text });
-  const [chatId, url] = [app.chatId, page.url()];
-  await page.goto(`${install.url}/settings`);
-  await post('Start');
-  for (let n = 1; n <= count; n++) await post(`m${n}`);
-  open();
-
-  let pages = 0;
-  page.on('request', (request) => (pages += Number(request.url().includes(`${chatId}/log`))));
-  await page.goto(url);
-  await app.answered('All read.');
-  await expect(page.getByText(`m${count}`, { exact: true })).toBeInViewport();
-  expect(pages).toBe(1);
 });

@@ -34,7 +34,7 @@ test('the agent fixes a linked repository and runs its tests', async ({
   await expect(page.getByText('without rounding')).toBeHidden();
   await app.button('Reasoning').click();
   await expect(page.getByText('without rounding')).toBeVisible();
-  await expect(page.getByText('small · 4.8K in, 120 out · cost unknown')).toBeVisible();
+  await expect(page.getByText(/^small · 4\.8K tokens in, 120 out · \S/)).toBeVisible();
 
   await expect(page.locator('.hljs-comment')).toHaveText('// 849, was 849.15');
   await app.button('Copy code').click();
@@ -79,9 +79,8 @@ test('a missing folder is named, and nothing runs', async ({ app, page, install,
   await app.button('New chat here').click();
   await app.box.fill('Hello');
   await app.box.press('Enter');
-  await expect(page.getByRole('alert').or(page.locator('[data-sonner-toast]'))).toContainText(
-    folder,
-  );
+  await expect(page.getByText('The folder of "gone" is missing')).toBeVisible();
+  await expect(app.box).toHaveValue('Hello');
   expect(model.requests).toEqual([]);
 });
 

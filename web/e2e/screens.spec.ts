@@ -117,7 +117,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
       open();
       await page.getByRole('alert').waitFor();
       await app.button(/^Model/).click();
-      await page.getByRole('option', { name: 'large' }).waitFor();
+      await page.getByRole('option', { name: 'large' }).first().waitFor();
       await inspect(page, 'failed-and-models');
       await page.keyboard.press('Escape');
 

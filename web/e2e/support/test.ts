@@ -13,7 +13,7 @@ export class App {
   }
 
   get messages() {
-    return this.page.getByRole('group', { name: 'Messages' });
+    return this.page.getByRole('group', { name: 'Messages', exact: true });
   }
 
   get answers() {

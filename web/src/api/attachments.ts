@@ -16,7 +16,7 @@ export async function uploadAttachment(id: string, file: File) {
       params: { path: { id }, query: { name: file.name } },
       headers: { 'Content-Type': 'application/octet-stream' },
       // The generated types know no binary bodies, so the serializer supplies the file.
-      body: [],
+      body: '',
       bodySerializer: () => file,
     }),
   );

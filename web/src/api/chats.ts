@@ -31,7 +31,7 @@ export const chatQuery = (id: string) =>
 
 /** A chat with no messages in `folder`, or else in Home. One that exists is reused. */
 export async function startChat(folder?: Folder) {
-  folder ??= homeFolder(await queryClient.ensureQueryData(homeQuery));
+  folder ??= homeFolder(await queryClient.query(homeQuery));
   const chat =
     (await listChats(folder, REUSE_AMONG)).items.find(({ empty }) => empty) ??
     (await body(api.POST('/chats', { body: { projectId: folder.project?.id } })));

@@ -1,6 +1,4 @@
-import type { Draft, Event } from './types';
-
-export type Frame = Event | Draft;
+import type { Draft, Event, Frame } from './types';
 
 /** The newest part of a chat's log, with the answer in progress. */
 export interface LogState {
@@ -25,7 +23,7 @@ export function receive(log: LogState, frames: Frame[]): LogState {
       draft = {
         text: draft.text + frame.text,
         reasoning: draft.reasoning + frame.reasoning,
-        output: frame.output || draft.output,
+        output: frame.output,
       };
     } else if (frame.seq > (added.at(-1)?.seq ?? lastSeq(log))) {
       added.push(frame);

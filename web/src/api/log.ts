@@ -1,8 +1,9 @@
 import { queryOptions } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { api, body, queryClient } from './client';
-import { type Frame, lastSeq, type LogState, NO_DRAFT, receive } from './log-state';
+import { lastSeq, type LogState, NO_DRAFT, receive } from './log-state';
 import { listen } from './socket';
+import type { Frame } from './types';
 
 const PAGE_EVENTS = 200;
 

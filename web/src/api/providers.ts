@@ -7,9 +7,15 @@ export const providersQuery = queryOptions({
   queryFn: async () => (await body(api.GET('/providers'))).items,
 });
 
+export type Preset = Awaited<ReturnType<typeof listPresets>>[number];
+
+async function listPresets() {
+  return (await body(api.GET('/provider-presets'))).items;
+}
+
 export const presetsQuery = queryOptions({
   queryKey: ['presets'],
-  queryFn: async () => (await body(api.GET('/provider-presets'))).items,
+  queryFn: listPresets,
   staleTime: Infinity,
 });
 

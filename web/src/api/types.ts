@@ -10,11 +10,10 @@ export type Chat = Schemas['Chat'];
 export type Diagnosis = Schemas['Diagnosis'];
 export type Draft = Schemas['Draft'];
 export type Event = Schemas['Event'];
+export type Frame = Schemas['Frame'];
 export type Models = Schemas['Models'];
-export type Preset = Schemas['Preset'];
 export type Problem = Schemas['Problem'];
 export type Project = Schemas['Project'];
-export type Provider = Schemas['Provider'];
 
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
 

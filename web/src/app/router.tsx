@@ -22,7 +22,7 @@ function requireToken() {
 }
 
 async function hasProvider() {
-  return (await queryClient.fetchQuery({ ...providersQuery, staleTime: 0 })).length > 0;
+  return (await queryClient.query({ ...providersQuery, staleTime: 0 })).length > 0;
 }
 
 const signInRoute = createRoute({
@@ -74,8 +74,11 @@ const pages = [
     remountDeps: ({ params }) => params,
     // Also runs when a link is pointed at, so the chat is usually there before the click.
     loader({ params: { chatId } }) {
-      void queryClient.prefetchQuery(chatQuery(chatId));
-      void queryClient.prefetchQuery(logQuery(chatId));
+      // The page shows any failure.
+      void Promise.allSettled([
+        queryClient.query(chatQuery(chatId)),
+        queryClient.query(logQuery(chatId)),
+      ]);
     },
   }),
   createRoute({

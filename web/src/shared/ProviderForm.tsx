@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { presetsQuery, saveProvider } from '@/api/providers';
-import type { Models, Preset } from '@/api/types';
+import { type Preset, presetsQuery, saveProvider } from '@/api/providers';
+import type { Models } from '@/api/types';
 import { Choice } from '@/ui/Choice';
 import { Field } from '@/ui/Field';
 import { Form } from '@/ui/Form';
@@ -78,7 +78,7 @@ function PresetForm({ preset, onSaved, onCancel }: Props & { preset: Preset }) {
         name="key"
         type="password"
         optional={!preset.needsKey}
-        hint="Stored encrypted on your server. Agents never see it."
+        hint="Stored encrypted. Agents never see it."
       />
       <Field
         label="Base URL"

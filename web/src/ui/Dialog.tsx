@@ -10,8 +10,14 @@ interface Props {
   children: ReactNode;
 }
 
+interface ModalProps extends Props {
+  className: string;
+  /** A stray click beside it must not throw away what was typed. */
+  holdsInput?: boolean;
+}
+
 /** Content above the page, which holds the focus for as long as it is mounted. */
-export function Modal({ title, onClose, className, children }: Props & { className: string }) {
+export function Modal({ title, onClose, className, holdsInput, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -20,6 +26,9 @@ export function Modal({ title, onClose, className, children }: Props & { classNa
         <Radix.Content
           aria-describedby={undefined}
           className={clsx('fixed z-50 outline-none', className)}
+          onInteractOutside={(event) => {
+            if (holdsInput) event.preventDefault();
+          }}
           onCloseAutoFocus={() => {
             // Unless a new page has taken the focus meanwhile.
             const unclaimed = document.activeElement === document.body;
@@ -39,7 +48,7 @@ export const CENTRED =
 
 export function Dialog({ title, onClose, children }: Props) {
   return (
-    <Modal title={title} onClose={onClose} className={clsx(CENTRED, 'p-5')}>
+    <Modal title={title} onClose={onClose} holdsInput className={clsx(CENTRED, 'p-5')}>
       <p aria-hidden className="mb-4 text-base font-semibold">
         {title}
       </p>

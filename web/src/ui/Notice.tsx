@@ -13,6 +13,19 @@ interface Props {
   children: ReactNode;
 }
 
+/** The server puts commands and settings between backticks. */
+function withCode(text: string): ReactNode {
+  return text.split(/`([^`]+)`/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <code key={index} className="text-xs">
+        {part}
+      </code>
+    ),
+  );
+}
+
 export function Notice({ tone, action, children }: Props) {
   const { Icon, box, icon } = TONES[tone];
   return (
@@ -22,7 +35,9 @@ export function Notice({ tone, action, children }: Props) {
     >
       <div className="flex min-w-0 grow basis-56 gap-2.5">
         <Icon className={clsx('mt-0.5', icon)} />
-        <div className="min-w-0 wrap-anywhere">{children}</div>
+        <div className="min-w-0 wrap-anywhere">
+          {typeof children === 'string' ? withCode(children) : children}
+        </div>
       </div>
       {action}
     </div>

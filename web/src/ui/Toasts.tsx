@@ -16,8 +16,9 @@ export function Toasts() {
           toast:
             'floating pointer-events-auto flex w-full items-center gap-2.5 px-4 py-3 font-sans',
           content: 'min-w-0 grow wrap-anywhere',
-          icon: 'text-bad',
-          actionButton: '-my-1 -mr-2 rounded-md px-2 py-1 font-medium text-accent hover:bg-tint',
+          icon: 'shrink-0 text-bad',
+          actionButton:
+            'shrink-0 -my-1 -mr-2 rounded-md px-2 py-1 font-medium text-accent hover:bg-tint',
         },
       }}
     />

@@ -46,7 +46,7 @@ export function AttachmentTile({ attachment, small }: { attachment: Attachment; 
   const { chatId } = useOpenChat();
   const { id, name, mediaType, size } = attachment;
   const download = useAction(async () => {
-    const bytes = await queryClient.fetchQuery(blobQuery(chatId, id));
+    const bytes = await queryClient.query(blobQuery(chatId, id));
     const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
     Object.assign(document.createElement('a'), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_URL_MS);

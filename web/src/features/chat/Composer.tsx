@@ -1,7 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
+import { useRouter } from '@tanstack/react-router';
 import { clsx } from 'clsx';
 import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
-import { useRef } from 'react';
+import { useEffect, useRef } from 'react';
 import { sendMessage, stopRun, updateChat } from '@/api/chats';
 import { settingsQuery } from '@/api/settings';
 import type { Chat } from '@/api/types';
@@ -10,7 +11,7 @@ import { useAction } from '@/shared/useAction';
 import { IconButton } from '@/ui/Button';
 import { Spinner } from '@/ui/Spinner';
 import { AttachmentTile } from './Attachments';
-import { FRAME, MessageBox } from './MessageBox';
+import { FRAME, MessageBox, type MessageBoxHandle } from './MessageBox';
 import { type MessageDraft, useDraft } from './useDraft';
 import { useFileDrop } from './useFileDrop';
 
@@ -24,6 +25,7 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
   const draft = useDraft(chat.id);
   const dragging = useFileDrop(draft.attach);
   const picker = useRef<HTMLInputElement>(null);
+  const box = useRef<MessageBoxHandle>(null);
   const defaultModel = useQuery(settingsQuery).data?.model;
   const setModel = useAction((model: string) => updateChat(chat.id, { model }));
   const stop = useAction(stopRun);
@@ -35,7 +37,12 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
     });
     draft.remove({ text, attachments });
     onSent();
+    box.current?.focus();
   });
+
+  // New can lead to the chat that is open already.
+  const router = useRouter();
+  useEffect(() => router.subscribe('onResolved', () => box.current?.focus()), [router]);
 
   const written = !!draft.text.trim() || draft.attachments.length > 0;
   const ready = written && draft.uploading.length === 0 && !send.isPending;
@@ -44,8 +51,9 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
     <div className={clsx(FRAME, 'relative')}>
       <DraftFiles draft={draft} />
       <MessageBox
+        ref={box}
         aria-label="Message"
-        placeholder={activeRunId ? 'Add a message for the agent’s next step…' : 'Ask for anything…'}
+        placeholder={activeRunId ? 'Queue a message…' : 'Ask for anything…'}
         value={draft.text}
         onChange={({ target }) => draft.setText(target.value)}
         onSend={() => {
@@ -89,7 +97,10 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
               label="Stop"
               look="plain"
               className={clsx(round, '*:size-3 *:fill-current')}
-              onClick={() => stop.mutate(activeRunId)}
+              onClick={() => {
+                stop.mutate(activeRunId);
+                box.current?.focus();
+              }}
             />
           )}
           {(!activeRunId || written) && (

@@ -9,7 +9,7 @@ import { MissingFolder } from '@/shared/MissingFolder';
 import { Empty } from '@/ui/States';
 import { Composer } from './Composer';
 import { ChatContext } from './context';
-import { fold } from './fold';
+import { fold, withDraft } from './fold';
 import { Rows, type RowsHandle } from './Rows';
 
 export function Conversation({
@@ -22,7 +22,9 @@ export function Conversation({
   log: LogState;
 }) {
   useFollowLog(chat.id);
-  const { rows, queued, activeRunId } = useMemo(() => fold(log.events), [log.events]);
+  const transcript = useMemo(() => fold(log.events), [log.events]);
+  const rows = useMemo(() => withDraft(transcript, log), [transcript, log]);
+  const { queued, activeRunId } = transcript;
   const list = useRef<RowsHandle>(null);
   const [opened, setOpened] = useState(new Map<string, boolean>());
   const running = activeRunId !== undefined;
@@ -40,7 +42,7 @@ export function Conversation({
   return (
     <ChatContext value={context}>
       {log.events.length > 0 ? (
-        <Rows ref={list} rows={rows} log={log} />
+        <Rows ref={list} rows={rows} earlier={log.earlier} />
       ) : (
         <Start folder={folder} />
       )}

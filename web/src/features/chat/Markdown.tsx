@@ -6,7 +6,7 @@ import remarkGfm from 'remark-gfm';
 import { CopyButton } from '@/ui/CopyButton';
 import { Scroller } from '@/ui/Scroller';
 
-const Plain = ({ code }: { code: string; language: string }): ReactNode => code;
+const Plain = (props: { code: string; language: string }): ReactNode => props.code;
 
 // The grammars are large, so they load with the first block of code. Without them it is plain.
 const Highlighted = lazy(() => import('./Highlighted').catch(() => ({ default: Plain })));

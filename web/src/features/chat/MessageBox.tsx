@@ -1,47 +1,54 @@
 import { clsx } from 'clsx';
-import { type ComponentProps, useLayoutEffect, useRef } from 'react';
-import { isSendKey } from '@/lib/keys';
+import { type ComponentProps, type Ref, useEffect, useImperativeHandle, useRef } from 'react';
+import { isSendKey, isTouchScreen } from '@/lib/keys';
 
 /** The frame around a `MessageBox` and its buttons. */
 export const FRAME =
   'rounded-2xl border border-edge bg-raised shadow-card has-[textarea:focus]:border-accent/70';
 
-interface Props extends ComponentProps<'textarea'> {
+const TEXT = 'px-4 pt-3 pb-1 wrap-anywhere whitespace-pre-wrap';
+
+export interface MessageBoxHandle {
+  focus: () => void;
+}
+
+interface Props extends Omit<ComponentProps<'textarea'>, 'ref' | 'className'> {
   value: string;
   onSend: () => void;
+  ref?: Ref<MessageBoxHandle>;
+}
+
+function focusAtEnd(area: HTMLTextAreaElement | null) {
+  // On a touch screen the focus would raise a keyboard over the chat.
+  if (!area || isTouchScreen()) return;
+  // After a frame, so that a dialog that led here has let the focus go.
+  requestAnimationFrame(() => {
+    if (document.activeElement === area) return;
+    area.focus({ preventScroll: true });
+    area.setSelectionRange(area.value.length, area.value.length);
+  });
 }
 
 /** A text area that takes the focus, grows with its text and sends on Enter. */
-export function MessageBox({ onSend, onKeyDown, className, ...area }: Props) {
-  const ref = useRef<HTMLTextAreaElement>(null);
+export function MessageBox({ onSend, onKeyDown, ref, ...rest }: Props) {
+  const area = useRef<HTMLTextAreaElement>(null);
+  useImperativeHandle(ref, () => ({ focus: () => focusAtEnd(area.current) }), []);
+  useEffect(() => focusAtEnd(area.current), []);
 
-  useLayoutEffect(() => {
-    // On a touch screen the focus would raise a keyboard over the chat.
-    if (matchMedia('(pointer: coarse)').matches) return;
-    // After a frame, so that a dialog that led here has let the focus go.
-    const frame = requestAnimationFrame(() => {
-      ref.current?.focus();
-      ref.current?.setSelectionRange(ref.current.value.length, ref.current.value.length);
-    });
-    return () => cancelAnimationFrame(frame);
-  }, []);
-
-  // The unseen copy of the text gives the area its height.
-  const shape = 'px-4 pt-3 pb-1 wrap-anywhere whitespace-pre-wrap';
   return (
-    <div className={clsx('relative text-base pointer-coarse:text-[1rem]', className)}>
+    <div className="relative text-base pointer-coarse:text-[1rem]">
+      {/* An unseen copy of the text gives the area its height. */}
       <div
-        aria-hidden
-        data-text={`${area.value} `}
+        data-text={`${rest.value} `}
         className={clsx(
-          shape,
+          TEXT,
           'invisible max-h-[40dvh] overflow-hidden after:content-[attr(data-text)]',
         )}
       />
       <textarea
-        {...area}
-        ref={ref}
-        className={clsx(shape, 'absolute inset-0 size-full resize-none outline-none')}
+        {...rest}
+        ref={area}
+        className={clsx(TEXT, 'absolute inset-0 size-full resize-none outline-none')}
         onKeyDown={(event) => {
           onKeyDown?.(event);
           if (!isSendKey(event)) return;

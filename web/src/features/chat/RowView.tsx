@@ -8,7 +8,7 @@ import {
   Scissors,
 } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { LogState } from '@/api/log-state';
+import { Scroller } from '@/ui/Scroller';
 import { Spinner } from '@/ui/Spinner';
 import { Disclosure } from './Disclosure';
 import type { Row } from './fold';
@@ -17,22 +17,20 @@ import { Message } from './Message';
 import { RunEnd } from './RunEnd';
 import { ToolCall } from './ToolCall';
 
-interface Props {
-  row: Row;
-  last: boolean;
-  output?: string;
-}
-
-export const RowView = memo(function RowView({ row, last, output }: Props) {
+export const RowView = memo(function RowView({ row, last }: { row: Row; last: boolean }) {
   switch (row.kind) {
     case 'message':
       return <Message event={row.event} />;
     case 'text':
-      return <Answer text={row.text} />;
+      return (
+        <article aria-label="Answer" className="py-2 text-base">
+          <Markdown text={row.text} />
+        </article>
+      );
     case 'reasoning':
       return <Aside id={row.key} icon={Brain} title="Reasoning" text={row.text} />;
     case 'call':
-      return <ToolCall row={row} output={output} />;
+      return <ToolCall row={row} />;
     case 'end':
       return <RunEnd row={row} last={last} />;
     case 'compacted':
@@ -52,6 +50,14 @@ export const RowView = memo(function RowView({ row, last, output }: Props) {
         </Remark>
       );
     }
+    case 'working':
+    case 'thinking':
+      return (
+        <p className="flex h-7.5 items-center gap-2 text-muted">
+          <Spinner className="text-accent" />
+          {row.kind === 'thinking' ? 'Thinking…' : 'Working…'}
+        </p>
+      );
     case 'resumed':
       return <Remark icon={Power}>Resumed after a restart.</Remark>;
     case 'length':
@@ -60,33 +66,6 @@ export const RowView = memo(function RowView({ row, last, output }: Props) {
       return <Remark icon={Ban}>The provider refused to answer.</Remark>;
   }
 });
-
-/** The reply in progress. `waiting` is false while a tool call above shows its own spinner. */
-export function LiveReply({ draft, waiting }: { draft: LogState['draft']; waiting: boolean }) {
-  const thinking = !!draft.reasoning && !draft.text;
-  return (
-    <>
-      {draft.reasoning && <Aside id="live" icon={Brain} title="Reasoning" text={draft.reasoning} />}
-      {draft.text && <Answer text={draft.text} />}
-      <p className="flex h-7.5 items-center gap-2 text-muted">
-        {waiting && (
-          <>
-            <Spinner className="text-accent" />
-            {thinking ? 'Thinking…' : 'Working…'}
-          </>
-        )}
-      </p>
-    </>
-  );
-}
-
-function Answer({ text }: { text: string }) {
-  return (
-    <article aria-label="Answer" className="py-2 text-base">
-      <Markdown text={text} />
-    </article>
-  );
-}
 
 function Aside(props: { id: string; icon: LucideIcon; title: string; text: string }) {
   const summary = (
@@ -97,9 +76,9 @@ function Aside(props: { id: string; icon: LucideIcon; title: string; text: strin
   );
   return (
     <Disclosure id={props.id} summary={summary}>
-      <div className="ml-2 border-l pl-4 text-muted">
+      <Scroller label={props.title} className="ml-2 max-h-80 border-l pl-4 text-muted">
         <Markdown text={props.text} />
-      </div>
+      </Scroller>
     </Disclosure>
   );
 }

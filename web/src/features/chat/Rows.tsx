@@ -1,64 +1,45 @@
 import { useMutation } from '@tanstack/react-query';
-import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
-import {
-  type Ref,
-  useCallback,
-  useEffect,
-  useImperativeHandle,
-  useLayoutEffect,
-  useRef,
-} from 'react';
+import { type Ref, useEffect, useImperativeHandle, useRef } from 'react';
 import { loadEarlier } from '@/api/log';
-import type { LogState } from '@/api/log-state';
 import { Button, IconButton } from '@/ui/Button';
 import { Notice } from '@/ui/Notice';
 import { Scroller } from '@/ui/Scroller';
 import { useOpenChat } from './context';
 import type { Row } from './fold';
-import { LiveReply, RowView } from './RowView';
+import { RowView } from './RowView';
+import { useEndAnchoredList } from './useEndAnchoredList';
 
 /** The earlier page is fetched once the view is within this many rows of the first. */
 const PREFETCH_ROWS = 20;
-/** Within this many pixels of the end, the view follows what is added. */
-const FOLLOW_PX = 80;
-const ESTIMATED_ROW_PX = 56;
 
 export interface RowsHandle {
   scrollToEnd: () => void;
 }
 
+interface Props {
+  rows: Row[];
+  /** Where the page before `rows` ends, if there is one. */
+  earlier: number | null;
+  ref: Ref<RowsHandle>;
+}
+
 /** The transcript. Only the rows in view are drawn, and earlier pages load as they come near. */
-export function Rows({ rows, log, ref }: { rows: Row[]; log: LogState; ref: Ref<RowsHandle> }) {
+export function Rows({ rows, earlier, ref }: Props) {
   const { chatId, running } = useOpenChat();
   const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({
-    count: rows.length + Number(running),
-    getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? 'live', [rows]),
-    estimateSize: () => ESTIMATED_ROW_PX,
-    anchorTo: 'end',
-    followOnAppend: true,
-    scrollEndThreshold: FOLLOW_PX,
-    overscan: 8,
-    paddingStart: 12,
-    paddingEnd: 24,
-  });
+  const list = useEndAnchoredList(scroller, rows);
   useImperativeHandle(ref, () => list, [list]);
-  useLayoutEffect(() => list.scrollToEnd(), [list]);
 
   const items = list.getVirtualItems();
   const nearStart = (items[0]?.index ?? rows.length) < PREFETCH_ROWS;
   const { mutate, error } = useMutation({
     mutationFn: (before: number) => loadEarlier(chatId, before),
   });
-  const { earlier } = log;
   useEffect(() => {
     if (nearStart && earlier !== null) mutate(earlier);
   }, [nearStart, earlier, mutate]);
 
-  const calls = rows.filter((row) => row.kind === 'call').filter((row) => row.running);
-  const command = calls.find(({ call }) => call.name === 'bash');
   return (
     <div className="relative flex min-h-0 grow flex-col">
       {error && earlier !== null && (
@@ -84,15 +65,7 @@ export function Rows({ rows, log, ref }: { rows: Row[]; log: LogState; ref: Ref<
                 className="absolute inset-x-0 column"
                 style={{ top: start }}
               >
-                {row ? (
-                  <RowView
-                    row={row}
-                    last={!running && index === rows.length - 1}
-                    output={row === command ? log.draft.output : undefined}
-                  />
-                ) : (
-                  <LiveReply draft={log.draft} waiting={calls.length === 0} />
-                )}
+                {row && <RowView row={row} last={!running && index === rows.length - 1} />}
               </div>
             );
           })}

@@ -9,16 +9,16 @@ import { useOpenChat } from './context';
 import type { EndRow } from './fold';
 
 /** How a run ended and what it used. Only the chat's last run can be retried. */
-export function RunEnd({ row: { event, model, answer }, last }: { row: EndRow; last: boolean }) {
+export function RunEnd({ row: { event, model }, last }: { row: EndRow; last: boolean }) {
   const { chatId } = useOpenChat();
   const retry = useAction(() => retryChat(chatId));
-  const { status, usage, costUsd, error } = event;
+  const { status, text: answer, usage, costUsd, error } = event;
   const used = usage.input + usage.output > 0;
   const facts = [
     status === 'stopped' && 'Stopped',
     error && !last && `Failed: ${error.detail}`,
     model && splitModel(model).name,
-    used && `${formatCount(usage.input)} in, ${formatCount(usage.output)} out`,
+    used && `${formatCount(usage.input)} tokens in, ${formatCount(usage.output)} out`,
     used && formatCost(costUsd),
   ];
   const exact = `${plural(usage.input, 'token')} in (${usage.cacheRead} from the cache), ${plural(usage.output, 'token')} out`;

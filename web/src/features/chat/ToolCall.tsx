@@ -15,9 +15,8 @@ const SHORT_DIFF_LINES = 30;
 
 const TEXT = 'px-3.5 py-2.5 text-xs/5 wrap-anywhere whitespace-pre-wrap';
 
-/** `output` is the tail of what a running command has printed. */
-export function ToolCall({ row, output }: { row: CallRow; output?: string }) {
-  const { call, result, running } = row;
+export function ToolCall({ row }: { row: CallRow }) {
+  const { call, result, running, output } = row;
   const { icon: Icon, verb, subject, input } = summarize(call, result?.isError === false);
   const diff = useMemo(() => parseDiff(result?.diff ?? ''), [result]);
   const shortDiff = diff.length > 0 && diff.length <= SHORT_DIFF_LINES;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type LogState, NO_DRAFT, receive } from '@/api/log-state';
 import type { Event } from '@/api/types';
-import { fold, type Row } from './fold';
+import { fold, type Row, withDraft } from './fold';
 
 const SEEDED = { seed: 7340, numRuns: 300 };
 const usage = { input: 10, output: 1, cacheRead: 0, cacheWrite: 0 };
@@ -21,7 +21,7 @@ const message = (text: string, queued?: number): Body => ({
 });
 const queue = (text: string): Body => ({ type: 'queued', text, attachments: [] });
 const started: Body = { type: 'started', model: 'a/b' };
-const ended: Body = { type: 'ended', status: 'done', usage };
+const ended: Body = { type: 'ended', status: 'done', text: '', usage };
 const result = (callId: string, text: string): Body => ({
   type: 'result',
   callId,
@@ -158,6 +158,17 @@ describe('a run in progress', () => {
   it('has running calls and waiting messages', () => {
     expect(shown(events)).toEqual(['> go', 'on it', 'a: …', 'b: ok']);
     expect(fold(events)).toMatchObject({ activeRunId: 'run-0', queued: [{ text: 'more' }] });
+  });
+
+  it('draws its draft under the key that the stored reply will have', () => {
+    const stored = log(message('go'), started, reply('Hello'));
+    const state = {
+      events: stored.slice(0, -1),
+      earlier: null,
+      draft: { ...NO_DRAFT, text: 'Hel' },
+    };
+    const [, draft] = withDraft(fold(state.events), state);
+    expect(draft).toEqual({ ...fold(stored).rows[1], text: 'Hel' });
   });
 
   it('says when it was resumed', () => {

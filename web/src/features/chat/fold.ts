@@ -1,3 +1,4 @@
+import { lastSeq, type LogState } from '@/api/log-state';
 import type { Call, Event, EventOf } from '@/api/types';
 
 export interface CallRow {
@@ -7,6 +8,8 @@ export interface CallRow {
   result?: EventOf<'result'>;
   /** No result has come, and one still may. A call with neither was stopped. */
   running: boolean;
+  /** The end of what a running command has printed. */
+  output?: string;
 }
 
 export interface EndRow {
@@ -15,7 +18,6 @@ export interface EndRow {
   event: EventOf<'ended'>;
   /** Of the run's last reply, if that is loaded. */
   model?: string;
-  answer: string;
 }
 
 /** One line or block of the transcript. Its key stays the same as the log grows at either end. */
@@ -25,7 +27,7 @@ export type Row =
   | { kind: 'message'; key: string; event: EventOf<'message'> }
   | { kind: 'text' | 'reasoning' | 'compacted'; key: string; text: string }
   | { kind: 'retrying'; key: string; event: EventOf<'retrying'> }
-  | { kind: 'resumed' | 'length' | 'refused'; key: string };
+  | { kind: 'resumed' | 'length' | 'refused' | 'working' | 'thinking'; key: string };
 
 export interface Transcript {
   rows: Row[];
@@ -47,11 +49,16 @@ function standing(events: readonly Event[]): Event[] {
     .reverse();
 }
 
+/** The nth part of its type in the reply at `seq`. A draft takes the keys of the reply to come. */
+const partKey = (seq: number, type: string, nth: number) => `${seq}.${type}.${nth}`;
+
 function replyRows({ seq, parts, finish }: EventOf<'reply'>): Row[] {
-  const rows = parts.flatMap((part, index): Row[] => {
-    const key = `${seq}.${index}`;
+  const counts = { text: 0, reasoning: 0, call: 0 };
+  const rows = parts.flatMap((part): Row[] => {
+    if (part.type !== 'call' && !part.text.trim()) return [];
+    const key = partKey(seq, part.type, counts[part.type]++);
     if (part.type === 'call') return [{ kind: 'call', key, call: part, running: true }];
-    return part.text.trim() ? [{ kind: part.type, key, text: part.text }] : [];
+    return [{ kind: part.type, key, text: part.text }];
   });
   if (finish === 'length' || finish === 'refused') rows.push({ kind: finish, key: `${seq}` });
   return rows;
@@ -63,7 +70,7 @@ export function fold(events: readonly Event[]): Transcript {
   const queued = new Map<number, EventOf<'queued'>>();
   let calls: CallRow[] = [];
   let startedRunId: string | undefined;
-  let reply: EventOf<'reply'> | undefined;
+  let model: string | undefined;
 
   const settleCalls = () => calls.forEach((row) => (row.running = false));
 
@@ -85,7 +92,7 @@ export function fold(events: readonly Event[]): Transcript {
         const added = replyRows(event);
         rows.push(...added);
         calls = added.filter((row) => row.kind === 'call');
-        reply = event;
+        model = event.model;
         break;
       }
       case 'result': {
@@ -99,13 +106,11 @@ export function fold(events: readonly Event[]): Transcript {
       case 'compacted':
         rows.push({ kind: 'compacted', key, text: event.summary });
         break;
-      case 'ended': {
+      case 'ended':
         settleCalls();
-        const answer = reply?.parts.map((part) => (part.type === 'text' ? part.text : '')).join('');
-        rows.push({ kind: 'end', key, event, model: reply?.model, answer: answer ?? '' });
-        reply = undefined;
+        rows.push({ kind: 'end', key, event, model });
+        model = undefined;
         break;
-      }
       case 'rewound':
         settleCalls();
         break;
@@ -123,4 +128,27 @@ export function fold(events: readonly Event[]): Transcript {
   const last = events.at(-1);
   const activeRunId = last?.type === 'ended' ? undefined : last?.runId;
   return { rows, queued: [...queued.values()], activeRunId };
+}
+
+/** The rows with the work in progress. It keeps its key, and so its place, once it is stored. */
+export function withDraft({ rows, activeRunId }: Transcript, log: LogState): Row[] {
+  if (!activeRunId) return rows;
+  const { draft } = log;
+
+  const calls = rows.filter((row): row is CallRow => row.kind === 'call' && row.running);
+  if (calls.length > 0) {
+    const command = calls.find(({ call }) => call.name === 'bash');
+    return command
+      ? rows.with(rows.lastIndexOf(command), { ...command, output: draft.output })
+      : rows;
+  }
+
+  const live = [...rows];
+  for (const kind of ['reasoning', 'text'] as const) {
+    if (draft[kind].trim())
+      live.push({ kind, key: partKey(lastSeq(log) + 1, kind, 0), text: draft[kind] });
+  }
+  // A list follows its end when the last key changes, so this one changes with every added row.
+  const key = `status.${live.at(-1)?.key}`;
+  return [...live, { kind: draft.reasoning && !draft.text ? 'thinking' : 'working', key }];
 }

@@ -9,7 +9,7 @@ import { ModelPicker } from '@/shared/ModelPicker';
 import { ProviderForm } from '@/shared/ProviderForm';
 import { Form } from '@/ui/Form';
 import { LonePage } from '@/ui/Page';
-import { Card, CardRow } from '@/ui/Section';
+import { CardRow } from '@/ui/Section';
 
 export function FirstRunPage() {
   const [models, setModels] = useState<Models>();
@@ -38,7 +38,7 @@ function PickModel({ models }: { models: Models }) {
   return (
     <LonePage title="Pick a model" lead="New chats start with it. Any chat can switch to another.">
       <Form action="Start" state={finish} onSubmit={() => finish.mutate()}>
-        <Card>
+        <div className="-mx-4 -mt-3 divide-y">
           <CardRow
             icon={<CircleCheck className="text-good" />}
             title="The provider works"
@@ -52,7 +52,7 @@ function PickModel({ models }: { models: Models }) {
               onChange={setPicked}
             />
           </CardRow>
-        </Card>
+        </div>
       </Form>
     </LonePage>
   );

@@ -16,10 +16,7 @@ const MOST_PROJECTS = 12;
 
 /** The projects last worked in, by name, so that they keep their places. */
 function recent(projects: Project[]): Project[] {
-  return projects
-    .toSorted((a, b) => Date.parse(b.lastActivityAt) - Date.parse(a.lastActivityAt))
-    .slice(0, MOST_PROJECTS)
-    .sort((a, b) => a.name.localeCompare(b.name));
+  return projects.slice(0, MOST_PROJECTS).sort((a, b) => a.name.localeCompare(b.name));
 }
 
 export function Sidebar({ onSearch }: { onSearch: () => void }) {
