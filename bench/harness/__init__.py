@@ -1,0 +1,1 @@
+"""Measures Workstead beside other agent products, against a scripted model."""

@@ -1,0 +1,29 @@
+"""Everything that is measured, in the order of the full table."""
+
+from enum import Enum
+
+
+class Figure(Enum):
+    """The value is the label. The name, in lower case, is the key in JSON."""
+
+    WALL_MS = "One-shot: start to exit (ms)"
+    FIRST_REQUEST_MS = "One-shot: start to first model request (ms)"
+    RSS_MIB = "One-shot: peak memory (MiB)"
+    STEP_MS = "Overhead per step (ms)"
+    WRITE_STEP_MS = "Overhead per write step (ms)"
+    READ_STEP_MS = "Overhead per read step (ms)"
+    REQUEST_BYTES = "First request (bytes)"
+    TOOLS = "Tools offered"
+    READY_MS = "Server: start to first answer (ms)"
+    IDLE_RSS_MIB = "Server: idle memory (MiB)"
+    BURST_MS = "Server: 50 chats at once (ms)"
+    BURST_RSS_MIB = "Server: peak memory with 50 chats (MiB)"
+    LATE_STEP_MS = "At step 500: overhead per step (ms)"
+    LATE_WRITE_STEP_MS = "At step 500: overhead per write step (ms)"
+    LATE_READ_STEP_MS = "At step 500: overhead per read step (ms)"
+    BARE_STEP_MS = "At step 500: a bare client's overhead per step (ms)"
+    LATE_REQUEST_BYTES = "At step 500: request (bytes)"
+
+
+Sample = dict[Figure, float]
+"""What one run measured."""

@@ -1,0 +1,81 @@
+"""The project's targets for speed and size, each a ratio within one invocation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .figures import Figure
+from .measure import Result
+from .products import PEERS, Codex, Llms, Opencode, Pi, Product, Workstead, WorksteadShell
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The lowest figure among `products`."""
+
+    label: str
+    products: Sequence[type[Product]]
+    figure: Figure | None = None
+    """Set where the baseline is another figure than ours."""
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    figure: Figure
+    baseline: Baseline
+    limit: float
+    """The most that ours may be, as a multiple of the baseline."""
+    product: type[Product] = Workstead
+
+
+FASTEST = Baseline("fastest peer", PEERS)
+FASTEST_WITH_FILE_TOOLS = Baseline("fastest peer", [Pi, Llms, Opencode])
+SMALLEST = Baseline("smallest peer", PEERS)
+SANDBOXED_CODEX = Baseline("Codex with its sandbox", [Codex])
+LLMS = Baseline("llms.py", [Llms])
+BARE_CLIENT = Baseline("bare client", [Workstead], Figure.BARE_STEP_MS)
+
+TARGETS = [
+    Target("One-shot task, start to exit (ms)", Figure.WALL_MS, FASTEST, 1 / 10),
+    Target("Overhead per file-tool step (ms)", Figure.STEP_MS, FASTEST_WITH_FILE_TOOLS, 1 / 5),
+    Target("Overhead per sandboxed command (ms)", Figure.STEP_MS, SANDBOXED_CODEX, 1 / 10, WorksteadShell),
+    Target("Server, start to first answer (ms)", Figure.READY_MS, FASTEST, 1 / 10),
+    Target("50 chats at once (ms)", Figure.BURST_MS, FASTEST, 1 / 8),
+    Target("Memory, one-shot (MiB)", Figure.RSS_MIB, SMALLEST, 1 / 2),
+    Target("Memory, idle (MiB)", Figure.IDLE_RSS_MIB, SMALLEST, 1 / 2),
+    Target("Memory, 50 chats (MiB)", Figure.BURST_RSS_MIB, SMALLEST, 1 / 2),
+    Target("First request (bytes)", Figure.REQUEST_BYTES, LLMS, 1 / 2),
+    Target("Overhead per step at step 500 (ms)", Figure.LATE_STEP_MS, BARE_CLIENT, 2),
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    target: Target
+    ours: float | None
+    theirs: float | None
+    peer: str | None
+    """Which one, where the baseline is a choice among several."""
+
+    @property
+    def ratio(self) -> float | None:
+        return None if self.ours is None or self.theirs is None else self.ours / self.theirs
+
+    @property
+    def met(self) -> bool | None:
+        return None if self.ratio is None else self.ratio <= self.target.limit
+
+
+def judge(target: Target, results: Mapping[str, Result]) -> Verdict:
+    def median(product: type[Product], figure: Figure) -> float | None:
+        return results[product.name].median(figure) if product.name in results else None
+
+    baseline = target.baseline
+    measured = [
+        (value, product.name)
+        for product in baseline.products
+        if (value := median(product, baseline.figure or target.figure)) is not None
+    ]
+    theirs, peer = min(measured) if measured else (None, None)
+    ours = median(target.product, target.figure)
+    return Verdict(target, ours, theirs, peer if len(baseline.products) > 1 else None)

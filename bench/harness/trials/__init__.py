@@ -1,0 +1,27 @@
+"""The groups that `--only` chooses from. A new benchmark is a module here and an entry in `GROUPS`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from ..figures import Sample
+from ..model import Model
+from ..products import PRODUCTS, Llms, Opencode, Product, Workstead
+from . import long, one_shot, server
+
+P = TypeVar("P", bound=Product)
+
+
+@dataclass(frozen=True)
+class Trial(Generic[P]):
+    """One kind of run, and the products that take part. Its runs share one home."""
+
+    run: Callable[[P, Model], Sample]
+    products: Sequence[type[P]]
+
+
+GROUPS: dict[str, list[Trial[Any]]] = {
+    "one-shot": [Trial(one_shot.timing, PRODUCTS), Trial(one_shot.memory, PRODUCTS)],
+    "server": [Trial(server.start_and_burst, [Workstead, Llms, Opencode])],
+    "long": [Trial(long.late_steps, [Workstead])],
+}
