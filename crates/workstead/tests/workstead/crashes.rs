@@ -1,0 +1,181 @@
+//! Runs outlive processes, and each is advanced by one at a time.
+
+use std::fs;
+
+use futures::future::join_all;
+use serde_json::json;
+use workstead_scripted::say;
+
+use crate::harness::{Answer, Install, Json, LongCommand, Method, Process, Signal, assert_has};
+
+#[tokio::test]
+async fn an_answer_lost_in_a_crash_is_asked_for_again_with_what_was_queued() {
+    let mut install = Install::serving().await;
+    let chat = install.chat().await;
+    let (run, _held) = install.in_mid_answer(&chat, "Lost words").await;
+    install.send(&chat, "Queued").await;
+    install.restart(Signal::KILL).await;
+    assert_eq!(install.ends(&run, "done").await["text"], "done");
+    assert_eq!(install.dialogue(), ["user: Begin\n\nQueued"]);
+    assert_eq!(install.logged(&chat, "reply").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_command_dies_with_the_server_and_is_not_repeated() {
+    for signal in [Signal::KILL, Signal::TERM] {
+        let mut install = Install::serving().await;
+        let project = install.project("Site").await;
+        let mut command = LongCommand::script(&install, &project.folder);
+        let run = install.send(&install.chat_in(&project).await, "Go").await;
+        command.started().await;
+        install.end(signal).await;
+        command.gone().await;
+
+        install.start().await;
+        install.ends(&run, "done").await;
+        assert_has(&install.sent().results()[0], "outcome is unknown");
+        assert_eq!(fs::read_to_string(project.folder.join("starts")).unwrap(), "started\n");
+    }
+}
+
+#[tokio::test]
+async fn a_server_shuts_down_cleanly_under_listeners_and_its_run_goes_on_later() {
+    let mut install = Install::serving().await;
+    let (reply, _held) = say("Half an answer").held();
+    install.model.play([reply]);
+    let mut watching = install.spawn(&["run", "Go"]);
+    watching.prints("Half").await;
+    let chat = install.get("/chats").await["items"][0].clone();
+
+    assert_eq!(install.end(Signal::TERM).await.exited(0).err, "");
+    assert_has(&watching.finish().await.exited(1).err, "server went away");
+    install.start().await;
+    install.ends(chat["activeRunId"].text(), "done").await;
+}
+
+#[tokio::test]
+async fn a_starting_server_leaves_a_terminals_run_alone() {
+    let mut install = Install::new().await;
+    let (reply, held) = say("From the terminal").held();
+    install.model.play([reply]);
+    let mut running = install.spawn(&["run", "Go"]);
+    running.prints("From").await;
+    install.start().await;
+    let chat = install.get("/chats").await.each("id")[0].to_owned();
+    // By the end of a run of its own, the server has long since looked for others to take up.
+    install.ask(&install.chat().await, "Other").await;
+    held.release();
+    assert_eq!(running.finish().await.exited(0).out, "From the terminal\n");
+    assert_eq!(install.logged(&chat, "started").await.len(), 1);
+    assert_eq!(install.model.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn a_server_takes_up_the_run_of_a_terminal_that_was_killed() {
+    let mut install = Install::new().await;
+    let project = install.project("Site").await;
+    let mut command = LongCommand::script(&install, &project.folder);
+    let running = install.spawn(&["run", "--project", "site", "Go"]);
+    command.started().await;
+    install.start().await;
+    let run = install.get("/chats").await.each("activeRunId")[0].to_owned();
+
+    running.end(Signal::KILL).await;
+    command.gone().await;
+    install.ends(&run, "done").await;
+    assert_eq!(fs::read_to_string(project.folder.join("starts")).unwrap(), "started\n");
+}
+
+#[tokio::test]
+async fn a_servers_run_outlives_the_terminal_that_started_it() {
+    let install = Install::serving().await;
+    let (reply, held) = say("Nobody is watching").held();
+    install.model.play([reply]);
+    let mut watching = install.spawn(&["run", "Go"]);
+    watching.prints("Nobody").await;
+    watching.end(Signal::KILL).await;
+    let chats = install.get("/chats").await;
+    held.release();
+    assert_eq!(install.ends(chats.each("activeRunId")[0], "done").await["text"], "Nobody is watching");
+}
+
+#[tokio::test]
+async fn with_no_server_retry_takes_up_the_run_of_a_terminal_that_was_killed() {
+    let install = Install::new().await;
+    let (reply, _held) = say("Lost words").held();
+    install.model.play([reply]);
+    let mut running = install.spawn(&["run", "Go"]);
+    running.prints("Lost").await;
+    running.end(Signal::KILL).await;
+    let chats = install.json(&["chat", "list"]).await;
+    assert_eq!(install.json(&["chat", "retry", chats.each("id")[0]]).await["text"], "done");
+}
+
+#[tokio::test]
+async fn first_starts_at_once_make_one_install() {
+    let mut install = Install::new().await;
+    let runs = ["One", "Two", "Three", "Four"].map(|text| install.spawn(&["run", text]));
+    install.start().await;
+    for ran in join_all(runs.map(Process::finish)).await {
+        ran.exited(0);
+    }
+    assert_eq!(install.get("/chats").await.each("id").len(), 4);
+    assert_eq!(install.get("/agents").await.each("id").len(), 1);
+    assert_eq!(install.model.requests().len(), 4);
+}
+
+#[tokio::test]
+async fn a_second_server_is_refused_and_the_first_is_still_found() {
+    let mut install = Install::serving().await;
+    assert_has(&install.cli(&["serve", "--listen", "127.0.0.1:0"]).await.exited(1).err, "already running");
+    assert_has(install.json(&["open"]).await["url"].text(), &install.origin);
+
+    install.end(Signal::KILL).await;
+    assert_has(&install.cli(&["open"]).await.exited(1).err, "No server");
+    install.json(&["run", "Go"]).await;
+}
+
+#[tokio::test]
+async fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
+    let mut install = Install::new().await;
+    let mount = r#"mount -t tmpfs -o size=4m tmpfs "$WORKSTEAD_DATA" && exec "$@""#;
+    let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"];
+    if !install
+        .program(wrapper[0])
+        .args(&wrapper[1..])
+        .arg("true")
+        .status()
+        .await
+        .is_ok_and(|it| it.success())
+    {
+        return eprintln!("Skipped: this machine allows no private mount.");
+    }
+    install.start_under(&wrapper).await;
+    let chat = install.chat().await;
+    install.ask(&chat, "Before").await;
+    let before = install.log(&chat).await;
+
+    let filler = format!("/proc/{}/root{}/data/filler", install.server().id(), install.root.display());
+    fs::write(&filler, vec![1; 4 << 20]).unwrap_err();
+    for request in [
+        install.request(Method::POST, &format!("/chats/{chat}/messages")).json(&json!({"text": "Refused"})),
+        install.request(Method::POST, &format!("/chats/{chat}/attachments?name=a")).body("bytes"),
+        install.request(Method::POST, "/projects").json(&json!({"name": "Site", "instructions": "x"})),
+    ] {
+        assert_has(&Answer::to(request).await.refused(507, "disk-full"), "Free some space");
+    }
+    assert_eq!(install.log(&chat).await, before);
+
+    fs::remove_file(&filler).unwrap();
+    install.post("/projects", json!({"name": "Site"})).await;
+    install.ask(&chat, "After").await;
+    assert_eq!(install.dialogue(), ["user: Before", "assistant: done", "user: After"]);
+
+    // An answer that cannot be stored leaves its run open, and it goes on once there is room.
+    let (run, held) = install.in_mid_answer(&chat, "Not stored").await;
+    fs::write(&filler, vec![1; 4 << 20]).unwrap_err();
+    held.release();
+    install.server().complains("could not be advanced").await;
+    fs::remove_file(&filler).unwrap();
+    assert_eq!(install.ends(&run, "done").await["text"], "done");
+}
