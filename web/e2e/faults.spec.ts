@@ -132,3 +132,18 @@ test('a foreign Host or Origin is refused', async ({ install }) => {
   expect(await status({ Host: 'elsewhere.invalid' })).toBe(421);
   expect(await status({ Origin: 'http://elsewhere.invalid' })).toBe(403);
 });
+
+test('a page that could not be loaded says why, and recovers with the server', async ({
+  app,
+  page,
+  install,
+}) => {
+  await install.api('POST', '/chats', { title: 'Not opened yet' });
+  await app.link('Not opened yet').waitFor();
+  await install.kill();
+  await app.link('Not opened yet').click();
+  await expect(page.getByText('Cannot reach the server')).toBeVisible();
+  await install.start();
+  await expect(app.title).toHaveText('Not opened yet');
+  await expect(app.box).toBeVisible();
+});

@@ -124,6 +124,9 @@ for (const [look, options] of Object.entries(LOOKS)) {
       await page.keyboard.press('Control+k');
       await page.getByRole('option', { name: /^Discounted/ }).waitFor();
       await inspect(page, 'palette');
+      await page.keyboard.type('zzz');
+      await page.getByText('Nothing matches.').waitFor();
+      await inspect(page, 'palette-empty');
       await page.keyboard.press('Escape');
 
       if (look === 'phone') await app.button('Open sidebar').click();

@@ -13,10 +13,12 @@ interface Props extends ComponentProps<typeof Command> {
   label: string;
   search: string;
   onSearch: (search: string) => void;
+  /** What to say when no item is left. */
+  empty?: string;
 }
 
 /** A list of `Command.Item`s under a search box. */
-export function Search({ label, search, onSearch, children, ...rest }: Props) {
+export function Search({ label, search, onSearch, empty, children, ...rest }: Props) {
   return (
     <Command label={label} filter={everyWord} vimBindings={false} loop {...rest}>
       <div className="flex items-center gap-2 border-b px-3.5">
@@ -32,6 +34,7 @@ export function Search({ label, search, onSearch, children, ...rest }: Props) {
       <Command.List className="max-h-[min(22rem,45dvh)] scroll-py-1.5 overflow-y-auto p-1.5 **:[[cmdk-group-heading]]:px-2 **:[[cmdk-group-heading]]:pt-2 **:[[cmdk-group-heading]]:pb-1 **:[[cmdk-group-heading]]:text-xs **:[[cmdk-group-heading]]:text-muted">
         {children}
       </Command.List>
+      {empty && <Command.Empty className="p-6 pt-3 text-center text-muted">{empty}</Command.Empty>}
     </Command>
   );
 }

@@ -63,7 +63,7 @@ export function Message({ event }: { event: EventOf<'message'> }) {
           />
           <div className="flex items-center gap-2 p-2 pl-4">
             <p className="grow text-xs text-muted">
-              Replaces what follows. Files stay as they are now.
+              Replaces what follows. Changes to files are not undone.
             </p>
             <Button look="quiet" onClick={() => edit.set(null)}>
               Cancel

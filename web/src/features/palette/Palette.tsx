@@ -69,8 +69,12 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const groups = Object.entries(useEntries()).filter(([, entries]) => entries.length > 0);
   return (
     <Modal title="Command palette" onClose={onClose} className={CENTRED}>
-      <Search label="Search chats, projects and commands" search={search} onSearch={setSearch}>
-        <Command.Empty className="p-6 text-center text-muted">Nothing matches.</Command.Empty>
+      <Search
+        label="Search chats, projects and commands"
+        search={search}
+        onSearch={setSearch}
+        empty="Nothing matches."
+      >
         {groups.map(([heading, entries]) => (
           <Command.Group key={heading} heading={heading}>
             {entries.map(({ label, id = label, detail, icon: Icon, run }) => (
