@@ -71,8 +71,8 @@ impl<'a> Asker<'a> {
             let turn = Turn::User { text: plan.transcript(room), images: Vec::new() };
             let Ok(reply) = self.ask(log, &Question::Summary([Arc::new(turn)])).await? else { continue };
             let (summary, Reply { usage, cost_usd, finish, .. }) = (reply.text(), reply);
-            if summary.trim().is_empty() || finish == Finish::Refused {
-                let detail = "This chat has outgrown the model's context, and the model gave no summary of it. \
+            if summary.trim().is_empty() || finish != Finish::Complete {
+                let detail = "This chat has outgrown the model's context, and the model gave no whole summary of it. \
                               Retry, or choose another model.";
                 return Err(Failure::new("no-summary", detail).into());
             }
@@ -152,20 +152,15 @@ impl<'a> Asker<'a> {
     }
 }
 
-/// A provider's error, with what a person can do about it.
 pub fn failure(error: &Error) -> Failure {
-    let (code, fix) = match error.kind {
-        ErrorKind::BadKey => {
-            ("bad-key", "Check the provider's key, in Settings or in its …_API_KEY variable.")
-        }
-        ErrorKind::UnknownModel => ("unknown-model", "Choose another model, or correct the `model` setting."),
-        ErrorKind::NoCredit => ("no-credit", "Add credit at the provider, or choose another model."),
-        ErrorKind::ContextTooLong => {
-            ("too-long", "Send less at once, or choose a model with a larger context.")
-        }
-        ErrorKind::RateLimited { .. } => ("rate-limited", "Retry later, or choose another model."),
-        ErrorKind::Transient => ("provider-unavailable", "Check the provider's address, or retry later."),
-        ErrorKind::Rejected => ("provider-refused", "Change the request, or choose another model."),
+    let code = match error.kind {
+        ErrorKind::BadKey => "bad-key",
+        ErrorKind::UnknownModel => "unknown-model",
+        ErrorKind::NoCredit => "no-credit",
+        ErrorKind::ContextTooLong => "too-long",
+        ErrorKind::RateLimited { .. } => "rate-limited",
+        ErrorKind::Transient => "provider-unavailable",
+        ErrorKind::Rejected => "provider-refused",
     };
-    Failure::new(code, format!("{}. {fix}", error.message.trim_end_matches('.')))
+    Failure::new(code, &error.message)
 }

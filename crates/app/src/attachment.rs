@@ -30,7 +30,7 @@ impl App {
         let name = name::file_name(name)?;
         self.chat(caller, chat).await?;
         let id = self.blobs.put(caller.org, chat, bytes.clone()).await?;
-        Ok(describe(id, name, &bytes))
+        Ok(describe(chat, id, name, &bytes))
     }
 
     pub async fn blob(&self, caller: &Caller, chat: ChatId, id: &str) -> Result<Bytes> {
@@ -55,8 +55,8 @@ impl App {
         let mut attachments = Vec::new();
         for upload in uploads {
             let bytes = self.blob(caller, chat, &upload.id).await?;
-            let attachment = describe(upload.id, name::file_name(&upload.name)?, &bytes);
-            let (place, path) = (place.clone(), attachment.path());
+            let attachment = describe(chat, upload.id, name::file_name(&upload.name)?, &bytes);
+            let (place, path) = (place.clone(), attachment.path.clone());
             blocking(move || Ok(place.assets()?.write_file(&path, &bytes)?)).await?;
             attachments.push(attachment);
         }
@@ -64,8 +64,15 @@ impl App {
     }
 }
 
+/// Where a chat's attachments lie among the assets. An id's end is its random part.
+pub(crate) fn folder(chat: ChatId) -> String {
+    format!("attachments/{}", hex::encode(&chat.0.as_bytes()[10..]))
+}
+
 /// The type comes from the bytes, never from the name or the sender.
-fn describe(id: String, name: &str, bytes: &[u8]) -> Attachment {
+fn describe(chat: ChatId, id: String, name: &str, bytes: &[u8]) -> Attachment {
     let media_type = image_type(bytes).unwrap_or("application/octet-stream").into();
-    Attachment { id, name: name.into(), media_type, size: bytes.len() as u64 }
+    // The start of the hash keeps files of the same name apart.
+    let path = format!("{}/{}/{name}", folder(chat), id.get(..8).unwrap_or(&id));
+    Attachment { id, name: name.into(), media_type, size: bytes.len() as u64, path }
 }

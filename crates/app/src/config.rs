@@ -5,7 +5,10 @@ use std::{ffi::OsString, path::PathBuf};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
-use workstead_core::record::{Caller, ProjectRecord};
+use workstead_core::{
+    id::WorkspaceId,
+    record::{Caller, ProjectRecord},
+};
 use workstead_models::Provider;
 use workstead_sandbox::Executor;
 
@@ -60,24 +63,34 @@ impl Config {
 
     pub(crate) fn projects_root(&self, caller: &Caller) -> PathBuf {
         let chosen = self.projects_root.clone().filter(|_| caller.owns_install);
-        chosen.unwrap_or_else(|| self.workspace(caller).join("projects"))
+        chosen.unwrap_or_else(|| self.workspace(caller.workspace).join("projects"))
     }
 
     pub(crate) fn project_folder(&self, caller: &Caller, project: &ProjectRecord) -> PathBuf {
         project.linked_folder.clone().unwrap_or_else(|| self.projects_root(caller).join(&project.slug))
     }
 
+    /// Its real path, unless it is missing. A linked path that now leads elsewhere is not what a person chose.
+    pub(crate) fn present_folder(&self, caller: &Caller, project: &ProjectRecord) -> Option<PathBuf> {
+        let real = self.project_folder(caller, project).canonicalize().ok()?;
+        (real.is_dir() && project.linked_folder.as_ref().is_none_or(|linked| *linked == real)).then_some(real)
+    }
+
     pub(crate) fn home(&self, caller: &Caller) -> PathBuf {
         let chosen = self.agent_home.clone().filter(|_| caller.owns_install);
-        chosen.unwrap_or_else(|| self.workspace(caller).join("home"))
+        chosen.unwrap_or_else(|| self.workspace(caller.workspace).join("home"))
     }
 
-    /// What Workstead keeps for a project or an agent, out of its working folder.
+    /// Holds a folder for each project and agent, with what Workstead keeps out of its working folder.
+    pub(crate) fn records(&self, workspace: WorkspaceId) -> PathBuf {
+        self.workspace(workspace).join("records")
+    }
+
     pub(crate) fn record_folder(&self, caller: &Caller, id: Uuid) -> PathBuf {
-        self.workspace(caller).join("records").join(id.to_string())
+        self.records(caller.workspace).join(id.to_string())
     }
 
-    fn workspace(&self, caller: &Caller) -> PathBuf {
-        self.data.join("workspaces").join(caller.workspace.to_string())
+    fn workspace(&self, id: WorkspaceId) -> PathBuf {
+        self.data.join("workspaces").join(id.to_string())
     }
 }

@@ -8,5 +8,7 @@ pub trait Dispatch: Send + Sync {
     fn process(&self) -> ProcessId;
 
     /// Sees to it that a stored run is advanced. It may be asked any number of times.
-    fn dispatch(&self, app: &App, run: RunRecord);
+    ///
+    /// False if somebody was at work on it already.
+    fn dispatch(&self, app: &App, run: RunRecord) -> bool;
 }

@@ -64,6 +64,15 @@ impl App {
     pub async fn retry(&self, caller: &Caller, id: ChatId) -> Result<Run> {
         let chat = self.chat(caller, id).await?;
         self.place(caller, &chat).await?;
+        if let Some(active) = chat.active_run_id {
+            // Its process may have died, with no server here to notice.
+            let run = self.run_record(caller, active).await?;
+            return if self.dispatch.dispatch(self, run.clone()) {
+                self.show_run(run).await
+            } else {
+                Err(busy())
+            };
+        }
         let tail = self.log_tail(id, |tail| last_message(tail).is_some()).await?;
         let (Some((to, message)), Some(last)) = (last_message(&tail), tail.last()) else {
             return Err(Error::conflict("nothing-to-retry", "This chat has no message yet."));

@@ -38,11 +38,7 @@ impl App {
         match (chat.project_id, chat.agent_id) {
             (Some(id), _) => {
                 let project = self.project_record(caller, &id.to_string()).await?;
-                let folder = self.config.project_folder(caller, &project).canonicalize().ok();
-                // A linked path that has come to lead elsewhere is not the folder that a person chose.
-                let is_same =
-                    |real: &PathBuf| project.linked_folder.as_ref().is_none_or(|linked| linked == real);
-                let folder = folder.filter(|real| real.is_dir() && is_same(real)).ok_or_else(|| {
+                let folder = self.config.present_folder(caller, &project).ok_or_else(|| {
                     let detail =
                         format!("The folder of \"{}\" is missing. Put it back where it was.", project.name);
                     Error::conflict("folder-missing", detail)

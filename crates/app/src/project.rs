@@ -85,7 +85,7 @@ impl App {
         db.insert_project(caller, &project, created).await.map_err(|error| taken(error, &project.slug))?;
         let (folder, is_linked) =
             (self.config.project_folder(caller, &project), project.linked_folder.is_some());
-        let prepared = blocking(move || Prepared::new(folder, is_linked, instructions)).await?;
+        let prepared = blocking(move || Prepared::new(&folder, is_linked, instructions)).await?;
         db.commit().await?;
         prepared.keep();
 
@@ -140,6 +140,7 @@ impl App {
 
     fn show_project(&self, caller: &Caller, project: ProjectRecord, activity: Activity) -> Project {
         let folder = self.config.project_folder(caller, &project);
+        let missing = self.config.present_folder(caller, &project).is_none();
         let ProjectRecord { id, slug, name, description, linked_folder, network } = project;
         Project {
             id,
@@ -147,7 +148,7 @@ impl App {
             name,
             description,
             linked: linked_folder.is_some(),
-            missing: !folder.is_dir(),
+            missing,
             path: caller.owns_install.then_some(folder),
             network,
             chat_count: activity.chats,
@@ -174,23 +175,23 @@ struct Prepared {
 }
 
 impl Prepared {
-    fn new(folder: PathBuf, is_linked: bool, instructions: Option<String>) -> Result<Self> {
+    fn new(folder: &Path, is_linked: bool, instructions: Option<String>) -> Result<Self> {
         let mut prepared = Self::default();
         if let Some(root) = folder.parent().filter(|_| !is_linked) {
             fs::create_dir_all(root)?;
-            fs::create_dir(&folder).map_err(|error| match error.kind() {
+            fs::create_dir(folder).map_err(|error| match error.kind() {
                 io::ErrorKind::AlreadyExists => Error::conflict(
                     "name-taken",
                     "A folder of that name is among the projects already. Link it, or choose a different name.",
                 ),
                 _ => error.into(),
             })?;
-            prepared.folder = Some(folder.clone());
+            prepared.folder = Some(folder.into());
             folder.ancestors().skip(1).take(4).try_for_each(|parent| File::open(parent)?.sync_all())?;
         }
         if let Some(text) = instructions {
             let exists = "The folder has an AGENTS.md of its own. Leave the instructions empty to use it.";
-            Folder::open(&folder)?.update(
+            Folder::open(folder)?.update(
                 &RelPath::new(INSTRUCTIONS_FILE)?,
                 &mut |present| match present {
                     Some(_) => Err(workstead_files::Error::Declined(exists.into())),

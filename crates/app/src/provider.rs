@@ -1,5 +1,7 @@
 //! The providers that serve models. Their keys go in, and never come out.
 
+use std::collections::HashSet;
+
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -9,6 +11,8 @@ use workstead_models::{self as models, PRESETS};
 use workstead_store::StoredProvider;
 
 use crate::{App, Error, Page, Result};
+
+pub(crate) const NO_PROVIDER: &str = "no-provider";
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -63,7 +67,11 @@ pub fn presets() -> Page<Preset> {
 
 impl App {
     pub async fn providers(&self, caller: &Caller) -> Result<Page<Provider>> {
-        let given = self.config.providers.iter().map(|provider| Provider {
+        // One key can give two names for the same service. Both work, and the first is listed.
+        let mut seen = HashSet::new();
+        let given =
+            self.config.providers.iter().filter(|provider| seen.insert((provider.wire, &provider.base_url)));
+        let given = given.map(|provider| Provider {
             name: provider.name.clone(),
             wire: provider.wire,
             base_url: without_login(&provider.base_url),
@@ -106,7 +114,7 @@ impl App {
         if !self.store.write().await?.delete_provider(caller.org, name).await? {
             return Err(Error::not_found(format_args!("provider \"{name}\"")));
         }
-        self.forget_default_model_of(caller, name).await
+        Ok(())
     }
 
     pub async fn models(&self, caller: &Caller, provider: &str) -> Result<Models> {
@@ -126,7 +134,7 @@ impl App {
                 "The model {model} needs a provider \"{provider}\", and there is none. Add it in Settings or set \
                  its key in the environment, or choose another model."
             );
-            Error::invalid("no-provider", detail)
+            Error::invalid(NO_PROVIDER, detail)
         };
         Ok((self.find_provider(caller, provider).await?.ok_or_else(missing)?, name))
     }

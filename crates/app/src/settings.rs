@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use workstead_core::{name, record::Caller};
+use workstead_core::record::Caller;
 
-use crate::{App, Error, Result};
+use crate::{App, Error, Result, provider::NO_PROVIDER};
 
 const DEFAULT_MODEL: &str = "model";
 
@@ -25,13 +25,16 @@ pub struct SettingsChange {
 
 impl App {
     pub async fn settings(&self, caller: &Caller) -> Result<Settings> {
-        Ok(match &self.config.model {
-            Some(model) => Settings { model: Some(model.clone()), model_fixed: true },
-            None => Settings {
-                model: self.store.read().await?.setting(caller.org, DEFAULT_MODEL).await?,
-                model_fixed: false,
-            },
-        })
+        if let Some(model) = &self.config.model {
+            return Ok(Settings { model: Some(model.clone()), model_fixed: true });
+        }
+        let stored = self.store.read().await?.setting(caller.org, DEFAULT_MODEL).await?;
+        // A default whose provider has gone, from here or from the environment, is no default.
+        let model = match self.checked_model(caller, stored.as_deref()).await {
+            Err(error) if error.code == NO_PROVIDER => None,
+            _ => stored,
+        };
+        Ok(Settings { model, model_fixed: false })
     }
 
     pub async fn change_settings(&self, caller: &Caller, change: SettingsChange) -> Result<Settings> {
@@ -71,14 +74,5 @@ impl App {
         })?;
         self.store.write().await?.put_setting(caller.org, DEFAULT_MODEL, Some(&model)).await?;
         Ok(model)
-    }
-
-    pub(crate) async fn forget_default_model_of(&self, caller: &Caller, provider: &str) -> Result<()> {
-        let mut db = self.store.write().await?;
-        let model = db.setting(caller.org, DEFAULT_MODEL).await?;
-        if model.is_some_and(|model| name::split_model(&model).is_ok_and(|(of, _)| of == provider)) {
-            db.put_setting(caller.org, DEFAULT_MODEL, None).await?;
-        }
-        Ok(())
     }
 }

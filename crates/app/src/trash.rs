@@ -1,13 +1,15 @@
 //! Deleting, which can be taken back for a while.
 
+use std::fs;
+
 use jiff::SignedDuration;
 use workstead_core::{
     id::ChatId,
     record::{Caller, Chat, Cursor, Trashed},
 };
-use workstead_store::ChatChange;
+use workstead_store::{ChatChange, PurgedChat};
 
-use crate::{App, Page, Paging, Result, chat::no_such_chat, feed::Change, now};
+use crate::{App, Page, Paging, Result, attachment, blocking, chat::no_such_chat, feed::Change, now};
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 30);
 
@@ -46,8 +48,19 @@ impl App {
     pub async fn tidy(&self) -> Result<()> {
         self.store.write().await?.delete_expired_tokens(now()).await?;
         let purged = self.store.write().await?.purge_chats(now() - KEPT_FOR).await?;
-        for (org, chat) in purged {
-            self.blobs.remove_all(org, chat).await?;
+        for PurgedChat { id, org, workspace } in purged {
+            self.blobs.remove_all(org, id).await?;
+            let records = self.config.records(workspace);
+            blocking(move || {
+                for record in fs::read_dir(records).into_iter().flatten() {
+                    let copies = record?.path().join("assets").join(attachment::folder(id));
+                    if copies.exists() {
+                        fs::remove_dir_all(copies)?;
+                    }
+                }
+                Ok(())
+            })
+            .await?;
         }
         Ok(())
     }

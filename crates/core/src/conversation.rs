@@ -76,7 +76,9 @@ impl Conversation {
                 self.close_calls();
                 self.steps = Steps::default();
             }
-            Body::Started { .. } | Body::Retrying(_) | Body::Rewound { .. } => {}
+            // What still looks queued was delivered in the part that was rewound.
+            Body::Rewound { .. } => self.queued.clear(),
+            Body::Started { .. } | Body::Retrying(_) => {}
         }
     }
 

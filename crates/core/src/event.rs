@@ -67,14 +67,11 @@ pub struct Attachment {
     /// An `image/…` type only if models can be shown it.
     pub media_type: String,
     pub size: u64,
+    /// Where it lies under `$ASSETS` once its message is sent.
+    pub path: String,
 }
 
 impl Attachment {
-    /// Where it lies under `$ASSETS`. The id's start keeps files of the same name apart.
-    pub fn path(&self) -> String {
-        format!("attachments/{}/{}", self.id.get(..12).unwrap_or(&self.id), self.name)
-    }
-
     pub fn image(&self) -> Option<Blob> {
         let is_image = self.media_type.starts_with("image/");
         is_image.then(|| Blob { id: self.id.clone(), media_type: self.media_type.clone() })

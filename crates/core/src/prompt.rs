@@ -76,7 +76,7 @@ pub fn shell_is_off(reason: &str) -> Note {
 pub fn message(message: &Message) -> String {
     let mut text = message.text.clone();
     for attachment in &message.attachments {
-        let line = format!("$ASSETS/{} ({} bytes)", attachment.path(), attachment.size);
+        let line = format!("$ASSETS/{} ({} bytes)", attachment.path, attachment.size);
         let _ = write!(text, "\n\n{}", tagged("attachment", &line));
     }
     text

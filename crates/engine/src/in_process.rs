@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use tokio::sync::watch;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use workstead_app::{App, Dispatch};
 use workstead_core::{
@@ -27,6 +28,7 @@ pub struct InProcess {
     advancing: Advancing,
     tasks: TaskTracker,
     stopping: CancellationToken,
+    stall: watch::Sender<String>,
 }
 
 impl InProcess {
@@ -36,6 +38,7 @@ impl InProcess {
             advancing: Advancing::default(),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
+            stall: watch::Sender::default(),
         }))
     }
 
@@ -51,6 +54,12 @@ impl InProcess {
             engine.presence.forget_the_dead()?;
             app.tidy().await
         });
+    }
+
+    /// The reason, once a run could be neither advanced nor ended. Only [`Self::keep_watch`] tries such a run again.
+    pub async fn stalled(&self) -> String {
+        let mut stall = self.stall.subscribe();
+        stall.wait_for(|reason| !reason.is_empty()).await.map(|reason| reason.clone()).unwrap_or_default()
     }
 
     /// Lets go of every run. They stay as they are in the log, and the next server goes on with them.
@@ -85,18 +94,21 @@ impl Dispatch for InProcess {
         self.presence.id
     }
 
-    fn dispatch(&self, app: &App, run: RunRecord) {
+    fn dispatch(&self, app: &App, run: RunRecord) -> bool {
         let is_ours_to_take = run.owner == self.presence.id || self.presence.is_dead(run.owner);
         if !is_ours_to_take || !lock(&self.advancing).insert(run.id) {
-            return;
+            return false;
         }
+        let stall = self.stall.clone();
         let (app, slot) = (app.clone(), Slot { run: run.id, advancing: Arc::clone(&self.advancing) });
         self.spawn(async move {
             if let Err(error) = app.advance_run(&run).await {
                 tracing::warn!(run = %run.id, %error, "a run could not be advanced");
+                stall.send_replace(error.detail);
             }
             drop(slot);
         });
+        true
     }
 }
 

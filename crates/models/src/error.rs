@@ -143,7 +143,7 @@ impl Provider {
             ErrorKind::NoCredit => {
                 format!("has no credit left for this API key. Add some, or change the key {key}")
             }
-            ErrorKind::ContextTooLong => "says that the conversation is too long for this model".into(),
+            ErrorKind::ContextTooLong => "says that the conversation is too long for this model. Send less at once, or choose a model with a larger context".into(),
             ErrorKind::RateLimited { .. } => "has hit its rate limit".into(),
             ErrorKind::Transient => "failed to answer".into(),
             ErrorKind::Rejected => "rejected the request".into(),

@@ -22,7 +22,8 @@ pub(crate) fn from_response(profile: &Profile, response: CompletionResponse) -> 
         parts: blocks.filter_map(|(at, block)| part(profile.wire, block, finish, at == last)).collect(),
         finish,
         usage: usage(&response.usage),
-        cost_usd: if profile.local { Some(0.0) } else { response.usage.cost.map(|cost| cost.total) },
+        // A server on this machine is free, unless it is a gateway that names a price.
+        cost_usd: response.usage.cost.map(|cost| cost.total).or(profile.local.then_some(0.0)),
     })
 }
 

@@ -3,14 +3,19 @@
 //! There are no cookies. Browsers send a cookie for `localhost` to every port, which would hand it to any
 //! development server on the machine.
 
+use std::time::Duration;
+
 use axum::{
     extract::FromRequestParts,
     http::{StatusCode, header, request::Parts},
 };
+use futures::future::BoxFuture;
 use workstead_app::{App, access::fingerprint};
 use workstead_core::record::Caller;
 
 use crate::{Problem, Server, problem::Result};
+
+const RECHECK_EVERY: Duration = Duration::from_secs(2);
 
 /// The token as it was sent, not yet checked.
 pub(crate) struct Bearer(pub String);
@@ -46,9 +51,33 @@ impl FromRequestParts<Server> for Auth {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
-        let (Bearer(token), app) = (Bearer::from_request_parts(parts, server).await?, server.app.clone());
-        let is_local = fingerprint(&token) == *server.local_token;
-        let caller = if is_local { app.install_owner() } else { app.authenticate(&token).await? };
-        Ok(Self(app, caller))
+        let Bearer(token) = Bearer::from_request_parts(parts, server).await?;
+        Ok(Self(server.app.clone(), server.caller(&token).await?))
+    }
+}
+
+/// Ends once the request's token is no longer good, which is when a stream that it opened must end too.
+pub(crate) struct Revoked(pub BoxFuture<'static, ()>);
+
+impl FromRequestParts<Server> for Revoked {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
+        let (Bearer(token), server) = (Bearer::from_request_parts(parts, server).await?, server.clone());
+        Ok(Self(Box::pin(async move {
+            loop {
+                tokio::time::sleep(RECHECK_EVERY).await;
+                if server.caller(&token).await.is_err() {
+                    return;
+                }
+            }
+        })))
+    }
+}
+
+impl Server {
+    async fn caller(&self, token: &str) -> Result<Caller> {
+        let is_local = fingerprint(token) == *self.local_token;
+        Ok(if is_local { self.app.install_owner() } else { self.app.authenticate(token).await? })
     }
 }

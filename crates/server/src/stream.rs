@@ -5,7 +5,11 @@
 use std::{pin::pin, time::Duration};
 
 use axum::{
-    extract::ws::{Message, WebSocket, WebSocketUpgrade, rejection::WebSocketUpgradeRejection},
+    extract::{
+        FromRequestParts,
+        ws::{Message, WebSocket, WebSocketUpgrade},
+    },
+    http::request::Parts,
     response::{
         IntoResponse, Response,
         sse::{Event, KeepAlive, Sse},
@@ -14,21 +18,37 @@ use axum::{
 use futures::{Stream, StreamExt};
 use serde::Serialize;
 
+use crate::{Problem, Server, auth::Revoked};
+
 const PROTOCOL: &str = "workstead";
 /// Proxies close connections that are silent for long.
 const KEEP_ALIVE: Duration = Duration::from_secs(20);
 /// Listeners have nothing to say but that they are leaving.
 const MAX_INCOMING_BYTES: usize = 1024;
 
-pub(crate) type MaybeSocket = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
+/// Who is asking for a stream, and how.
+pub(crate) struct Listener {
+    socket: Option<WebSocketUpgrade>,
+    revoked: Revoked,
+}
+
+impl FromRequestParts<Server> for Listener {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Problem> {
+        let socket = WebSocketUpgrade::from_request_parts(parts, server).await.ok();
+        Ok(Self { socket, revoked: Revoked::from_request_parts(parts, server).await? })
+    }
+}
 
 /// `id` gives what `Last-Event-ID` resumes from.
 pub(crate) fn respond<T: Serialize + Send + 'static>(
-    socket: MaybeSocket,
+    Listener { socket, revoked }: Listener,
     items: impl Stream<Item = T> + Send + 'static,
     id: fn(&T) -> Option<i64>,
 ) -> Response {
-    if let Ok(socket) = socket {
+    let items = items.take_until(revoked.0);
+    if let Some(socket) = socket {
         let socket = socket
             .protocols([PROTOCOL])
             .read_buffer_size(MAX_INCOMING_BYTES)

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use workstead_core::{
-    id::{AgentId, ChatId, OrgId, ProjectId},
+    id::{AgentId, ChatId, OrgId, ProjectId, WorkspaceId},
     name::UNTITLED,
     record::{Caller, Chat, Cursor, Trashed},
 };
@@ -16,6 +16,13 @@ pub enum ChatFilter {
     All,
     Project(ProjectId),
     Home(AgentId),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct PurgedChat {
+    pub id: ChatId,
+    pub org: OrgId,
+    pub workspace: WorkspaceId,
 }
 
 /// What is `None` stays as it is.
@@ -154,14 +161,17 @@ impl Db {
     }
 
     /// Removes for good the chats deleted before a time, with their runs and events, and says which they were.
-    pub async fn purge_chats(&mut self, before: Timestamp) -> Result<Vec<(OrgId, ChatId)>> {
-        let delete =
-            sql!("DELETE FROM chats WHERE deleted_at < $1 RETURNING org_id, id", before.as_millisecond());
-        delete
-            .fetch_all(self.link())
-            .await?
-            .iter()
-            .map(|row| Ok((row.id("org_id")?, row.id("id")?)))
+    pub async fn purge_chats(&mut self, before: Timestamp) -> Result<Vec<PurgedChat>> {
+        let delete = "DELETE FROM chats WHERE deleted_at < $1 RETURNING id, org_id, workspace_id";
+        let rows = sql!(delete, before.as_millisecond()).fetch_all(self.link()).await?;
+        rows.iter()
+            .map(|row| {
+                Ok(PurgedChat {
+                    id: row.id("id")?,
+                    org: row.id("org_id")?,
+                    workspace: row.id("workspace_id")?,
+                })
+            })
             .collect()
     }
 }

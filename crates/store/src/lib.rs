@@ -18,7 +18,7 @@ use sqlx::{Any, AnyConnection, AnyPool, Transaction, pool::PoolConnection};
 
 pub use crate::{
     blobs::Blobs,
-    chats::{ChatChange, ChatFilter},
+    chats::{ChatChange, ChatFilter, PurgedChat},
     connect::Location,
     error::{Error, Result},
     providers::StoredProvider,

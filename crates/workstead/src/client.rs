@@ -52,6 +52,14 @@ impl Client {
         }
     }
 
+    /// Returns only if a run in this process cannot go on. A server would keep trying by itself.
+    pub async fn stalled(&self) -> anyhow::Error {
+        match self {
+            Self::Server { .. } => std::future::pending().await,
+            Self::Embedded(install) => anyhow::Error::msg(install.engine.stalled().await),
+        }
+    }
+
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         parsed(self.request(Method::GET, path, Body::empty()).await?).await
     }

@@ -6,9 +6,10 @@ mod commands;
 mod install;
 mod rendezvous;
 mod settings;
+mod signals;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{env, fmt::Display, process::ExitCode};
 
 use axum::http::StatusCode;
 use clap::Parser;
@@ -27,22 +28,28 @@ struct WrongUsage(String);
 
 fn main() -> ExitCode {
     workstead_sandbox::serve_if_helper();
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json } = Arguments::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() && env::args_os().any(|argument| argument == "--json") {
+            let _ = Terminal { json: true }.result(&wrong_usage(&error), |_| String::new());
+        }
+        error.exit()
+    });
     let terminal = Terminal { json };
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
 
     run(command, terminal).unwrap_or_else(|error| {
         let is_usage = error.is::<WrongUsage>();
-        terminal.problem(&error.downcast().unwrap_or_else(|error| {
-            let (status, code) = if is_usage {
-                (StatusCode::BAD_REQUEST, "wrong-usage")
-            } else {
-                (StatusCode::INTERNAL_SERVER_ERROR, "failed")
-            };
-            Problem::new(status, code, format!("{error:#}"))
-        }));
+        terminal.problem(&match error.downcast() {
+            Ok(problem) => problem,
+            Err(error) if is_usage => wrong_usage(&error),
+            Err(error) => Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "failed", format!("{error:#}")),
+        });
         ExitCode::from(if is_usage { 2 } else { 1 })
     })
+}
+
+fn wrong_usage(error: &impl Display) -> Problem {
+    Problem::new(StatusCode::BAD_REQUEST, "wrong-usage", error.to_string())
 }
 
 fn run(command: Option<Command>, terminal: Terminal) -> anyhow::Result<ExitCode> {

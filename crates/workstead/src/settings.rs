@@ -102,7 +102,12 @@ fn real_folder(written: &Path, base: &Path) -> Result<PathBuf> {
 
 fn explain(error: &figment::Error) -> anyhow::Error {
     let Kind::UnknownField(unknown, known) = &error.kind else {
-        return anyhow!("A setting is wrong: {error}");
+        // A syntax error quotes its line behind a gutter, and that line may hold a password.
+        let text = error.to_string();
+        let lines = text.lines().filter(|line| {
+            !line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
+        });
+        return anyhow!("A setting is wrong: {}", lines.collect::<Vec<_>>().join("\n"));
     };
     let section =
         error.path.split_last().map(|(_, section)| section.join(".")).filter(|section| !section.is_empty());

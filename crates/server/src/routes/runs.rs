@@ -20,7 +20,7 @@ use crate::{
     auth::Auth,
     extract::{Json, Path, Query},
     problem::Result,
-    stream::{self, MaybeSocket},
+    stream::{self, Listener},
 };
 
 pub(super) fn routes() -> Routes {
@@ -91,7 +91,7 @@ async fn follow_chat(
     Path(id): Path<ChatId>,
     Query(resume): Query<Resume>,
     headers: HeaderMap,
-    socket: MaybeSocket,
+    listener: Listener,
 ) -> Result<Response> {
     let after = match headers.get("last-event-id") {
         Some(last) => last.to_str().ok().and_then(|last| last.parse().ok()).ok_or_else(|| {
@@ -103,7 +103,7 @@ async fn follow_chat(
         })?,
         None => resume.after.unwrap_or_default(),
     };
-    Ok(stream::respond(socket, app.follow(&caller, id, after).await?, |frame| match frame {
+    Ok(stream::respond(listener, app.follow(&caller, id, after).await?, |frame| match frame {
         Frame::Event(event) => Some(event.seq),
         Frame::Draft(_) => None,
     }))
@@ -111,6 +111,6 @@ async fn follow_chat(
 
 /// Hints about which chats and projects have changed, as server-sent events or over a WebSocket.
 #[utoipa::path(get, path = "/events", responses((status = OK, body = Change, content_type = "text/event-stream")))]
-async fn follow_changes(Auth(app, caller): Auth, socket: MaybeSocket) -> Response {
-    stream::respond(socket, app.changes(&caller), |_| None)
+async fn follow_changes(Auth(app, caller): Auth, listener: Listener) -> Response {
+    stream::respond(listener, app.changes(&caller), |_| None)
 }

@@ -33,8 +33,7 @@ pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> R
             })?;
         }
         ChatCommand::Retry { id } => {
-            let started = client.post(&format!("/chats/{id}/retry"), &()).await?;
-            return see_through(client, started, terminal).await;
+            return see_through(client, client.post(&format!("/chats/{id}/retry"), &()), terminal).await;
         }
         ChatCommand::Delete { id } => {
             let chat: Chat = client.get(&format!("/chats/{id}")).await?;

@@ -37,8 +37,11 @@ impl Place {
             return Ok(Self::Project(project));
         }
         // A home folder under version control holds dotfiles, and is no place for an agent.
-        let repository = here.ancestors().find(|folder| folder.join(".git").exists());
-        if let Some(repository) = repository.filter(|folder| Some(*folder) != env::home_dir().as_deref()) {
+        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+        let mut folders = here.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
+        if let Some(repository) =
+            folders.find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
+        {
             return Ok(Self::Project(offer_to_link(client, repository, terminal).await?));
         }
         terminal::remark(QUIET, "This folder is in no project, so this happens in Home.\n");

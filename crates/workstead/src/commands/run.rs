@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
-use tokio::signal::unix::{SignalKind, signal};
+
 use workstead_app::{
-    attachment::{MAX_ATTACHMENT_BYTES, Upload},
+    attachment::MAX_ATTACHMENT_BYTES,
     chat::{ChatChange, NewChat},
     feed::Frame,
     message::NewMessage,
@@ -23,11 +23,14 @@ use workstead_core::{
     run::RunStatus,
 };
 
+use workstead_server::Problem;
+
 use super::{place::Place, transcript::Transcript};
 use crate::{
     WrongUsage,
     arguments::Task,
     client::{Client, SERVER_GONE, encoded},
+    signals::Signals,
     terminal::{self, NOTICE, QUIET, Terminal},
 };
 
@@ -44,31 +47,36 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
     );
     let files = attach.iter().map(|path| read_attachment(path)).collect::<Result<Vec<_>>>()?;
 
-    let chat: Chat = if let Some(id) = chat {
-        client.patch(&format!("/chats/{id}"), &ChatChange { title: None, model }).await?
+    let id = if let Some(id) = chat {
+        client.patch::<Chat>(&format!("/chats/{id}"), &ChatChange { title: None, model }).await?.id
     } else {
         let place = Place::choose(client, project.as_deref(), terminal).await?;
         let project_id = place.project().map(|project| project.id.to_string());
-        client.post("/chats", &NewChat { project_id, title: None, model }).await?
+        client.post::<Chat>("/chats", &NewChat { project_id, title: None, model }).await?.id
     };
-    let mut attachments: Vec<Upload> = Vec::new();
-    for (name, bytes) in files {
-        attachments.push(
-            client
-                .post_bytes(&format!("/chats/{}/attachments?name={}", chat.id, encoded(&name)), bytes)
-                .await?,
-        );
-    }
-    let started = send(client, chat.id, NewMessage { text, attachments, replaces: None }).await?;
-    see_through(client, started, terminal).await
+    let start = async {
+        let started = send(client, id, text, files).await;
+        if started.as_ref().is_err_and(anyhow::Error::is::<Problem>) && chat.is_none() {
+            client.delete(&format!("/chats/{id}")).await.ok();
+        }
+        started
+    };
+    see_through(client, start, terminal).await
 }
 
-/// Follows a run to its end, and through another if the person lifts a block.
-pub async fn see_through(client: &Client, mut run: Run, terminal: Terminal) -> Result<ExitCode> {
+/// Starts a run and follows it to its end, and through another if the person lifts a block.
+pub async fn see_through(
+    client: &Client,
+    start: impl Future<Output = Result<Run>>,
+    terminal: Terminal,
+) -> Result<ExitCode> {
+    // Listening first leaves no moment in which Ctrl-C would abandon a run to go on unseen.
+    let mut signals = Signals::listen()?;
+    let mut run = start.await?;
     let chat = run.chat_id;
     loop {
         let mut transcript = Transcript::default();
-        run = until_ended(client, &run, (!terminal.json).then_some(&mut transcript)).await?;
+        run = until_ended(client, &run, &mut signals, (!terminal.json).then_some(&mut transcript)).await?;
         if terminal.json {
             terminal.result(&run, |_| String::new())?;
             break;
@@ -79,19 +87,18 @@ pub async fn see_through(client: &Client, mut run: Run, terminal: Terminal) -> R
             }
             break;
         }
-        run = send(
-            client,
-            chat,
-            NewMessage { text: "The network is on now. Go on.".into(), ..NewMessage::default() },
-        )
-        .await?;
+        run = send(client, chat, "The network is on now. Go on.".into(), Vec::new()).await?;
     }
     Ok(if matches!(run.outcome.status, RunStatus::Done) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Ctrl-C stops the run rather than leaving it to go on unseen.
-async fn until_ended(client: &Client, run: &Run, transcript: Option<&mut Transcript>) -> Result<Run> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+/// A signal stops the run.
+async fn until_ended(
+    client: &Client,
+    run: &Run,
+    signals: &mut Signals,
+    transcript: Option<&mut Transcript>,
+) -> Result<Run> {
     let mut ended = pin!(async {
         if let Some(transcript) = transcript {
             show(client, run, transcript).await?;
@@ -104,10 +111,10 @@ async fn until_ended(client: &Client, run: &Run, transcript: Option<&mut Transcr
         }
     });
     tokio::select! {
-        run = &mut ended => return run,
-        _ = interrupt.recv() => {}
-        _ = terminate.recv() => {}
-    }
+           run = &mut ended => return run,
+           error = client.stalled() => return Err(error),
+    () = signals.next() => {}
+       }
     let stop = format!("/runs/{}/stop", run.id);
     Ok(tokio::try_join!(ended, client.post::<Run>(&stop, &()))?.0)
 }
@@ -142,8 +149,14 @@ async fn lift_block(client: &Client, chat: ChatId, hosts: &str, terminal: Termin
     Ok(false)
 }
 
-async fn send(client: &Client, chat: ChatId, message: NewMessage) -> Result<Run> {
-    client.post(&format!("/chats/{chat}/messages"), &message).await
+async fn send(client: &Client, chat: ChatId, text: String, files: Vec<(String, Vec<u8>)>) -> Result<Run> {
+    let mut attachments = Vec::new();
+    for (name, bytes) in files {
+        attachments.push(
+            client.post_bytes(&format!("/chats/{chat}/attachments?name={}", encoded(&name)), bytes).await?,
+        );
+    }
+    client.post(&format!("/chats/{chat}/messages"), &NewMessage { text, attachments, replaces: None }).await
 }
 
 fn read_attachment(path: &Path) -> Result<(String, Vec<u8>)> {

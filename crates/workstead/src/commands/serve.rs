@@ -6,11 +6,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use tokio::{
-    net::TcpListener,
-    signal::unix::{SignalKind, signal},
-    sync::oneshot,
-};
+use tokio::{net::TcpListener, sync::oneshot};
 use workstead_app::access::Token;
 use workstead_server::Hosts;
 
@@ -19,6 +15,7 @@ use crate::{
     install::Install,
     rendezvous::{Address, Claim},
     settings::Settings,
+    signals::Signals,
     terminal::{self, NOTICE, Terminal},
 };
 
@@ -83,7 +80,7 @@ async fn run(
     let listener = listener.with_context(|| {
         format!("Workstead cannot listen on {listen}. Choose another with `serve --listen`")
     })?;
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signals = Signals::listen()?;
 
     let install = Install::open(settings.app).await?;
     let socket = reachable(listener.local_addr()?);
@@ -109,8 +106,7 @@ async fn run(
         drop(stopped.await)
     }));
     tokio::select! {
-        _ = interrupt.recv() => {}
-        _ = terminate.recv() => {}
+        () = signals.next() => {}
         ended = &mut serving => return Ok(ended??),
     }
     drop(stop);

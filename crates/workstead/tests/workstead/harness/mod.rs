@@ -58,8 +58,6 @@ impl Install {
             http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap(),
             _scratch: scratch,
         };
-        // A home under version control ends the search for a repository, whatever lies above the root.
-        install.repository("home");
         install.set("PATH", &env::var("PATH").unwrap());
         install.set("HOME", install.folder("home").to_str().unwrap());
         install.set("WORKSTEAD_DATA", install.folder("data").to_str().unwrap());

@@ -1,0 +1,14 @@
+#![allow(clippy::unwrap_used)]
+
+mod circles;
+mod conversation;
+mod log;
+mod names;
+mod prompt;
+mod retry;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}

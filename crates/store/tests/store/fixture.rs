@@ -1,0 +1,97 @@
+use jiff::Timestamp;
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use tempfile::TempDir;
+use url::Url;
+use uuid::Uuid;
+use workstead_core::{
+    id::{ChatId, ProjectId},
+    name::UNTITLED,
+    record::{Caller, Chat},
+    run::RunRecord,
+};
+use workstead_store::{Db, Location, Store};
+
+pub struct Fixture {
+    pub store: Store,
+    pub caller: Caller,
+    /// A member of another organization.
+    pub stranger: Caller,
+    _folder: Option<TempDir>,
+}
+
+pub fn id<T: From<Uuid>>() -> T {
+    Uuid::now_v7().into()
+}
+
+pub fn at(millis: i64) -> Timestamp {
+    Timestamp::from_millisecond(millis).unwrap()
+}
+
+impl Fixture {
+    pub async fn sqlite() -> Self {
+        let folder = tempfile::Builder::new().prefix("odd name %41?#é").tempdir().unwrap();
+        let store = Store::open(Location::Sqlite(&folder.path().join("test.db"))).await.unwrap();
+        Self::new(store, Some(folder)).await
+    }
+
+    pub async fn postgres() -> Self {
+        sqlx::any::install_default_drivers();
+        let mut url: Url = std::env::var("TEST_DATABASE_URL").unwrap().parse().unwrap();
+        let name = format!("test_{}", Uuid::now_v7().simple());
+        let mut server = AnyConnection::connect(url.as_str()).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut server).await.unwrap();
+        url.set_path(&name);
+        Self::new(Store::open(Location::Postgres(url.as_str())).await.unwrap(), None).await
+    }
+
+    async fn new(store: Store, folder: Option<TempDir>) -> Self {
+        let [caller, stranger] =
+            [true, false].map(|owns_install| Caller { user: id(), org: id(), workspace: id(), owns_install });
+        for member in [&caller, &stranger] {
+            store.write().await.unwrap().insert_organization(member, at(0)).await.unwrap();
+        }
+        Self { store, caller, stranger, _folder: folder }
+    }
+
+    pub async fn db(&self) -> Db {
+        self.store.write().await.unwrap()
+    }
+
+    pub async fn chat(&self, project_id: Option<ProjectId>, millis: i64) -> Chat {
+        let chat = Chat {
+            id: id(),
+            title: UNTITLED.into(),
+            project_id,
+            agent_id: None,
+            status: "todo".into(),
+            model: None,
+            active_run_id: None,
+            empty: true,
+            created_at: at(millis),
+            updated_at: at(millis),
+        };
+        self.db().await.insert_chat(&self.caller, &chat).await.unwrap();
+        chat
+    }
+
+    pub fn new_run(&self, chat: ChatId, first_seq: i64) -> RunRecord {
+        let Caller { org, user, .. } = self.caller;
+        RunRecord {
+            id: id(),
+            org,
+            chat,
+            user,
+            model: "a/b".into(),
+            first_seq,
+            owner: id(),
+            epoch: 0,
+            outcome: None,
+        }
+    }
+
+    pub async fn run(&self) -> RunRecord {
+        let run = self.new_run(self.chat(None, 0).await.id, 1);
+        self.db().await.insert_run(&run).await.unwrap();
+        run
+    }
+}

@@ -1,0 +1,165 @@
+use workstead_core::{
+    name::ProjectName,
+    provider::Wire,
+    record::{Activity, Agent, Caller, Cursor, Network, ProjectRecord},
+};
+use workstead_store::{ChatChange, ChatFilter, Error, StoredProvider, TokenKind};
+
+use crate::fixture::{Fixture, at, id};
+
+crate::on_both!(
+    an_install_has_one_owner,
+    tokens_expire_and_are_deleted_once,
+    providers_and_settings_belong_to_one_organization,
+    agents_belong_to_one_workspace,
+    a_project_is_found_by_id_slug_and_new_name,
+    projects_are_listed_by_their_chats_activity,
+    chats_are_paged_without_gap_or_repeat,
+    a_first_title_never_replaces_a_title,
+    a_deleted_chat_is_only_in_the_trash,
+);
+
+async fn project(f: &Fixture, slug: &str, millis: i64) -> ProjectRecord {
+    let (slug, name, description) = (slug.into(), slug.to_uppercase(), String::new());
+    let project =
+        ProjectRecord { id: id(), slug, name, description, linked_folder: None, network: Network::Off };
+    f.db().await.insert_project(&f.caller, &project, at(millis)).await.unwrap();
+    project
+}
+
+async fn an_install_has_one_owner(f: Fixture) {
+    let rival = Caller { user: id(), org: id(), workspace: id(), owns_install: true };
+    let mut db = f.db().await;
+    assert!(matches!(db.insert_organization(&rival, at(1)).await, Err(Error::Duplicate)));
+    assert_eq!(db.install_owner().await.unwrap(), Some(f.caller));
+    assert_eq!(db.member(f.stranger.user).await.unwrap(), f.stranger);
+}
+
+async fn tokens_expire_and_are_deleted_once(f: Fixture) {
+    let mut db = f.db().await;
+    db.insert_token(&f.caller, "short", TokenKind::Link, at(0), Some(at(10))).await.unwrap();
+    db.insert_token(&f.stranger, "lasting", TokenKind::Api, at(0), None).await.unwrap();
+    assert_eq!(db.token("short", at(9)).await.unwrap(), Some((f.caller, TokenKind::Link)));
+    assert_eq!(db.token("short", at(10)).await.unwrap(), None);
+    db.delete_expired_tokens(at(10)).await.unwrap();
+    assert!(!db.delete_token("short").await.unwrap());
+    assert_eq!(db.token("lasting", at(99)).await.unwrap(), Some((f.stranger, TokenKind::Api)));
+    assert!(db.delete_token("lasting").await.unwrap());
+}
+
+async fn providers_and_settings_belong_to_one_organization(f: Fixture) {
+    let (mut db, org, other) = (f.db().await, f.caller.org, f.stranger.org);
+    for sealed_key in [None, Some("sealed".into()), None] {
+        let provider =
+            StoredProvider { name: "local".into(), wire: Wire::Chat, base_url: "url".into(), sealed_key };
+        db.put_provider(org, &provider).await.unwrap();
+        assert_eq!(db.providers(org).await.unwrap(), [provider]);
+    }
+    assert_eq!(db.providers(other).await.unwrap(), []);
+    assert!(
+        !db.delete_provider(other, "local").await.unwrap() && db.delete_provider(org, "local").await.unwrap()
+    );
+
+    for value in [Some("a"), Some("b"), None] {
+        db.put_setting(org, "model", value).await.unwrap();
+        assert_eq!(db.setting(org, "model").await.unwrap().as_deref(), value);
+        assert_eq!(db.setting(other, "model").await.unwrap(), None);
+    }
+}
+
+async fn agents_belong_to_one_workspace(f: Fixture) {
+    let agent = Agent { id: id(), slug: "a".into(), name: "A".into(), network: Network::Off };
+    let changed = Agent { network: Network::On, ..agent.clone() };
+    let mut db = f.db().await;
+    db.insert_agent(&f.caller, &agent, at(0)).await.unwrap();
+    db.update_agent(&f.stranger, &changed).await.unwrap();
+    assert_eq!(db.agents(&f.caller).await.unwrap(), [agent]);
+    db.update_agent(&f.caller, &changed).await.unwrap();
+    assert_eq!(db.agents(&f.caller).await.unwrap(), [changed]);
+    assert_eq!(db.agents(&f.stranger).await.unwrap(), []);
+}
+
+async fn a_project_is_found_by_id_slug_and_new_name(f: Fixture) {
+    let (one, other) = (project(&f, "one", 0).await, project(&f, "other", 0).await);
+    let (mut db, name) = (f.db().await, ProjectName::parse("New Name").unwrap());
+    db.update_project(&f.caller, one.id, Some(&name), None, None).await.unwrap();
+    db.update_project(&f.caller, one.id, None, Some("About"), Some(Network::On)).await.unwrap();
+    let expected =
+        ProjectRecord { name: "New Name".into(), description: "About".into(), network: Network::On, ..one };
+    for key in [&expected.id.to_string(), "one", "new-name"] {
+        assert_eq!(db.project(&f.caller, key).await.unwrap().as_ref(), Some(&expected));
+        assert_eq!(db.project(&f.stranger, key).await.unwrap(), None);
+    }
+    assert!(matches!(
+        db.update_project(&f.caller, other.id, Some(&name), None, None).await,
+        Err(Error::Duplicate)
+    ));
+
+    let linked = ProjectRecord {
+        id: id(),
+        slug: "l".into(),
+        name: "L".into(),
+        linked_folder: Some("/code".into()),
+        ..other
+    };
+    db.insert_project(&f.caller, &linked, at(0)).await.unwrap();
+    assert_eq!(db.linked_projects(&f.caller).await.unwrap(), [linked]);
+}
+
+async fn projects_are_listed_by_their_chats_activity(f: Fixture) {
+    let (busy, quiet) = (project(&f, "busy", 1).await, project(&f, "quiet", 2).await);
+    f.chat(Some(busy.id), 3).await;
+    f.chat(Some(busy.id), 4).await;
+    let (mut db, activity) = (f.db().await, Activity { chats: 2, last_at: at(4) });
+    assert_eq!(db.project_activity(busy.id).await.unwrap(), activity);
+    let rest = db.projects(&f.caller, Cursor::new(at(4), busy.id.0), 5).await.unwrap();
+    assert_eq!(db.projects(&f.caller, Cursor::START, 1).await.unwrap(), [(busy, activity)]);
+    assert_eq!(rest, [(quiet, Activity { chats: 0, last_at: at(2) })]);
+}
+
+async fn chats_are_paged_without_gap_or_repeat(f: Fixture) {
+    let project = project(&f, "one", 0).await.id;
+    let mut made = Vec::new();
+    for n in 0..9 {
+        made.insert(0, f.chat((n % 2 == 0).then_some(project), n / 4).await);
+    }
+    let (mut db, mut listed, mut after) = (f.db().await, Vec::new(), Cursor::START);
+    loop {
+        let page = db.chats(&f.caller, ChatFilter::All, after, 2).await.unwrap();
+        let Some(last) = page.last() else { break };
+        after = Cursor::new(last.updated_at, last.id.0);
+        listed.extend(page);
+    }
+    assert_eq!(listed, made);
+    assert_eq!(db.chats(&f.caller, ChatFilter::Project(project), Cursor::START, 99).await.unwrap().len(), 5);
+    assert_eq!(db.chats(&f.stranger, ChatFilter::Project(project), Cursor::START, 99).await.unwrap(), []);
+}
+
+async fn a_first_title_never_replaces_a_title(f: Fixture) {
+    let chat = f.chat(None, 0).await.id;
+    let mut db = f.db().await;
+    for (title, first_title, expected) in
+        [(None, Some("a"), "a"), (None, Some("b"), "a"), (Some("c"), None, "c")]
+    {
+        assert!(
+            db.update_chat(&f.caller, chat, ChatChange { title, first_title, ..ChatChange::default() })
+                .await
+                .unwrap()
+        );
+        assert_eq!(db.chat(&f.caller, chat).await.unwrap().unwrap().title, expected);
+    }
+    let change = ChatChange { model: Some("a/b"), active_at: Some(at(5)), ..ChatChange::default() };
+    assert!(db.update_chat(&f.caller, chat, change).await.unwrap());
+    assert!(!db.update_chat(&f.stranger, chat, ChatChange::default()).await.unwrap());
+}
+
+async fn a_deleted_chat_is_only_in_the_trash(f: Fixture) {
+    let chat = f.chat(None, 0).await;
+    let mut db = f.db().await;
+    assert!(!db.set_chat_deleted(&f.stranger, chat.id, Some(at(1))).await.unwrap());
+    assert!(db.set_chat_deleted(&f.caller, chat.id, Some(at(1))).await.unwrap());
+    assert_eq!(db.chat(&f.caller, chat.id).await.unwrap(), None);
+    assert_eq!(db.trash(&f.caller, Cursor::START, 9).await.unwrap()[0].id, chat.id);
+    assert!(db.set_chat_deleted(&f.caller, chat.id, None).await.unwrap());
+    assert_eq!(db.chat(&f.caller, chat.id).await.unwrap(), Some(chat));
+}
