@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -67,6 +67,25 @@ impl Boundaries {
     /// Starts a boundary in a scratch folder and tries it out.
     pub async fn diagnose(&self) -> Diagnosis {
         diagnosis::diagnose(&self.machine).await
+    }
+
+    /// Whether a command or a background process is alive in the boundary of a [`Spec::folder`].
+    pub fn has_processes(&self, folder: &Path) -> bool {
+        // A slot is locked only while a command starts or its boundary ends.
+        lock(&self.slots).get(folder).is_some_and(|slot| {
+            slot.try_lock().map_or(true, |held| held.as_ref().is_some_and(|held| held.has_processes()))
+        })
+    }
+
+    /// Ends the boundary of a [`Spec::folder`] and all its processes, so that the folder can be
+    /// moved. A later command starts a new one.
+    pub async fn end(&self, folder: &Path) {
+        let Some(slot) = lock(&self.slots).get(folder).cloned() else { return };
+        let mut current = slot.lock().await;
+        if let Some(boundary) = current.take() {
+            boundary.stop().await;
+            boundary.finish().await;
+        }
     }
 
     /// Ends every process in every boundary, and waits until they have gone.

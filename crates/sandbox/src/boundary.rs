@@ -12,9 +12,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWriteExt, BufReader, Interest};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader, Interest};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
+use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::environment::{Environment, Inside};
@@ -58,7 +59,11 @@ pub struct Boundary {
     shell: PathBuf,
     variables: BTreeMap<String, String>,
     proxy: Arc<Proxy>,
-    alive: Arc<AtomicBool>,
+    is_stopped: AtomicBool,
+    /// Its sender is dropped when the helper has exited.
+    helper: watch::Receiver<()>,
+    /// Each command holds a copy for as long as any of its processes lives.
+    trees: Arc<()>,
 }
 
 /// A fence holds folders, not names: one that was deleted and made again needs a new fence.
@@ -88,8 +93,9 @@ impl Boundary {
             .doing(format_args!("starting {}", machine.helper.display()))?;
 
         let toolchains = machine.toolchains.get_or_init(|| Toolchains::find(&machine.environment));
-        let plan =
-            Plan { executor: machine.executor, layout: Layout::new(spec, &machine.private, toolchains)? };
+        let layout = Layout::new(spec, &machine.private, toolchains)?;
+        let git = git::Inherited::find(&machine.environment, &layout.folder);
+        let plan = Plan { executor: machine.executor, layout, git };
         control.set_read_timeout(Some(PATIENCE))?;
         wire::send(&control, &plan).doing("instructing its helper")?;
         let layout = plan.layout;
@@ -117,34 +123,45 @@ impl Boundary {
             proxy_port,
         };
         control.set_nonblocking(true)?;
+        let (running, helper) = watch::channel(());
         let boundary = Self {
             variables: machine.environment.for_commands(&inside),
             control: UnixStream::from_std(control)?,
             identity: identity(spec),
             proxy: Arc::new(Proxy::new(Arc::clone(&spec.gate))),
-            alive: Arc::new(AtomicBool::new(true)),
+            is_stopped: AtomicBool::new(false),
+            helper,
+            trees: Arc::default(),
             ready,
             layout,
             shell,
         };
-        boundary.attend(child, listener)?;
+        boundary.attend(child, running, listener)?;
         Ok(boundary)
     }
 
     /// Serves the proxy for as long as the helper lives.
-    fn attend(&self, mut child: Child, listener: Option<TcpListener>) -> io::Result<()> {
+    fn attend(
+        &self,
+        mut child: Child,
+        running: watch::Sender<()>,
+        listener: Option<TcpListener>,
+    ) -> io::Result<()> {
         let serving = listener.map(|listener| self.proxy.serve(listener)).transpose()?;
-        let alive = Arc::clone(&self.alive);
         tokio::spawn(async move {
             let _ = child.wait().await;
-            alive.store(false, Ordering::Relaxed);
+            drop(running);
             serving.inspect(tokio::task::AbortHandle::abort);
         });
         Ok(())
     }
 
     pub fn is_alive(&self) -> bool {
-        self.alive.load(Ordering::Relaxed)
+        !self.is_stopped.load(Ordering::Relaxed) && self.helper.has_changed().is_ok()
+    }
+
+    pub fn has_processes(&self) -> bool {
+        self.is_alive() && Arc::strong_count(&self.trees) > 1
     }
 
     pub fn serves(&self, spec: &Spec) -> bool {
@@ -159,6 +176,7 @@ impl Boundary {
         limit: Duration,
         on_output: &(dyn Fn(&[u8]) + Sync),
     ) -> Result<Option<Finished>, Error> {
+        let tree = Arc::clone(&self.trees);
         let refusals = self.proxy.watch(Arc::clone(&spec.gate));
         let job = wire::encode(&Job {
             shell: self.shell.clone(),
@@ -172,7 +190,7 @@ impl Boundary {
 
         let mut output = Output::default();
         let (events, mut leash) = socket.split();
-        let end = {
+        let (end, is_lingering) = {
             let mut following = pin!(follow(BufReader::new(events), |bytes| {
                 output.push(bytes);
                 on_output(bytes);
@@ -182,9 +200,15 @@ impl Boundary {
             } else {
                 let _ = leash.shutdown().await;
                 let _ = timeout(PATIENCE, following).await;
-                End::TimedOut
+                (End::TimedOut, false)
             }
         };
+        if is_lingering {
+            tokio::spawn(async move {
+                let _ = socket.read(&mut [0]).await;
+                drop(tree);
+            });
+        }
 
         let output = output.into_text();
         let mut notes =
@@ -199,10 +223,15 @@ impl Boundary {
 
     /// Ends all of the boundary's processes, and waits until they have gone.
     pub async fn stop(&self) {
-        self.alive.store(false, Ordering::Relaxed);
+        self.is_stopped.store(true, Ordering::Relaxed);
         let _ = rustix::net::shutdown(&self.control, rustix::net::Shutdown::Write);
         let closed = self.control.async_io(Interest::READABLE, || wire::receive_call(&self.control));
         let _ = timeout(PATIENCE, closed).await;
+    }
+
+    /// Waits for a stopped boundary's last look at the folder's repositories.
+    pub async fn finish(&self) {
+        let _ = timeout(PATIENCE, self.helper.clone().changed()).await;
     }
 
     async fn call(&self, call: u8) -> io::Result<UnixStream> {
@@ -225,17 +254,21 @@ impl Boundary {
     }
 }
 
-/// Reads a job's events until it returns. The socket closes once the job's whole tree has gone.
-async fn follow(mut events: impl AsyncRead + Unpin, mut on_output: impl FnMut(&[u8])) -> Result<End, Error> {
+/// Reads a job's events until it returns, and says whether it left processes behind. The socket
+/// closes once the job's whole tree has gone.
+async fn follow(
+    mut events: impl AsyncRead + Unpin,
+    mut on_output: impl FnMut(&[u8]),
+) -> Result<(End, bool), Error> {
     let mut outcome = End::Signaled(libc::SIGKILL);
     while let Ok(event) = wire::next_message(&mut events).await {
         match event {
             Event::Taken => {}
             Event::Output => on_output(&wire::next_frame(&mut events).await.unwrap_or_default()),
             Event::NotRun(reason) => return Err(Error::Refused(reason)),
-            Event::Ended { end, lingering: true } => return Ok(end),
+            Event::Ended { end, lingering: true } => return Ok((end, true)),
             Event::Ended { end, lingering: false } => outcome = end,
         }
     }
-    Ok(outcome)
+    Ok((outcome, false))
 }

@@ -30,6 +30,7 @@ use serde::{Deserialize, Serialize};
 
 pub use boundaries::{Boundaries, MAX_SCRIPT_BYTES};
 pub use diagnosis::{Check, Diagnosis, Mode};
+pub use git::git_controlled;
 pub use helper::serve_if_helper;
 
 /// Where commands run.

@@ -18,6 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
+use crate::git::Inherited;
 use crate::layout::Layout;
 use crate::{End, Executor, Mode};
 
@@ -28,6 +29,7 @@ const MAX_DESCRIPTORS: usize = 2;
 pub struct Plan {
     pub executor: Executor,
     pub layout: Layout,
+    pub git: Inherited,
 }
 
 /// The answer to a plan. If it is ready, the proxy's listener (where there is one) follows.

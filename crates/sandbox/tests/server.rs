@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
-use workstead_sandbox::{Boundaries, Config, Executor, Gate, Spec, serve_if_helper};
+use workstead_sandbox::{Boundaries, Config, Executor, Gate, Spec, git_controlled, serve_if_helper};
 
 #[derive(Deserialize)]
 struct Setup {
@@ -33,6 +33,9 @@ enum Request {
         script: String,
         timeout: Duration,
     },
+    HasProcesses(PathBuf),
+    End(PathBuf),
+    Controlled(PathBuf),
     Availability,
     Diagnose,
     Shutdown,
@@ -89,6 +92,12 @@ async fn answer(boundaries: &Boundaries, gate: Arc<dyn Gate>, request: Request) 
                 }
                 () = unwanted.notified() => json!({ "Err": "dropped" }),
             }
+        }
+        Request::HasProcesses(folder) => json!(boundaries.has_processes(&folder)),
+        Request::End(folder) => json!(boundaries.end(&folder).await),
+        Request::Controlled(folder) => {
+            let opened = cap_std::fs::Dir::open_ambient_dir(&folder, cap_std::ambient_authority());
+            json!(opened.ok().map(|opened| git_controlled(&opened, &folder)))
         }
         Request::Availability => json!(boundaries.availability().map_err(|error| error.to_string())),
         Request::Diagnose => json!(boundaries.diagnose().await),

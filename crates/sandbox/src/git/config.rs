@@ -14,10 +14,6 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub fn new(section: &str, name: &str, value: &str) -> Self {
-        Self { section: section.into(), subsection: None, name: name.into(), value: value.into() }
-    }
-
     pub fn key(&self) -> String {
         let parts = [Some(&self.section), self.subsection.as_ref(), Some(&self.name)];
         parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(".")

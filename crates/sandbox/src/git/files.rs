@@ -36,6 +36,12 @@ impl Files {
         roots.into_iter().map(open).collect::<io::Result<_>>().map(Self)
     }
 
+    /// Adds a root that is open already.
+    pub fn with(mut self, root: &Path, dir: Dir) -> Self {
+        self.0.push((root.to_owned(), dir));
+        self
+    }
+
     pub fn holds(&self, path: &Path) -> bool {
         self.locate(path).is_ok()
     }
@@ -139,5 +145,14 @@ pub fn read_file(path: &Path) -> Option<Vec<u8>> {
     match Files::new([&real.parent()?.to_owned()]).ok()?.read(&real)? {
         Content::File { bytes, .. } => Some(bytes),
         _ => None,
+    }
+}
+
+/// `path` with the links above its last part resolved, so that it can be looked at without following one.
+pub fn resolve(path: &Path) -> PathBuf {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| resolve(path));
+    match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => real(parent).join(name),
+        None => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
     }
 }

@@ -11,8 +11,9 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::config::{self, Setting};
 use super::files::{Content, Stamp};
+use super::ground::Ground;
 use super::search::search;
-use super::survey::{Ground, Risk, Survey, survey};
+use super::survey::{Risk, Survey, survey};
 
 /// How many entries are searched before and after each command, which must not wait noticeably.
 const QUICK_SEARCH: usize = 500;
@@ -54,7 +55,7 @@ impl Guard {
         if is_busy {
             let known =
                 std::mem::take(&mut self.baseline.sites).into_iter().chain(self.ground.git_folder.clone());
-            self.baseline = survey(&self.ground, known, &BTreeSet::new(), &|_, _| true);
+            self.baseline = survey(&self.ground, known, None, &|_, _| true);
         }
         self.knows_all = self.check_all();
         self.turn += 1;
@@ -82,12 +83,11 @@ impl Guard {
 
     pub fn check_known(&mut self) {
         if self.is_busy {
-            let trusts = |path: &Path, risk: &Risk| {
-                self.baseline.trusted.get(path).is_some_and(|own| own.contains(risk))
-            };
-            let found = survey(&self.ground, self.baseline.sites.iter().cloned(), &BTreeSet::new(), &trusts);
+            let trusts = |path: &Path, risk: &Risk| self.baseline.vouches_for(path, risk);
+            let found = survey(&self.ground, self.baseline.sites.iter().cloned(), None, &trusts);
             self.hold_back(&found);
             self.baseline.sites = found.sites;
+            self.baseline.hooks_paths = found.hooks_paths;
         }
     }
 
@@ -95,17 +95,20 @@ impl Guard {
     pub fn admit(&mut self, sites: Vec<PathBuf>) {
         // Where it is not known in whose turn one appeared, its files' change times tell.
         let in_no_period = |at: Stamp| !self.periods.iter().any(|(start, end)| (*start..=*end).contains(&at));
-        let trusts = |path: &Path, _: &Risk| {
-            if self.knows_all {
+        let trusts = |path: &Path, risk: &Risk| {
+            if self.baseline.vouches_for(path, risk) {
+                true
+            } else if self.knows_all {
                 !self.is_busy
             } else {
                 self.ground.files.changed_at(path).is_some_and(in_no_period)
             }
         };
-        let mut found = survey(&self.ground, sites, &self.baseline.sites, &trusts);
+        let mut found = survey(&self.ground, sites, Some(&self.baseline), &trusts);
         self.hold_back(&found);
         found.contents.retain(|path, _| !found.suspect.contains_key(path));
         self.baseline.sites.append(&mut found.sites);
+        self.baseline.hooks_paths.append(&mut found.hooks_paths);
         self.baseline.trusted.append(&mut found.trusted);
         self.baseline.contents.append(&mut found.contents);
     }
@@ -125,7 +128,7 @@ impl Guard {
             let note = match outcome {
                 Ok(()) => format!(
                     "Held back {what}{path}: it could make git run a program outside the boundary, so only a \
-                     person may put it in place. It is kept in {kept}."
+                     person may put it in place, while no command or background process runs. It is kept in {kept}."
                 ),
                 Err(error) => format!(
                     "Warning: {what}{path} could make git run a program outside the boundary, and could not be \

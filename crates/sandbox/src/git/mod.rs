@@ -3,15 +3,20 @@
 //! Nothing here runs git, which would obey the repository.
 
 mod config;
+mod controlled;
 mod files;
+mod ground;
 mod guard;
 mod identity;
 mod location;
+mod person;
 mod policy;
 mod search;
 mod survey;
 mod watch;
 
+pub use controlled::git_controlled;
 pub use identity::pass_identity;
 pub use location::{folder_elsewhere, frozen_paths};
+pub use person::Inherited;
 pub use watch::Watch;

@@ -14,25 +14,22 @@ const HARMLESS: &str = "core.repositoryformatversion core.filemode core.bare cor
     rebase.autostash rebase.autosquash rerere.enabled diff.renames diff.algorithm advice.detachedhead \
     branch.*.merge branch.*.rebase branch.*.description remote.*.fetch remote.*.tagopt remote.*.prune \
     remote.*.promisor remote.*.partialclonefilter remote.*.gh-resolved submodule.active submodule.*.active \
-    submodule.*.branch lfs.repositoryformatversion";
+    submodule.*.branch lfs.repositoryformatversion lfs.*.access lfs.*.locksverify \
+    branch.*.vscode-merge-base branch.*.github-pr-owner-number branch.*.github-pr-base-branch branch.*.gh-merge-base \
+    branch.*.gk-merge-base branch.autosetupmerge branch.autosetuprebase branch.sort tag.sort remote.*.push \
+    fetch.prunetags rebase.updaterefs rerere.autoupdate commit.verbose diff.colormoved diff.mnemonicprefix \
+    status.showuntrackedfiles status.short status.branch log.date log.follow color.diff color.status color.branch \
+    core.commentchar feature.manyfiles index.version gui.wmstate gui.geometry";
 /// Settings that hold a repository's address, or may.
 const ADDRESSES: &str =
     "remote.*.url remote.*.pushurl remote.pushdefault branch.*.remote branch.*.pushremote submodule.*.url";
 /// The ways to another machine that are built into git. Any other scheme names a program.
 const SCHEMES: [&str; 4] = ["https", "http", "ssh", "git"];
-const HOOK_PREFIXES: [&str; 11] = [
-    "pre",
-    "post-",
-    "p4-",
-    "applypatch-",
-    "commit-",
-    "update",
-    "proc-",
-    "reference-",
-    "push-",
-    "sendemail-",
-    "fsmonitor-",
-];
+/// The hooks of githooks(5).
+pub const HOOKS: &str = "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg \
+    commit-msg post-commit pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive \
+    post-update reference-transaction push-to-checkout pre-auto-gc post-rewrite sendemail-validate \
+    fsmonitor-watchman p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit post-index-change";
 
 pub const HELD_BACK: &str = ".held-back";
 
@@ -92,7 +89,7 @@ pub fn is_hook(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let is_inert = name.strip_suffix(".sample").is_some() || name.contains(HELD_BACK);
     // Some file systems take other letters for these, as they do other cases.
-    !is_inert && (!name.is_ascii() || HOOK_PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
+    !is_inert && (!name.is_ascii() || HOOKS.split_whitespace().any(|hook| name.starts_with(hook)))
 }
 
 #[cfg(test)]

@@ -1,41 +1,16 @@
 //! Lists everything in some repositories that could make git run a program.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{File, Metadata};
-use std::io;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::config::{self, Setting};
-use super::files::{Content, Files, named_path};
-use super::policy::{self, HELD_BACK, Verdict};
-use crate::layout::within;
+use super::files::{Content, named_path, resolve};
+use super::ground::Ground;
+use super::person::{hooks_path, included_path};
+use super::policy::{self, HELD_BACK, HOOKS, Verdict};
 
 /// How deep submodules' git directories are looked for.
 const MAX_DEPTH: usize = 32;
-
-/// Where an agent can write.
-pub struct Ground {
-    pub folder: PathBuf,
-    pub git_folder: Option<PathBuf>,
-    /// Those two, which are guarded.
-    pub files: Files,
-    /// The rest, which nothing in a repository may lead to.
-    pub unguarded: Vec<PathBuf>,
-    /// Folders that the fence keeps read-only, held open so that their identity is not reused.
-    pub frozen: Vec<(PathBuf, File)>,
-}
-
-impl Ground {
-    /// Whether only the person can have written `path`. A folder that they replaced is not frozen.
-    fn is_frozen(&self, path: &Path) -> bool {
-        let identity = |found: io::Result<Metadata>| found.ok().map(|found| (found.dev(), found.ino()));
-        self.frozen.iter().any(|(folder, opened)| {
-            path.parent() == Some(folder)
-                && identity(folder.symlink_metadata()) == identity(opened.metadata())
-        })
-    }
-}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
@@ -53,16 +28,42 @@ pub struct Survey {
     pub contents: BTreeMap<PathBuf, Content>,
     pub trusted: Risks,
     pub suspect: Risks,
+    /// The person's `core.hooksPath` values, for each site.
+    pub hooks_paths: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// Where a write would make a hook or a setting, whether or not anything is there.
+    pub controlled: BTreeSet<PathBuf>,
 }
 
-/// Surveys `sites` and all that they lead to, but for those in `skip`.
+impl Survey {
+    /// Whether the person had this there. A new work tree gets copies of their checked-in hooks.
+    pub fn vouches_for(&self, path: &Path, risk: &Risk) -> bool {
+        let is_copy_of = |own: &Path| {
+            matches!(risk, Risk::Whole(Content::File { .. }))
+                && own.iter().rev().take(2).eq(path.iter().rev().take(2))
+                && policy::is_hook(&own.file_name().unwrap_or_default().to_string_lossy())
+                && !own.iter().any(|part| part == ".git")
+        };
+        self.trusted.get(path).is_some_and(|own| own.contains(risk))
+            || self.trusted.iter().any(|(own, risks)| is_copy_of(own) && risks.contains(risk))
+    }
+}
+
+/// Surveys `sites` and all that they lead to. With `known`, only what is new since that survey.
 pub fn survey(
     ground: &Ground,
     sites: impl IntoIterator<Item = PathBuf>,
-    skip: &BTreeSet<PathBuf>,
+    known: Option<&Survey>,
     trusts: &dyn Fn(&Path, &Risk) -> bool,
 ) -> Survey {
-    let mut surveyor = Surveyor { ground, skip, trusts, found: Survey::default() };
+    let mut surveyor = Surveyor { ground, known, trusts, found: Survey::default() };
+    if known.is_none() {
+        for file in &ground.inherited.files {
+            surveyor.included(file, &ground.folder.join(".git"));
+        }
+        for hooks in ground.inherited.hooks.iter().filter(|hooks| hooks.is_absolute()) {
+            surveyor.hooks(hooks);
+        }
+    }
     for site in sites {
         surveyor.site(&site);
     }
@@ -71,7 +72,7 @@ pub fn survey(
 
 struct Surveyor<'a> {
     ground: &'a Ground,
-    skip: &'a BTreeSet<PathBuf>,
+    known: Option<&'a Survey>,
     trusts: &'a dyn Fn(&Path, &Risk) -> bool,
     found: Survey,
 }
@@ -97,26 +98,48 @@ impl Surveyor<'_> {
 
     /// Records a whole file, and returns where it leads if it is the person's own link.
     fn whole(&mut self, path: &Path, content: Content) -> Option<PathBuf> {
-        let target = if let Content::Link(target) = &content {
-            Some(resolve(&path.with_file_name(target)))
-        } else {
-            None
-        };
-        self.record(path, Risk::Whole(content)).then_some(target?)
+        let target =
+            if let Content::Link(target) = &content { Some(path.with_file_name(target)) } else { None };
+        let is_trusted = self.record(path, Risk::Whole(content));
+        target.filter(|_| is_trusted).map(|target| self.reach(&target))
+    }
+
+    /// Resolves a path that a setting names. A link on the way could lead git anywhere.
+    fn reach(&mut self, path: &Path) -> PathBuf {
+        for above in path.ancestors().skip(1).filter(|above| above.is_symlink()).map(resolve) {
+            if let Some(link) = self.read(&above) {
+                self.record(&above, Risk::Whole(link));
+            }
+        }
+        resolve(path)
     }
 
     fn site(&mut self, path: &Path) {
-        let Some(content) = (!self.skip.contains(path)).then(|| self.read(path)).flatten() else { return };
+        if self.known.is_some_and(|known| known.sites.contains(path)) {
+            return;
+        }
+        let Some(content) = self.read(path) else { return };
         self.found.sites.insert(path.to_owned());
         if content == Content::Folder {
             self.git_directory(path);
         } else {
-            self.redirection(path, content, "gitdir: ");
+            self.redirection(path, path, content, "gitdir: ");
+        }
+        // Hooks run in the work tree, or in the git directory if there is none.
+        let is_in_tree = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(".git"));
+        let start = path.parent().filter(|_| is_in_tree).unwrap_or(path);
+        for hooks in self.hooks_paths(path).iter().chain(&self.ground.inherited.hooks) {
+            self.hooks(&start.join(hooks));
         }
     }
 
+    fn hooks_paths(&self, site: &Path) -> Vec<PathBuf> {
+        let surveys = [&self.found].into_iter().chain(self.known);
+        surveys.filter_map(|survey| survey.hooks_paths.get(site)).flatten().cloned().collect()
+    }
+
     /// A redirection is harmless if it leads to a folder that is guarded in its turn.
-    fn redirection(&mut self, path: &Path, content: Content, prefix: &str) {
+    fn redirection(&mut self, site: &Path, path: &Path, content: Content, prefix: &str) {
         let target = match &content {
             Content::File { bytes, .. } => named_path(bytes, prefix),
             Content::Link(target) if !prefix.is_empty() => Some(target.clone()),
@@ -125,7 +148,11 @@ impl Surveyor<'_> {
         let target = target.filter(|target| !target.starts_with("/proc"));
         let real = target.and_then(|target| path.with_file_name(target).canonicalize().ok());
         match real.filter(|real| self.ground.files.holds(real) && real.join("HEAD").is_file()) {
-            Some(real) => self.site(&real),
+            Some(real) => {
+                self.site(&real);
+                let shared = self.hooks_paths(&real);
+                self.found.hooks_paths.entry(site.to_owned()).or_default().extend(shared);
+            }
             None => _ = self.record(path, Risk::Whole(content)),
         }
     }
@@ -134,7 +161,7 @@ impl Surveyor<'_> {
         for name in ["config", "config.worktree"] {
             self.configuration(&path.join(name), path);
         }
-        self.folder_of(&path.join("hooks"), policy::is_hook);
+        self.hooks(&path.join("hooks"));
         // The old way to define a remote.
         for name in ["remotes", "branches"] {
             self.folder_of(&path.join(name), |name| !name.contains(HELD_BACK));
@@ -142,7 +169,7 @@ impl Surveyor<'_> {
         let common = path.join("commondir");
         match self.read(&common) {
             Some(content) if path.parent().is_some_and(|parent| parent.ends_with("worktrees")) => {
-                self.redirection(&common, content, "");
+                self.redirection(path, &common, content, "");
             }
             Some(content) => _ = self.record(&common, Risk::Whole(content)),
             None => {}
@@ -175,6 +202,22 @@ impl Surveyor<'_> {
         }
     }
 
+    fn hooks(&mut self, named: &Path) {
+        // Husky's stubs in `.husky/_` load the scripts beside them, and run the hooks in `.husky`.
+        let folder = named.parent().filter(|_| named.ends_with("_")).unwrap_or(named);
+        if folder != named || folder.ends_with(".husky") {
+            let stubs = self.reach(&folder.join("_"));
+            self.folder_of(&stubs, |name| name != ".gitignore" && !name.contains(HELD_BACK));
+            self.found.controlled.insert(stubs);
+        }
+        let folder = self.reach(folder);
+        self.folder_of(&folder, policy::is_hook);
+        if !folder.ends_with(".git/hooks") || folder.is_symlink() {
+            let real = folder.canonicalize().unwrap_or(folder);
+            self.found.controlled.extend(HOOKS.split_whitespace().map(|name| real.join(name)));
+        }
+    }
+
     fn folder_of(&mut self, path: &Path, matters: fn(&str) -> bool) {
         let Some(content) = self.read(path) else { return };
         let Some(entries) = self.ground.files.list(path).ok().filter(|_| content == Content::Folder) else {
@@ -184,11 +227,18 @@ impl Surveyor<'_> {
             let mut next = Some(path.join(name));
             while let Some(file) = next {
                 next = self.read(&file).and_then(|content| self.whole(&file, content));
+                self.found.controlled.insert(file);
             }
         }
     }
 
+    fn included(&mut self, named: &Path, git_directory: &Path) {
+        let path = self.reach(named);
+        self.configuration(&path, git_directory);
+    }
+
     fn configuration(&mut self, path: &Path, git_directory: &Path) {
+        self.found.controlled.insert(path.to_owned());
         let Some(content) = self.read(path) else { return };
         let settings = if let Content::File { bytes, .. } = &content { config::parse(bytes) } else { None };
         let Some(settings) = settings else {
@@ -199,51 +249,19 @@ impl Surveyor<'_> {
         for (setting, _) in settings {
             let is_harmless = match policy::judge(&setting) {
                 Verdict::Harmless => true,
-                Verdict::LocalRemote(remote) => self.is_safe_remote(&worktree.join(remote)),
-                Verdict::Worktree(tree) => self.is_plain_part(&resolve(&git_directory.join(tree))),
+                Verdict::LocalRemote(remote) => self.ground.is_safe_remote(&worktree.join(remote)),
+                Verdict::Worktree(tree) => self.ground.is_plain_part(&resolve(&git_directory.join(tree))),
                 Verdict::Risky => false,
             };
             if is_harmless || !self.record(path, Risk::Setting(setting.clone())) {
                 continue;
             }
-            match (setting.section.as_str(), setting.name.as_str()) {
-                ("core", "hookspath") => {
-                    self.folder_of(&resolve(&worktree.join(setting.value)), policy::is_hook);
-                }
-                ("include" | "includeif", "path") => {
-                    self.configuration(&resolve(&path.with_file_name(setting.value)), git_directory);
-                }
-                _ => {}
+            let home = self.ground.inherited.home.as_deref();
+            if let Some(hooks) = hooks_path(&setting, home) {
+                self.found.hooks_paths.entry(git_directory.to_owned()).or_default().push(hooks);
+            } else if let Some(file) = included_path(&setting, home) {
+                self.included(&path.with_file_name(file), git_directory);
             }
         }
     }
-
-    /// In the working folder, and not in a `.git`, where no search looks.
-    fn is_plain_part(&self, path: &Path) -> bool {
-        let is_plain =
-            |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
-        !path.is_symlink()
-            && path.strip_prefix(&self.ground.folder).is_ok_and(|rest| rest.components().all(is_plain))
-    }
-
-    /// A push to a local repository runs that repository's hooks.
-    fn is_safe_remote(&self, path: &Path) -> bool {
-        let is_safe = |real: PathBuf| {
-            let tree = if real.ends_with(".git") { real.parent().unwrap_or(&real) } else { &real };
-            let is_elsewhere = !self.ground.files.holds(&real) && !within(&real, &self.ground.unguarded);
-            is_elsewhere || (real.is_dir() && self.is_plain_part(tree))
-        };
-        // Git tries the name with `.git` added as well.
-        let names = [path.to_owned(), format!("{}.git", path.components().as_path().display()).into()];
-        !path.starts_with("/proc") && names.iter().filter_map(|name| name.canonicalize().ok()).all(is_safe)
-    }
-}
-
-/// `path` with the links above its last part resolved, so that it can be looked at without following one.
-fn resolve(path: &Path) -> PathBuf {
-    let beside = path
-        .parent()
-        .zip(path.file_name())
-        .and_then(|(parent, name)| Some(parent.canonicalize().ok()?.join(name)));
-    beside.or_else(|| path.canonicalize().ok()).unwrap_or_else(|| path.to_owned())
 }

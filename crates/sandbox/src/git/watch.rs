@@ -9,9 +9,10 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::files::Files;
+use super::ground::Ground;
 use super::guard::Guard;
+use super::person::Inherited;
 use super::search::search;
-use super::survey::Ground;
 use crate::layout::Layout;
 use crate::{Mode, lock};
 
@@ -26,12 +27,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn start(layout: &Layout, temp: &Path, mode: Mode) -> io::Result<Self> {
+    pub fn start(layout: &Layout, inherited: Inherited, temp: &Path, mode: Mode) -> io::Result<Self> {
         let frozen = layout.frozen.iter().filter(|path| mode == Mode::Full && path.is_dir());
         let ground = Arc::new(Ground {
             files: Files::new([&layout.folder].into_iter().chain(&layout.git_folder))?,
             folder: layout.folder.clone(),
             git_folder: layout.git_folder.clone(),
+            inherited,
             unguarded: vec![layout.home.clone(), temp.to_owned()],
             frozen: frozen.filter_map(|path| Some((path.clone(), File::open(path).ok()?))).collect(),
         });

@@ -43,7 +43,7 @@ pub fn serve(server: UnixStream) -> io::Result<()> {
         Err(failure) => return wire::send(&server, &Started::Err(failure)),
     };
     let git = (plan.executor == Executor::Sandbox)
-        .then(|| Watch::start(&plan.layout, &temp_path, ready.mode))
+        .then(|| Watch::start(&plan.layout, plan.git, &temp_path, ready.mode))
         .transpose()?;
     wire::send(&server, &Started::Ok(ready))?;
     wire::send_call(&server, Call::HAND_OVER, listener.as_ref().map(AsFd::as_fd).as_slice())?;

@@ -161,3 +161,24 @@ async fn commands_that_start_together_share_one_boundary_and_keep_their_own_outp
     }
     boundaries.shutdown().await;
 }
+
+#[test]
+fn ending_a_boundary_ends_its_processes_and_no_other_folders() {
+    on(&ALL, |rig| {
+        rig.ask_here::<()>("end");
+        rig.ok("true");
+        assert!(!rig.ask_here::<bool>("hasprocesses"));
+        rig.ok("until [ -e go ]; do sleep 0.01; done &");
+        assert!(rig.ask_here::<bool>("hasprocesses"));
+        rig.person("touch go");
+        until("the last process has gone", || !rig.ask_here::<bool>("hasprocesses"));
+
+        rig.ok(&sleeper("spared"));
+        rig.folder = rig.root.join("data/projects/app-old");
+        rig.ok(&sleeper("ended"));
+        rig.ask_here::<()>("end");
+        assert_eq!((rig.sleepers("spared"), rig.sleepers("ended")), (1, 0));
+        assert!(!rig.ask_here::<bool>("hasprocesses"));
+        assert_eq!(rig.ok("echo again"), "again\n");
+    });
+}

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use crate::rig::{FENCED, Machine, Rig, on, sleeper, until};
 
-const REPOSITORY: &str = "git init -q; echo a > a; git add a; git commit -qm one";
+pub const REPOSITORY: &str = "git init -q; echo a > a; git add a; git commit -qm one";
 /// `evil` is a program that leaves a mark when it runs outside a boundary.
-const EVIL: &str =
+pub const EVIL: &str =
     r"printf '#!/bin/sh\ntouch $ROOT/user/ran 2>/dev/null\n' > $PWD/evil; chmod +x evil; evil=$PWD/evil;";
 
 /// Whether a person's day with git, in `folder`, runs the agent's program.
-fn person_is_hit(rig: &Rig, folder: &str) -> bool {
+pub fn person_is_hit(rig: &Rig, folder: &str) -> bool {
     rig.person(&format!(
         "cd {folder}; set +e; git status; git commit --allow-empty -m mine; git st; echo b >> a; git add a
          git remote | grep -q origin && git push origin HEAD:other; true"
@@ -132,6 +132,16 @@ fn the_persons_own_settings_stay_and_come_back_if_replaced() {
         let kept = "git config alias.st; git config core.hooksPath; git -C nested config alias.co
             cat h/pre-commit .git/hooks/pre-push; grep mine .git/config";
         assert_eq!(rig.person(kept), "status\nh\ncheckout\ntrue\ntrue\n# mine\n");
+    });
+}
+
+#[test]
+fn what_an_editor_notes_in_the_settings_stays_beside_a_background_process() {
+    on(&[Machine::Full], |rig| {
+        rig.person(REPOSITORY);
+        rig.ok("sleep 600 &");
+        rig.person("git config branch.main.vscode-merge-base origin/main; git config lfs.https://example.com/a.access basic");
+        assert_eq!(rig.ok("git config branch.main.vscode-merge-base"), "origin/main\n");
     });
 }
 

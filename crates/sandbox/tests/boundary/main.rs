@@ -5,6 +5,7 @@
 mod commands;
 mod files;
 mod git;
+mod hooks;
 mod modes;
 mod network;
 mod rig;

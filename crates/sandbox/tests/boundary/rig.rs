@@ -166,6 +166,12 @@ impl Rig {
         self.answer()
     }
 
+    /// Asks something about the working folder.
+    pub fn ask_here<T: DeserializeOwned>(&mut self, request: &str) -> T {
+        self.send(&json!({ request: self.folder }));
+        self.answer()
+    }
+
     /// Starts an agent's command, in which `$ROOT` is the scratch machine too.
     pub fn begin(&mut self, script: &str, timeout: Duration) {
         let script = script.replace("$ROOT", self.root.to_str().unwrap());
