@@ -19,8 +19,14 @@ pub enum Error {
     Special,
     #[error("the folder is not empty; delete it with `recursive`")]
     NotEmpty,
-    #[error("the working folder itself cannot be deleted")]
-    Root,
+    #[error("this folder itself cannot be deleted, only what is in it")]
+    Kept,
+    #[error("this chat has no `{0}`; a plain path means the working folder")]
+    NoSuchRoot(&'static str),
+    #[error("is read-only: of these files, only {} can be changed from this chat", .0.join(" and "))]
+    WritableOnly(&'static [&'static str]),
+    #[error("git runs or obeys what is there, outside the boundary, so a person must make this change")]
+    RunByGit,
     #[error("is read-only; work on a copy in the working folder")]
     ReadOnly,
     #[error("git's own files cannot be changed directly; use git in bash")]

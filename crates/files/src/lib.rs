@@ -3,6 +3,7 @@
 //! [`Roots`] turns a typed path into a [`Files`] and a checked [`RelPath`] inside it. All else,
 //! [`search`] included, is written against those two and never sees a path of the machine.
 
+mod copy;
 mod error;
 mod folder;
 mod ignores;
@@ -11,13 +12,16 @@ mod roots;
 mod search;
 mod stop;
 mod text;
+pub mod unsaved;
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
+pub use copy::{Copied, CopyError, MAX_COPIED_ENTRIES, copy};
 pub use error::Error;
 pub use folder::Folder;
 pub use path::RelPath;
-pub use roots::{Location, Roots};
+pub use roots::{Access, Location, Roots};
 pub use search::{Found, Hit, search};
 pub use stop::Stop;
 pub use text::{Text, decoded};
@@ -32,9 +36,19 @@ pub trait Files: Send + Sync {
 
     /// Replaces a file with what `change` makes of it, or creates it and its parents.
     ///
-    /// The step is atomic and durable, and updates of an existing file take turns. If `change`
-    /// fails, nothing is touched.
+    /// The step is atomic and durable, and updates of one file take turns, also before it exists. If
+    /// `change` fails, nothing is touched. It is called again if another writer creates the file first.
     fn update(&self, path: &RelPath, change: Change<'_>) -> Result<(), Error>;
+
+    /// Replaces or creates a file with all that `from` gives, in flat memory, atomically and durably.
+    /// `executable` makes it so; otherwise a replaced file's permissions stay.
+    fn write_stream(&self, path: &RelPath, from: &mut dyn Read, executable: bool) -> Result<Written, Error>;
+
+    /// Creates a folder and its parents, unless it exists.
+    fn make_folder(&self, path: &RelPath) -> Result<(), Error>;
+
+    /// The same tree, refusing every change that does not land on or in one of `paths`.
+    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files>;
 
     /// Removes a file, a link (never its target) or a folder, which must be empty unless `recursive`.
     fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error>;
@@ -52,15 +66,29 @@ pub trait Files: Send + Sync {
     fn write_file(&self, path: &str, bytes: &[u8]) -> Result<(), Error> {
         self.update(&RelPath::new(path)?, &mut |_| Ok(bytes.to_vec()))
     }
+
+    /// A [`write_stream`](Self::write_stream) of plain data. If `from` fails, the old file stays.
+    fn write_from(&self, path: &RelPath, from: &mut dyn Read) -> Result<(), Error> {
+        self.write_stream(path, from, false).map(drop)
+    }
 }
 
 /// Makes a file's new bytes from the present file, if there is one.
 pub type Change<'a> = &'a mut dyn FnMut(Option<Content>) -> Result<Vec<u8>, Error>;
 
+/// What a streaming write did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Written {
+    pub bytes: u64,
+    /// Whether a file was there before.
+    pub replaced: bool,
+}
+
 /// An open file.
 pub struct Content {
     /// In bytes, when it was opened.
     pub size: u64,
+    pub executable: bool,
     pub reader: Box<dyn Read + Send>,
 }
 

@@ -52,7 +52,8 @@ impl RelPath {
 
     /// `name` is trusted: a constant, or a name from a listing.
     pub(crate) fn join(&self, name: &str) -> Self {
-        Self(if self.is_root() { name.to_owned() } else { [&self.0, "/", name].concat() })
+        let slash = if self.is_root() || name.is_empty() { "" } else { "/" };
+        Self([&self.0, slash, name].concat())
     }
 
     pub(crate) fn as_path(&self) -> &Path {

@@ -3,17 +3,32 @@ use std::sync::Arc;
 
 use crate::{Error, Files, RelPath};
 
+/// These name a tree in any chat, so in a chat that lacks the tree they are an error and not a name.
+const PREFIXES: [&str; 4] = ["project:", "home:", "library:", "drive:"];
+
 /// The trees that a chat can reach, and the paths by which it names them.
 #[derive(Clone)]
 pub struct Roots {
     working: Arc<Root>,
     named: Vec<Arc<Root>>,
+    /// An absolute path, and the typed path that it stands for.
+    aliases: Vec<(PathBuf, String)>,
+}
+
+/// What a chat may change in a tree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    /// These files or folders alone, wherever a link leads.
+    WriteOnly(&'static [&'static str]),
 }
 
 struct Root {
     /// Empty for the working folder.
     prefix: String,
-    absolute: PathBuf,
+    /// Where commands see the tree, if they do.
+    absolute: Option<PathBuf>,
     files: Arc<dyn Files>,
     writable: bool,
 }
@@ -27,30 +42,37 @@ pub struct Location {
 impl Roots {
     /// Plain paths, and absolute ones inside `absolute`, mean `files`.
     pub fn new(files: Arc<dyn Files>, absolute: &Path) -> Self {
-        let working = Root { prefix: String::new(), absolute: absolute.into(), files, writable: true };
-        Self { working: Arc::new(working), named: Vec::new() }
+        let working = Root { prefix: String::new(), absolute: Some(absolute.into()), files, writable: true };
+        Self { working: Arc::new(working), named: Vec::new(), aliases: Vec::new() }
+    }
+
+    /// Adds a tree that is reached as `PREFIX/path`. After a prefix that ends in `:`, the `/` is optional.
+    #[must_use]
+    pub fn with(mut self, prefix: &str, files: Arc<dyn Files>, access: Access) -> Self {
+        let files = if let Access::WriteOnly(paths) = access { files.writable_only(paths) } else { files };
+        let root = Root { prefix: prefix.into(), absolute: None, files, writable: access != Access::Read };
+        self.named.push(Arc::new(root));
+        self
     }
 
     /// Adds a tree that is read as `PREFIX/path`, or by its absolute path.
     #[must_use]
     pub fn with_read_only(mut self, prefix: &str, files: Arc<dyn Files>, absolute: &Path) -> Self {
-        let root = Root { prefix: prefix.into(), absolute: absolute.into(), files, writable: false };
+        let root = Root { prefix: prefix.into(), absolute: Some(absolute.into()), files, writable: false };
         self.named.push(Arc::new(root));
+        self
+    }
+
+    /// Makes the absolute path `typed`, and all below it, stand for `means`, unless it lies in a tree.
+    #[must_use]
+    pub fn with_alias(mut self, typed: &str, means: &str) -> Self {
+        self.aliases.push((typed.into(), means.into()));
         self
     }
 
     /// Resolves a path for reading. It looks at no file: links are the business of [`Files`].
     pub fn resolve(&self, typed: &str) -> Result<Location, Error> {
-        let (first, rest) = typed.split_once('/').unwrap_or((typed, ""));
-        if typed.starts_with('/') {
-            self.resolve_absolute(typed)
-        } else if let Some(root) = self.named.iter().find(|root| root.prefix == first) {
-            Location::new(root, rest.trim_start_matches('/'))
-        } else if is_for_a_shell(first) {
-            Err(Error::Unexpanded)
-        } else {
-            Location::new(&self.working, typed)
-        }
+        if typed.starts_with('/') { self.resolve_absolute(typed) } else { self.resolve_relative(typed) }
     }
 
     /// Resolves a path that is about to be changed.
@@ -58,13 +80,29 @@ impl Roots {
         Some(self.resolve(typed)?).filter(|location| location.root.writable).ok_or(Error::ReadOnly)
     }
 
+    fn resolve_relative(&self, typed: &str) -> Result<Location, Error> {
+        if let Some((root, rest)) = self.named.iter().find_map(|root| Some((root, after(&root.prefix, typed)?))) {
+            Location::new(root, rest)
+        } else if let Some(prefix) = known_prefix(typed) {
+            Err(Error::NoSuchRoot(prefix))
+        } else if is_for_a_shell(typed) {
+            Err(Error::Unexpanded)
+        } else {
+            Location::new(&self.working, typed)
+        }
+    }
+
     fn resolve_absolute(&self, typed: &str) -> Result<Location, Error> {
         let clean = Path::new("/").join(RelPath::new(typed.trim_start_matches('/'))?.as_str());
-        let (root, rest) = (self.named.iter().chain([&self.working]))
-            .filter_map(|root| Some((root, clean.strip_prefix(&root.absolute).ok()?.to_str()?)))
-            .min_by_key(|(_, rest)| rest.len())
-            .ok_or(Error::Outside)?;
-        Location::new(root, rest)
+        let below = |folder: &Path| clean.strip_prefix(folder).ok()?.to_str();
+        let innermost = (self.named.iter().chain([&self.working]))
+            .filter_map(|root| Some((root, below(root.absolute.as_ref()?)?)))
+            .min_by_key(|(_, rest)| rest.len());
+        if let Some((root, rest)) = innermost {
+            return Location::new(root, rest);
+        }
+        let meant = self.aliases.iter().find_map(|(alias, means)| Some(format!("{means}/{}", below(alias)?)));
+        self.resolve_relative(&meant.ok_or(Error::Outside)?)
     }
 }
 
@@ -79,17 +117,40 @@ impl Location {
 
     /// What to type for `path` in the same tree.
     pub fn spell(&self, path: &RelPath) -> String {
+        let path = path.as_str();
         match self.root.prefix.as_str() {
-            "" if !path.names().next().is_some_and(is_for_a_shell) => path.as_str().to_owned(),
-            "" => format!("./{}", path.as_str()),
-            prefix => format!("{prefix}/{}", path.as_str()),
+            "" if path.is_empty() || is_for_a_shell(path) || known_prefix(path).is_some() => format!("./{path}"),
+            "" => path.to_owned(),
+            prefix => format!("{prefix}/{path}"),
         }
+    }
+
+    pub(crate) fn shares_tree_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.root, &other.root)
     }
 }
 
+/// The rest of a path that starts with `prefix`.
+fn after<'a>(prefix: &str, typed: &'a str) -> Option<&'a str> {
+    let (first, rest) = typed.split_once('/').unwrap_or((typed, ""));
+    let rest = match prefix {
+        _ if first == prefix => rest,
+        _ if !prefix.ends_with(':') => return None,
+        // `Project:/plan.md` is a slip, but `Project: plan.md` is a name.
+        _ if first.eq_ignore_ascii_case(prefix) => rest,
+        _ => typed.strip_prefix(prefix)?,
+    };
+    Some(rest.trim_start_matches('/'))
+}
+
+fn known_prefix(typed: &str) -> Option<&'static str> {
+    PREFIXES.into_iter().find(|prefix| after(prefix, typed).is_some())
+}
+
 /// Taken as a name, `~` or `$HOME` would quietly make a folder that nobody meant.
-fn is_for_a_shell(name: &str) -> bool {
+fn is_for_a_shell(typed: &str) -> bool {
+    let first = typed.split_once('/').map_or(typed, |(first, _)| first);
     let is_variable =
         |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || b"_{}".contains(&byte));
-    name == "~" || name.strip_prefix('$').is_some_and(is_variable)
+    first == "~" || first.strip_prefix('$').is_some_and(is_variable)
 }

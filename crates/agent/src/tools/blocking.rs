@@ -1,4 +1,4 @@
-//! The one hop that a file tool makes to a blocking thread.
+//! The one hop that a tool makes to a blocking thread.
 
 use workstead_files::{Error, Location, Roots, Stop};
 
@@ -10,9 +10,9 @@ pub async fn reading(
     path: &str,
     work: impl FnOnce(&Location, &Stop) -> Result<Output, Error> + Send + 'static,
 ) -> Result<Output, ToolError> {
-    let guard = StopOnDrop(Stop::default());
-    let (location, stop) = (roots.resolve(path), guard.0.clone());
-    hop(path, move || work(&location?, &stop)).await
+    let location = roots.resolve(path);
+    let done = stoppable(move |stop| Ok(location.and_then(|at| work(&at, stop)))).await?;
+    done.map_err(|error| ToolError::at(path, &error))
 }
 
 /// Does `work` at a typed path that may be changed. Once begun, it runs to its end.
@@ -22,18 +22,20 @@ pub async fn changing(
     work: impl FnOnce(&Location) -> Result<Output, Error> + Send + 'static,
 ) -> Result<Output, ToolError> {
     let location = roots.resolve_writable(path);
-    hop(path, move || work(&location?)).await
+    let done = stoppable(move |_| Ok(location.and_then(|at| work(&at)))).await?;
+    done.map_err(|error| ToolError::at(path, &error))
 }
 
-async fn hop(
-    path: &str,
-    work: impl FnOnce() -> Result<Output, Error> + Send + 'static,
-) -> Result<Output, ToolError> {
-    let result = tokio::task::spawn_blocking(work).await.map_err(ToolError::new)?;
-    result.map_err(|error| ToolError::new(format!("{}: {error}", if path.is_empty() { "." } else { path })))
+/// Does `work`, and asks it to stop when this future is dropped.
+pub async fn stoppable<T: Send + 'static>(
+    work: impl FnOnce(&Stop) -> Result<T, ToolError> + Send + 'static,
+) -> Result<T, ToolError> {
+    let guard = StopOnDrop(Stop::default());
+    let stop = guard.0.clone();
+    tokio::task::spawn_blocking(move || work(&stop)).await.map_err(ToolError::new)?
 }
 
-struct StopOnDrop(Stop);
+pub struct StopOnDrop(pub Stop);
 
 impl Drop for StopOnDrop {
     fn drop(&mut self) {

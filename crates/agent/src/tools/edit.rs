@@ -3,10 +3,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use workstead_files::{Error, Roots};
 
+use super::notes::Seen;
 use super::replace::{MAX_EDITED_BYTES, Replaced, replace};
 use super::{Effect, Output, Progress, Tool, ToolError, blocking, diff};
 
-pub struct Edit(pub Roots);
+pub struct Edit(pub Roots, pub Seen);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -26,8 +27,9 @@ impl Tool for Edit {
     const EFFECT: Effect = Effect::Changes;
 
     async fn run(&self, input: Input, _: Progress<'_>) -> Result<Output, ToolError> {
+        let seen = self.1.clone();
         blocking::changing(&self.0, &input.path.clone(), move |at| {
-            let mut output = Output::default();
+            let (mut output, mut change) = (Output::default(), None);
             at.files().update(&at.path, &mut |present| {
                 let old = present.ok_or(Error::NotFound)?.read_up_to(MAX_EDITED_BYTES + 1)?;
                 let Replaced { bytes, count, line } = input.apply(&old).map_err(Error::Declined)?;
@@ -37,8 +39,12 @@ impl Tool for Edit {
                     _ => format!("Edited {path} in {count} places, from line {line}."),
                 };
                 output.diff = diff::hunks(&old, &bytes);
+                change = seen.notes(at).map(|notes| (notes, old, bytes.clone()));
                 Ok(bytes)
             })?;
+            if let Some((notes, old, new)) = change {
+                notes.edited(&old, &new);
+            }
             Ok(output)
         })
         .await

@@ -3,6 +3,7 @@
 mod arguments;
 mod bash;
 mod blocking;
+mod copy;
 mod delete;
 mod diff;
 mod edit;
@@ -11,6 +12,7 @@ mod grep;
 mod image;
 mod listing;
 mod ls;
+mod notes;
 mod read;
 mod replace;
 mod toolbox;
@@ -77,6 +79,10 @@ pub struct ToolError(String);
 impl ToolError {
     pub fn new(message: impl Display) -> Self {
         Self(message.to_string())
+    }
+
+    fn at(path: &str, error: &workstead_files::Error) -> Self {
+        Self(format!("{}: {error}", if path.is_empty() { "." } else { path }))
     }
 }
 

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use workstead_files::{Content, Error, Roots, decoded};
 
 use super::image::{self, Image, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, image_type};
+use super::notes::Seen;
 use super::{Effect, Output, Progress, Tool, ToolError, blocking};
 
 const DEFAULT_LINES: usize = 2000;
@@ -16,7 +17,7 @@ const MAX_LINE_BYTES: usize = 10_000;
 /// A NUL among this many first bytes marks a file as binary, as it does for git.
 const SNIFF_BYTES: usize = 8000;
 
-pub struct Read(pub Roots);
+pub struct Read(pub Roots, pub Seen);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -38,6 +39,7 @@ impl Tool for Read {
     async fn run(&self, input: Input, _: Progress<'_>) -> Result<Output, ToolError> {
         let first = input.offset.unwrap_or(1).max(1);
         let limit = input.limit.map_or(DEFAULT_LINES, NonZeroUsize::get);
+        let seen = self.1.clone();
         blocking::reading(&self.0, &input.path, move |at, stop| {
             let mut content = at.files().read(&at.path)?;
             let head = content.read_up_to(SNIFF_BYTES)?;
@@ -48,7 +50,11 @@ impl Tool for Read {
                 refuse_binary(&head, content.size)?;
             }
             let text = BufReader::new(decoded(head.chain(stop.watch(content.reader))));
-            page(text, first, limit).map(Output::from)
+            let page = page(text, first, limit)?;
+            if let Some(notes) = seen.notes(at) {
+                page.lines().filter_map(|line| line.split_once('\t')).for_each(|(_, line)| notes.saw(line));
+            }
+            Ok(page.into())
         })
         .await
     }

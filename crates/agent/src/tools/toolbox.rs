@@ -1,7 +1,7 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -9,32 +9,42 @@ use serde_json::Value;
 use workstead_core::turn::{Call, ToolSpec};
 use workstead_files::Roots;
 
+use super::notes::Seen;
 use super::{
-    Effect, Output, Progress, Tool, ToolError, arguments, delete, edit, find, grep, ls, read, write,
+    Effect, Output, Progress, Tool, ToolError, arguments, copy, delete, edit, find, grep, ls, read, write,
 };
 
 /// The tools of one run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Toolbox {
     specs: Vec<ToolSpec>,
     /// In the order of `specs`.
-    tools: Vec<Box<dyn AnyTool>>,
+    tools: Vec<Arc<dyn AnyTool>>,
 }
 
 impl Toolbox {
     pub fn add<T: Tool>(&mut self, tool: T) {
         self.specs.push(spec::<T>());
-        self.tools.push(Box::new(tool));
+        self.tools.push(Arc::new(tool));
     }
 
-    pub fn add_file_tools(&mut self, roots: &Roots) {
-        self.add(read::Read(roots.clone()));
-        self.add(write::Write(roots.clone()));
-        self.add(edit::Edit(roots.clone()));
+    /// `shown` has the typed path of each `MEMORY.md` in the model's context, with the text of it that is there.
+    pub fn add_file_tools(&mut self, roots: &Roots, shown: &[(&str, &str)]) {
+        let seen = Seen::new(roots, shown);
+        self.add(read::Read(roots.clone(), seen.clone()));
+        self.add(write::Write(roots.clone(), seen.clone()));
+        self.add(edit::Edit(roots.clone(), seen));
         self.add(ls::Ls(roots.clone()));
         self.add(find::Find(roots.clone()));
         self.add(grep::Grep(roots.clone()));
         self.add(delete::Delete(roots.clone()));
+        self.add(copy::Copy(roots.clone()));
+    }
+
+    /// A tool that is not kept is neither offered nor run.
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        let all = self.specs.drain(..).zip(self.tools.drain(..));
+        (self.specs, self.tools) = all.filter(|(spec, _)| keep(&spec.name)).unzip();
     }
 
     /// In the order in which the tools were added, so that a provider's prompt cache hits.
@@ -70,7 +80,7 @@ impl Toolbox {
     }
 
     fn get(&self, name: &str) -> Option<(&ToolSpec, &dyn AnyTool)> {
-        self.specs.iter().zip(self.tools.iter().map(Box::as_ref)).find(|(spec, _)| spec.name == name)
+        self.specs.iter().zip(self.tools.iter().map(Arc::as_ref)).find(|(spec, _)| spec.name == name)
     }
 }
 

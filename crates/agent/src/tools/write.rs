@@ -3,9 +3,10 @@ use serde::Deserialize;
 use workstead_files::{Error, Roots};
 
 use super::diff::{self, MAX_COMPARED_BYTES};
-use super::{Effect, Output, Progress, Tool, ToolError, blocking};
+use super::notes::{Merged, Seen};
+use super::{Effect, Output, Progress, Tool, ToolError, blocking, listing};
 
-pub struct Write(pub Roots);
+pub struct Write(pub Roots, pub Seen);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -21,26 +22,41 @@ impl Tool for Write {
     const EFFECT: Effect = Effect::Changes;
 
     async fn run(&self, Input { path, content }: Input, _: Progress<'_>) -> Result<Output, ToolError> {
-        let names_a_folder = path.ends_with('/');
+        let (names_a_folder, seen) = (path.ends_with('/'), self.1.clone());
         blocking::changing(&self.0, &path, move |at| {
             if names_a_folder {
                 return Err(Error::IsFolder);
             }
-            let mut old = None;
+            let notes = seen.notes(at);
+            let (mut old, mut new) = (None, Merged { bytes: content.clone().into_bytes(), kept: Vec::new() });
             at.files().update(&at.path, &mut |present| {
                 old = present.map(|mut file| file.read_up_to(MAX_COMPARED_BYTES + 1)).transpose()?;
-                Ok(content.clone().into_bytes())
+                if let (Some(notes), Some(old)) = (&notes, &old) {
+                    if old.len() > MAX_COMPARED_BYTES {
+                        let reason = format!("is over {MAX_COMPARED_BYTES} bytes, too long to merge; use edit");
+                        return Err(Error::Declined(reason));
+                    }
+                    new = notes.merge(old, &content)?;
+                }
+                Ok(new.bytes.clone())
             })?;
+            if let Some(notes) = notes {
+                notes.wrote(&content);
+            }
 
             let verb = if old.is_some() { "Replaced" } else { "Created" };
             let old = old.unwrap_or_default();
-            let mut text = format!("{verb} {} ({} bytes).", at.spell(&at.path), content.len());
+            let mut text = format!("{verb} {} ({} bytes).", at.spell(&at.path), new.bytes.len());
             // `read` hides line ends, so the model could not have known.
             if content.contains('\n') && !content.contains('\r') && old.windows(2).any(|pair| pair == b"\r\n")
             {
                 text.push_str(" Its line ends were CRLF and are now LF.");
             }
-            Ok(Output { diff: diff::hunks(&old, content.as_bytes()), ..text.into() })
+            if !new.kept.is_empty() {
+                text.push_str(" It also keeps these lines, which you had not seen; edit can remove them:\n");
+                text += &listing::of_lines(new.kept.into_iter(), false, "Read the file for the rest").text;
+            }
+            Ok(Output { diff: diff::hunks(&old, &new.bytes), ..text.into() })
         })
         .await
     }

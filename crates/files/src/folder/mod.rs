@@ -1,41 +1,74 @@
 //! Files in a folder on disk, held as a directory capability.
 
+mod guards;
 mod place;
 mod replace;
 
-use std::io::{self, ErrorKind};
+use std::fs::Metadata;
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, FileType, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 
+use self::guards::Controlled;
 use self::place::{LastLink, Place};
-use crate::{Change, Content, Entry, Error, Files, Kind, RelPath};
+use crate::{Change, Content, Entry, Error, Files, Kind, RelPath, Written};
 
 /// Opening a pipe must not wait for its other end, nor a terminal become this process's own.
 const HARMLESS: OFlags = OFlags::NONBLOCK.union(OFlags::NOCTTY);
 
 /// An open folder. No path or link leads out of it, whatever changes on disk meanwhile.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Folder {
-    root: Dir,
+    root: Arc<Dir>,
     /// How an absolute link may spell the root. These are compared, never opened.
     spellings: [PathBuf; 2],
+    kept: &'static [&'static str],
+    controlled: Option<Controlled>,
+    /// If set, all else is read-only.
+    writable: Option<&'static [&'static str]>,
 }
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let real = path.canonicalize()?;
-        Ok(Self { root: Dir::open_ambient_dir(&real, ambient_authority())?, spellings: [real, path.into()] })
+        let root = Arc::new(Dir::open_ambient_dir(&real, ambient_authority())?);
+        Ok(Self { root, spellings: [real, path.into()], kept: &[], controlled: None, writable: None })
     }
 
-    /// Runs `open` on a path. The capability refuses every absolute link, so after a refusal the
-    /// links are followed one by one, to let those through that stay inside.
+    /// Keeps these folders from being deleted, though not what is in them.
+    #[must_use]
+    pub fn keeping(self, paths: &'static [&'static str]) -> Self {
+        Self { kept: paths, ..self }
+    }
+
+    /// Refuses changes in or of the paths that `controlled` gives for a repository on the way, which
+    /// are absolute or relative to that repository.
+    #[must_use]
+    pub fn guarding(self, controlled: Controlled) -> Self {
+        Self { controlled: Some(controlled), ..self }
+    }
+
+    /// What follows the root in an absolute path.
+    fn inside<'a>(&self, absolute: &'a Path) -> Option<&'a Path> {
+        self.spellings.iter().find_map(|root| absolute.strip_prefix(root).ok())
+    }
+
+    /// Runs `open` on a path. The capability refuses every absolute link and knows no normal forms, so
+    /// after a failure that may be due to either, the names are followed one by one.
     fn reach<T>(&self, path: &RelPath, open: impl Fn(&Dir, &Path) -> io::Result<T>) -> Result<T, Error> {
+        let needs_a_walk = |error: &io::Error| match error.kind() {
+            ErrorKind::PermissionDenied => true,
+            ErrorKind::NotFound => !path.as_str().is_ascii(),
+            _ => false,
+        };
         match open(&self.root, path.as_path()) {
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                let place = Place::find(self, path, LastLink::Follow)?;
+            Err(error) if needs_a_walk(&error) => {
+                let place = Place::find(self, path.as_path(), LastLink::Follow)?;
                 place.kind.ok_or(Error::NotFound)?;
                 Ok(open(place.parent(), Path::new(&place.name))?)
             }
@@ -49,9 +82,13 @@ impl Files for Folder {
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(HARMLESS.bits().cast_signed());
         let file = self.reach(path, |dir, path| dir.open_with(path, &options))?;
+        let file = file.into_std();
         let metadata = file.metadata()?;
-        require_file(metadata.file_type().into())?;
-        Ok(Content { size: metadata.len(), reader: Box::new(file) })
+        match metadata.file_type() {
+            found if found.is_file() => Ok(Content::of_file(&metadata, file)),
+            found if found.is_dir() => Err(Error::IsFolder),
+            _ => Err(Error::Special),
+        }
     }
 
     fn list(&self, path: &RelPath) -> Result<Vec<Entry>, Error> {
@@ -69,17 +106,31 @@ impl Files for Folder {
     }
 
     fn update(&self, path: &RelPath, change: Change<'_>) -> Result<(), Error> {
-        let place = Place::find(self, path, LastLink::Follow)?;
-        place.refuse_git()?;
-        replace::replace(place, change)
+        replace::update(self.place_to_change(path, LastLink::Follow)?, change)
+    }
+
+    fn write_stream(&self, path: &RelPath, from: &mut dyn Read, executable: bool) -> Result<Written, Error> {
+        replace::stream(self.place_to_change(path, LastLink::Follow)?, from, executable)
+    }
+
+    fn make_folder(&self, path: &RelPath) -> Result<(), Error> {
+        // One that exists is no change, and needs no right to make one.
+        if Place::find(self, path.as_path(), LastLink::Follow)?.kind == Some(Kind::Folder) {
+            return Ok(());
+        }
+        Ok(self.place_to_change(path, LastLink::Follow)?.make_folder()?)
+    }
+
+    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
+        Arc::new(Self { writable: Some(paths), ..self.clone() })
     }
 
     fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error> {
         if path.is_root() {
-            return Err(Error::Root);
+            return Err(Error::Kept);
         }
-        let place = Place::find(self, path, LastLink::Keep)?;
-        place.refuse_git()?;
+        let place = self.place_to_change(path, LastLink::Keep)?;
+        self.refuse_kept(&place)?;
         let (parent, name) = (place.parent(), &place.name);
         match place.kind.ok_or(Error::NotFound)? {
             Kind::Folder if recursive => parent.remove_dir_all(name)?,
@@ -87,6 +138,12 @@ impl Files for Folder {
             _ => parent.remove_file(name)?,
         }
         Ok(sync(parent)?)
+    }
+}
+
+impl Content {
+    fn of_file(metadata: &Metadata, file: impl Read + Send + 'static) -> Self {
+        Self { size: metadata.len(), executable: metadata.mode() & 0o100 != 0, reader: Box::new(file) }
     }
 }
 

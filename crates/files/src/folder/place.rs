@@ -6,14 +6,15 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, Metadata};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Folder, HARMLESS, sync};
-use crate::{Error, Kind, RelPath};
+use crate::{Error, Kind};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -28,17 +29,18 @@ pub enum LastLink {
 pub struct Place<'a> {
     root: &'a Dir,
     /// The folders that lead from the root to the name, as far as they exist.
-    folders: Vec<Dir>,
+    folders: Vec<(OsString, Dir)>,
     /// Those that do not exist yet.
     missing: Vec<OsString>,
-    passed_git: bool,
+    /// Whether the path, or a link on it, names a `.git`.
+    pub passed_git: bool,
     pub name: OsString,
     /// What has that name now.
     pub kind: Option<Kind>,
 }
 
 impl<'a> Place<'a> {
-    pub fn find(folder: &'a Folder, path: &RelPath, last_link: LastLink) -> Result<Self, Error> {
+    pub fn find(folder: &'a Folder, path: &Path, last_link: LastLink) -> Result<Self, Error> {
         let mut place = Self {
             root: &folder.root,
             folders: Vec::new(),
@@ -48,7 +50,7 @@ impl<'a> Place<'a> {
             kind: Some(Kind::Folder),
         };
         let mut ahead = Vec::new();
-        place.plan(&mut ahead, path.as_path());
+        place.plan(&mut ahead, path);
         let mut links = 0;
         while let Some(name) = ahead.pop() {
             if name == ".." {
@@ -58,7 +60,8 @@ impl<'a> Place<'a> {
                 place.folders.pop().ok_or(Error::Outside)?;
                 continue;
             }
-            match place.kind_of(&name)? {
+            let (name, kind) = place.look_up(name)?;
+            match kind {
                 Some(Kind::Link) if !ahead.is_empty() || last_link == LastLink::Follow => {
                     links += 1;
                     if links > MAX_LINKS {
@@ -67,14 +70,13 @@ impl<'a> Place<'a> {
                     let target = place.parent().read_link_contents(&name)?;
                     let mut target = target.as_path();
                     if target.is_absolute() {
-                        let inside = folder.spellings.iter().find_map(|root| target.strip_prefix(root).ok());
-                        target = inside.ok_or(Error::Outside)?;
+                        target = folder.inside(target).ok_or(Error::Outside)?;
                         place.folders.clear();
                     }
                     place.plan(&mut ahead, target);
                 }
                 kind if ahead.is_empty() => (place.name, place.kind) = (name, kind),
-                Some(_) => place.descend(&name)?,
+                Some(_) => place.descend(name)?,
                 None => place.missing.push(name),
             }
         }
@@ -83,7 +85,32 @@ impl<'a> Place<'a> {
 
     /// The innermost folder that exists.
     pub fn parent(&self) -> &Dir {
-        self.folders.last().unwrap_or(self.root)
+        self.folders.last().map_or(self.root, |(_, dir)| dir)
+    }
+
+    /// The path from the root, with no link on the way and each name as it is on disk.
+    pub fn path(&self) -> PathBuf {
+        let names = self.folders.iter().map(|(name, _)| name).chain(&self.missing).chain([&self.name]);
+        names.filter(|name| *name != ".").collect()
+    }
+
+    /// The root and each existing folder on the way, with its path from the root.
+    pub fn way(&self) -> impl Iterator<Item = (PathBuf, &Dir)> {
+        let below = self.folders.iter().scan(PathBuf::new(), |path, (name, dir)| {
+            path.push(name);
+            Some((path.clone(), dir))
+        });
+        [(PathBuf::new(), self.root)].into_iter().chain(below)
+    }
+
+    pub fn lacks_parents(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
+    /// Makes the name a folder, with its parents.
+    pub fn make_folder(mut self) -> io::Result<()> {
+        self.missing.push(self.name.clone());
+        self.make_parents()
     }
 
     pub fn make_parents(&mut self) -> io::Result<()> {
@@ -92,19 +119,17 @@ impl<'a> Place<'a> {
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
                 _ => sync(self.parent())?,
             }
-            self.descend(&name)?;
+            self.descend(name)?;
         }
         Ok(())
     }
 
-    /// A hook or setting planted among git's files would run, unfenced, at a person's next git command.
-    pub fn refuse_git(&self) -> Result<(), Error> {
-        // A `.git` file or link can give that role to a folder of any name.
-        let is_repository = |dir: &Dir| ["HEAD", "objects", "refs"].iter().all(|name| dir.exists(name));
-        if self.passed_git || self.folders.iter().chain([self.root]).any(is_repository) {
-            return Err(Error::Git);
+    /// What has one name in the parent now, without following a link.
+    pub fn metadata(&self, name: &OsStr) -> io::Result<Option<Metadata>> {
+        match self.parent().symlink_metadata(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            found => found.map(Some),
         }
-        Ok(())
     }
 
     /// Opens one name in the parent, and fails if it is a link.
@@ -119,20 +144,28 @@ impl<'a> Place<'a> {
         ahead.extend(path.iter().rev().filter(|name| *name != ".").map(OsString::from));
     }
 
-    fn kind_of(&self, name: &OsStr) -> io::Result<Option<Kind>> {
-        if !self.missing.is_empty() {
-            return Ok(None);
+    /// A name as it is on disk, and what has it. `é` is one character as typed, but two in a name that
+    /// came from a Mac, and nobody can see which.
+    fn look_up(&self, name: OsString) -> io::Result<(OsString, Option<Kind>)> {
+        if self.lacks_parents() {
+            return Ok((name, None));
         }
-        match self.parent().symlink_metadata(name) {
-            Ok(metadata) => Ok(Some(metadata.file_type().into())),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error),
+        let kind = |metadata: Metadata| Some(metadata.file_type().into());
+        if let Some(metadata) = self.metadata(&name)? {
+            return Ok((name, kind(metadata)));
         }
+        let accented = name.to_str().filter(|name| !name.is_ascii());
+        let forms = accented.map(|name| [name.nfc().collect::<String>(), name.nfd().collect()]);
+        let twin = forms.into_iter().flatten().map(OsString::from).find_map(|form| {
+            let metadata = self.metadata(&form).ok()??;
+            Some((form, kind(metadata)))
+        });
+        Ok(twin.unwrap_or((name, None)))
     }
 
-    fn descend(&mut self, name: &OsStr) -> io::Result<()> {
-        let folder = self.open(name, OFlags::RDONLY | OFlags::DIRECTORY)?;
-        self.folders.push(Dir::from_std_file(folder));
+    fn descend(&mut self, name: OsString) -> io::Result<()> {
+        let folder = self.open(&name, OFlags::RDONLY | OFlags::DIRECTORY)?;
+        self.folders.push((name, Dir::from_std_file(folder)));
         Ok(())
     }
 }

@@ -1,66 +1,115 @@
 //! Replacing a file in one step, one writer at a time.
 
-use std::fs::{File, Metadata, Permissions, TryLockError};
-use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::fs::{File, Metadata, TryLockError};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cap_std::fs::MetadataExt as _;
+use cap_std::fs::{MetadataExt as _, Permissions, PermissionsExt};
 use cap_tempfile::TempFile;
 use rustix::fs::OFlags;
 
 use super::place::Place;
 use super::{require_file, sync};
-use crate::{Change, Content, Error};
+use crate::{Change, Content, Error, Written};
 
 /// Any program may hold a file's lock, for as long as it likes, so the wait has an end.
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 const LOCK_RETRY: Duration = Duration::from_millis(1);
 /// Leaves out set-user-id and set-group-id, which new contents must not inherit.
 const MODE_BITS: u32 = 0o777;
+const STREAM_BUFFER_BYTES: usize = 256 << 10;
 
-pub fn replace(mut place: Place<'_>, change: Change<'_>) -> Result<(), Error> {
-    let old = place.kind.map(|kind| require_file(kind).and_then(|()| lock(&place))).transpose()?;
-    let content = |(file, metadata): &(Arc<File>, Metadata)| Content {
-        size: metadata.len(),
-        reader: Box::new(Arc::clone(file)),
+pub fn update(mut place: Place<'_>, change: Change<'_>) -> Result<(), Error> {
+    // No folder is made for a change that fails.
+    let first = place.lacks_parents().then(|| change(None)).transpose()?;
+    place.make_parents()?;
+
+    let turn = Turn::take(&place)?;
+    let bytes = match (first, turn.content()) {
+        (Some(bytes), None) => bytes,
+        (_, content) => change(content)?,
     };
-    let bytes = change(old.as_ref().map(content))?;
+    let mut new = TempFile::new(place.parent())?;
+    turn.hand_down(&new)?;
+    new.write_all(&bytes)?;
+    put_in_place(new, &place)
+}
 
+pub fn stream(mut place: Place<'_>, from: &mut dyn Read, executable: bool) -> Result<Written, Error> {
+    place.kind.map(require_file).transpose()?;
     place.make_parents()?;
     let mut new = TempFile::new(place.parent())?;
-    if let Some((_, metadata)) = &old {
-        // Only a privileged process may give a file away; for any other, the new file is its own.
-        let _ = fchown(new.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-        let mode = Permissions::from_mode(metadata.mode() & MODE_BITS);
-        new.as_file().set_permissions(cap_std::fs::Permissions::from_std(mode))?;
+    let mut buffered = BufWriter::with_capacity(STREAM_BUFFER_BYTES, &mut new);
+    let bytes = io::copy(from, &mut buffered)?;
+    buffered.into_inner().map_err(io::Error::from)?.as_file().sync_data()?;
+
+    // Only now, so that nobody waits for a long or slow stream.
+    let turn = Turn::take(&place)?;
+    turn.hand_down(&new)?;
+    if executable {
+        let mode = new.as_file().metadata()?.mode() & MODE_BITS;
+        // Whoever may read it may run it.
+        new.as_file().set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
     }
-    new.write_all(&bytes)?;
+    put_in_place(new, &place)?;
+    Ok(Written { bytes, replaced: turn.old.is_some() })
+}
+
+fn put_in_place(new: TempFile<'_>, place: &Place<'_>) -> Result<(), Error> {
     new.as_file().sync_all()?;
     new.replace(&place.name)?;
     Ok(sync(place.parent())?)
 }
 
-/// Opens the file with a lock that holds between processes too, and lasts until it is closed.
-fn lock(place: &Place<'_>) -> Result<(Arc<File>, Metadata), Error> {
-    let deadline = Instant::now() + LOCK_PATIENCE;
-    while Instant::now() < deadline {
-        // Opened for writing, so that a file which may not be written is not replaced either.
-        let file = place.open(&place.name, OFlags::RDWR)?;
-        match file.try_lock() {
-            Ok(()) => {
-                let (held, named) = (file.metadata()?, place.parent().symlink_metadata(&place.name)?);
-                require_file(named.file_type().into())?;
-                // The lock's last holder may have put a new file under the name.
-                if (held.dev(), held.ino()) == (named.dev(), named.ino()) {
-                    return Ok((Arc::new(file), held));
+/// The right to put a file under a name. It holds between processes too, and lasts until it is dropped.
+struct Turn {
+    /// The file, or its folder while there is no file to lock.
+    locked: Arc<File>,
+    old: Option<Metadata>,
+}
+
+impl Turn {
+    fn take(place: &Place<'_>) -> Result<Self, Error> {
+        let deadline = Instant::now() + LOCK_PATIENCE;
+        while Instant::now() < deadline {
+            let present = place.metadata(&place.name)?;
+            let locked = match &present {
+                Some(present) => {
+                    require_file(present.file_type().into())?;
+                    // Opened for writing, so that a file which may not be written is not replaced either.
+                    place.open(&place.name, OFlags::RDWR)?
                 }
+                None => place.open(".".as_ref(), OFlags::RDONLY | OFlags::DIRECTORY)?,
+            };
+            match locked.try_lock() {
+                Ok(()) => {
+                    let old = present.map(|_| locked.metadata()).transpose()?;
+                    // The lock's last holder may have put a new file under the name.
+                    let named = place.metadata(&place.name)?.map(|named| (named.dev(), named.ino(), true));
+                    if named == old.as_ref().map(|old| (old.dev(), old.ino(), old.is_file())) {
+                        return Ok(Self { locked: Arc::new(locked), old });
+                    }
+                }
+                Err(TryLockError::WouldBlock) => thread::sleep(LOCK_RETRY),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
             }
-            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_RETRY),
-            Err(TryLockError::Error(error)) => return Err(error.into()),
         }
+        Err(Error::Locked)
     }
-    Err(Error::Locked)
+
+    fn content(&self) -> Option<Content> {
+        let old = self.old.as_ref()?;
+        Some(Content::of_file(old, Arc::clone(&self.locked)))
+    }
+
+    /// Gives the new file the old one's owner and permissions.
+    fn hand_down(&self, new: &TempFile<'_>) -> io::Result<()> {
+        let Some(old) = &self.old else { return Ok(()) };
+        // Only a privileged process may give a file away; for any other, the new file is its own.
+        let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+        new.as_file().set_permissions(Permissions::from_mode(old.mode() & MODE_BITS))
+    }
 }

@@ -82,7 +82,7 @@ fn toolbox_in(top: &Path) -> Toolbox {
     let (app, assets) = (top.join("app"), top.join("assets"));
     let open = |path| Arc::new(Folder::open(path).unwrap());
     let mut tools = Toolbox::default();
-    tools.add_file_tools(&Roots::new(open(&app), &app).with_read_only("$ASSETS", open(&assets), &assets));
+    tools.add_file_tools(&Roots::new(open(&app), &app).with_read_only("$ASSETS", open(&assets), &assets), &[]);
     tools
 }
 

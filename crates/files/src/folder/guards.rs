@@ -1,0 +1,61 @@
+//! What may not be changed in a folder. Each rule is checked against where a path really leads.
+
+use std::path::{Path, PathBuf};
+
+use cap_std::fs::Dir;
+
+use super::Folder;
+use super::place::{LastLink, Place};
+use crate::{Error, RelPath};
+
+/// Given a repository and its absolute path, the paths in its work tree that git would run or obey.
+pub type Controlled = fn(&Dir, &Path) -> Vec<PathBuf>;
+
+impl Folder {
+    /// Finds a path that is about to be changed, if it may be.
+    pub(super) fn place_to_change(&self, path: &RelPath, last_link: LastLink) -> Result<Place<'_>, Error> {
+        let place = Place::find(self, path.as_path(), last_link)?;
+        let real = place.path();
+        if let Some(writable) = self.writable
+            && !writable.iter().any(|allowed| real.starts_with(allowed))
+        {
+            return Err(Error::WritableOnly(writable));
+        }
+        // A hook or setting planted among git's files would run, unfenced, at a person's next git
+        // command. A `.git` file or link can give that role to a folder of any name.
+        let is_repository = |dir: &Dir| ["HEAD", "objects", "refs"].iter().all(|name| dir.exists(name));
+        if place.passed_git || place.way().any(|(_, dir)| is_repository(dir)) {
+            return Err(Error::Git);
+        }
+        let is_touched = |controlled: &PathBuf| overlap(controlled, &real) || overlap(controlled, path.as_path());
+        if self.controlled_around(&place).iter().any(is_touched) {
+            return Err(Error::RunByGit);
+        }
+        Ok(place)
+    }
+
+    pub(super) fn refuse_kept(&self, place: &Place<'_>) -> Result<(), Error> {
+        let real = place.path();
+        if self.kept.iter().any(|kept| Path::new(kept).starts_with(&real)) { Err(Error::Kept) } else { Ok(()) }
+    }
+
+    /// What the repositories on the way to `place` control, both as they name it and where that leads.
+    fn controlled_around(&self, place: &Place<'_>) -> Vec<PathBuf> {
+        let Some(controlled) = self.controlled else { return Vec::new() };
+        let mut paths = Vec::new();
+        for (folder, dir) in place.way().filter(|(_, dir)| dir.symlink_metadata(".git").is_ok()) {
+            let absolute: PathBuf = self.spellings[0].iter().chain(&folder).collect();
+            for path in controlled(dir, &absolute) {
+                let Some(named) = self.inside(&absolute.join(path)).map(Path::to_owned) else { continue };
+                paths.extend(Place::find(self, &named, LastLink::Follow).map(|place| place.path()));
+                paths.push(named);
+            }
+        }
+        paths
+    }
+}
+
+/// Whether one path is the other or lies in it, also on a file system that ignores case.
+fn overlap(a: &Path, b: &Path) -> bool {
+    a.iter().zip(b).all(|(a, b)| a.eq_ignore_ascii_case(b))
+}
