@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io::{self, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -84,12 +84,12 @@ pub use linux::*;
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::os::fd::{FromRawFd, OwnedFd};
+    use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
     use std::{mem, ptr};
 
     use rustix::thread::UnshareFlags;
 
-    use super::{AsFd, AsRawFd, BorrowedFd, RawFd, checked, io};
+    use super::{AsFd, BorrowedFd, RawFd, checked, io};
 
     pub fn unshare_namespaces() -> io::Result<()> {
         let namespaces = UnshareFlags::NEWUSER

@@ -46,6 +46,11 @@ impl Files {
         self.locate(path).is_ok()
     }
 
+    /// Whether a root is no longer at its name.
+    pub fn has_moved(&self) -> bool {
+        self.0.iter().any(|(root, _)| !root.exists())
+    }
+
     fn locate<'a>(&self, path: &'a Path) -> io::Result<(&Dir, &'a Path)> {
         let found = self.0.iter().find_map(|(root, dir)| Some((dir, path.strip_prefix(root).ok()?)));
         let (dir, rest) = found.ok_or(io::ErrorKind::NotFound)?;

@@ -83,7 +83,12 @@ impl Guard {
 
     pub fn check_known(&mut self) {
         if self.is_busy {
-            let trusts = |path: &Path, risk: &Risk| self.baseline.vouches_for(path, risk);
+            // Once the person has moved the folder, no path in it can be followed by its old name.
+            let (files, has_moved) = (&self.ground.files, self.ground.files.has_moved());
+            let trusts = |path: &Path, risk: &Risk| {
+                self.baseline.vouches_for(path, risk)
+                    || (has_moved && files.read(path).as_ref() == self.baseline.contents.get(path))
+            };
             let found = survey(&self.ground, self.baseline.sites.iter().cloned(), None, &trusts);
             self.hold_back(&found);
             self.baseline.sites = found.sites;

@@ -16,9 +16,9 @@ const HARMLESS: &str = "core.repositoryformatversion core.filemode core.bare cor
     remote.*.promisor remote.*.partialclonefilter remote.*.gh-resolved submodule.active submodule.*.active \
     submodule.*.branch lfs.repositoryformatversion lfs.*.access lfs.*.locksverify \
     branch.*.vscode-merge-base branch.*.github-pr-owner-number branch.*.github-pr-base-branch branch.*.gh-merge-base \
-    branch.*.gk-merge-base branch.autosetupmerge branch.autosetuprebase branch.sort tag.sort remote.*.push \
+    branch.*.gk-merge-base branch.autosetupmerge branch.autosetuprebase branch.sort tag.sort \
     fetch.prunetags rebase.updaterefs rerere.autoupdate commit.verbose diff.colormoved diff.mnemonicprefix \
-    status.showuntrackedfiles status.short status.branch log.date log.follow color.diff color.status color.branch \
+    status.short status.branch log.date log.follow color.diff color.status color.branch \
     core.commentchar feature.manyfiles index.version gui.wmstate gui.geometry";
 /// Settings that hold a repository's address, or may.
 const ADDRESSES: &str =

@@ -7,6 +7,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, getpid, kill_process, wait, waitpid};
 
 /// Makes this process the parent of its descendants' orphans, so that none leaves its tree.
+#[cfg_attr(not(target_os = "linux"), expect(clippy::unnecessary_wraps))]
 pub fn adopt_orphans() -> io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(getpid()))?;

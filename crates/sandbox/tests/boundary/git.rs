@@ -146,6 +146,18 @@ fn what_an_editor_notes_in_the_settings_stays_beside_a_background_process() {
 }
 
 #[test]
+fn a_folder_that_is_moved_under_a_background_process_keeps_its_submodules() {
+    on(&FENCED, |rig| {
+        rig.person(&format!("{REPOSITORY}; git -c protocol.file.allow=always submodule -q add ./ s"));
+        rig.ok("sleep 600 &");
+        rig.person("mv $PWD ../moved");
+        rig.ask_here::<()>("end");
+        rig.folder.set_file_name("moved");
+        assert_eq!(rig.person("find . -name '*.held-back'"), "");
+    });
+}
+
+#[test]
 fn a_plant_is_held_back_after_its_command_returned_or_the_server_died() {
     on(&FENCED, |rig| {
         rig.person(REPOSITORY);
