@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use gix::bstr::BStr;
+use gix::config::File;
+use gix::config::file::{Metadata, includes, init};
+use gix::config::source::Kind;
 use gix::glob::pattern::Case;
 use gix::ignore::search::Ignore;
 
@@ -13,7 +16,15 @@ const SETTING: &str = "core.excludesFile";
 
 /// Where the person keeps the rules for all their repositories.
 pub fn personal_file() -> Option<PathBuf> {
-    match gix::config::File::from_globals().ok()?.path(SETTING) {
+    // Not `File::from_globals`, which starts git to ask where it is installed.
+    let files = Kind::Global.sources().iter().filter_map(|&source| {
+        let path = source.storage_location(&mut gix::path::env::var).filter(|path| path.is_file())?;
+        Some(Metadata::from(source).at(path))
+    });
+    let home = gix::path::env::home_dir();
+    let includes = includes::Options::follow_without_conditional(home.as_deref());
+    let settings = File::from_paths_metadata(files, init::Options { includes, ..Default::default() }).ok()?;
+    match settings.and_then(|settings| settings.path(SETTING)) {
         Some(path) => expand(path),
         None => gix::path::env::xdg_config("ignore", &mut gix::path::env::var),
     }
