@@ -28,8 +28,8 @@ pub use crate::kind::Kind;
 pub const MAX_BYTES: usize = 128 << 20;
 /// The most text that one file may hold.
 const MAX_TEXT_BYTES: usize = 32 << 20;
-/// The most pages in an excerpt. Anthropic and OpenAI take no more in a request.
-pub const MAX_EXCERPT_PAGES: usize = 100;
+/// The most pages in an excerpt. Claude takes 100 in a request, which may hold several excerpts.
+pub const MAX_EXCERPT_PAGES: usize = 10;
 /// The largest excerpt. In base64, it leaves room for a conversation in Gemini's request of 20 MB.
 pub const MAX_EXCERPT_BYTES: usize = 10 << 20;
 

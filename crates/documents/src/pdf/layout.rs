@@ -14,6 +14,8 @@ const COLUMN_GAP: f64 = 1.5;
 /// More than a superscript is raised.
 const LINE_STEP: f64 = 0.6;
 const PARAGRAPH_STEP: f64 = 1.9;
+/// The cosine of the most that a line may slope and still be upright.
+const UPRIGHT: f64 = 0.9;
 
 /// Lines that follow each other down the page.
 struct Block {
@@ -25,9 +27,7 @@ struct Block {
 
 pub(super) fn text(glyphs: &[Glyph], page_height: f64) -> String {
     let mut blocks: Vec<Block> = Vec::new();
-    for glyphs in glyphs.chunk_by(|a, b| {
-        (-a.size.max(b.size) * LINE_STEP..page_height / 2.0).contains(&(b.start.y - a.start.y))
-    }) {
+    for glyphs in glyphs.chunk_by(|last, next| continues(last, next, page_height)) {
         let block = Block::new(glyphs);
         if !block.text.is_empty() {
             let place =
@@ -37,6 +37,13 @@ pub(super) fn text(glyphs: &[Glyph], page_height: f64) -> String {
     }
     let text = blocks.iter().map(|block| block.text.as_str()).collect::<Vec<_>>().join("\n\n");
     text.lines().map(in_logical_order).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether two glyphs are in one block. Text that is turned or vertical may run up the page.
+fn continues(last: &Glyph, next: &Glyph, page_height: f64) -> bool {
+    let is_turned = |glyph: &Glyph| glyph.direction.x < UPRIGHT;
+    let descents = -last.size.max(next.size) * LINE_STEP..page_height / 2.0;
+    is_turned(last) && is_turned(next) || descents.contains(&(next.start.y - last.start.y))
 }
 
 impl Block {

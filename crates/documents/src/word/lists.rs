@@ -9,7 +9,7 @@ use crate::package::Element;
 const LEVELS: usize = 9;
 
 pub(super) struct Lists<'a> {
-    lists: HashMap<u32, Node<'a, 'a>>,
+    by_id: HashMap<u32, Node<'a, 'a>>,
     schemes: HashMap<&'a str, Node<'a, 'a>>,
     /// The latest number at each depth. Lists with the same scheme count on from each other.
     counts: HashMap<&'a str, [Option<u16>; LEVELS]>,
@@ -24,7 +24,7 @@ impl<'a> Lists<'a> {
         let schemes =
             root.all("abstractNum").filter_map(|scheme| Some((scheme.get("abstractNumId")?, scheme)));
         Self {
-            lists: lists.collect(),
+            by_id: lists.collect(),
             schemes: schemes.collect(),
             counts: HashMap::new(),
             begun: HashSet::new(),
@@ -33,7 +33,7 @@ impl<'a> Lists<'a> {
 
     /// Counts an item, and returns what stands before it, such as `-` or `2.1`.
     pub fn next(&mut self, id: u32, depth: usize) -> Option<String> {
-        let list = *self.lists.get(&id).filter(|_| depth < LEVELS)?;
+        let list = *self.by_id.get(&id).filter(|_| depth < LEVELS)?;
         let scheme_id = list.property("abstractNumId")?;
         let scheme = *self.schemes.get(scheme_id)?;
         let level = |depth| {
