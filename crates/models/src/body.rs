@@ -31,6 +31,8 @@ pub(crate) struct Body {
     tools: Vec<ToolSpec>,
     turns: Vec<Arc<Turn>>,
     ids: CallIds,
+    /// How many images and PDFs were left out to make room.
+    outdated: usize,
 }
 
 impl Body {
@@ -40,10 +42,11 @@ impl Body {
         request: &Request<'_>,
         before: Option<Self>,
     ) -> Result<Self, ProviderError> {
-        match before.filter(|before| before.leads_to(request)) {
+        let outdated = profile.sight.outdated(request);
+        match before.filter(|before| before.outdated == outdated && before.leads_to(request)) {
             Some(before) if before.turns.len() == request.turns.len() => Ok(before),
-            Some(before) => before.extended(profile, request),
-            None => Self::without_turns(profile, request)?.extended(profile, request),
+            Some(before) => before.extended(profile, request, outdated),
+            None => Self::without_turns(profile, request)?.extended(profile, request, outdated),
         }
     }
 
@@ -76,12 +79,19 @@ impl Body {
             tools: request.tools.to_vec(),
             turns: Vec::new(),
             ids: CallIds::default(),
+            outdated: 0,
         })
     }
 
-    fn extended(mut self, profile: &Profile, request: &Request<'_>) -> Result<Self, ProviderError> {
+    fn extended(
+        mut self,
+        profile: &Profile,
+        request: &Request<'_>,
+        outdated: usize,
+    ) -> Result<Self, ProviderError> {
         let added = &request.turns[self.turns.len()..];
-        let messages = History { profile, images: request.images, ids: &mut self.ids }.messages(added);
+        let messages = History { profile, request, outdated: outdated - self.outdated, ids: &mut self.ids }
+            .messages(added);
         // rig only needs to know that there are tools, and encoding them all is most of its work.
         let any_tool = request.tools.first().map(|tool| bare_definition(&tool.name)).transpose()?;
         let (_, encoded) = encode(profile, messages, any_tool.into_iter().collect())?;
@@ -97,6 +107,7 @@ impl Body {
         bytes.extend_from_slice(CLOSING);
         self.bytes = bytes.freeze();
         self.turns.extend_from_slice(added);
+        self.outdated = outdated;
         Ok(self)
     }
 }

@@ -3,18 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use bytes::Bytes;
 use rig_core::message::{
-    AssistantContent, AssistantMessage, CallId, DocumentSourceKind, Image, ImageMediaType, Message, MimeType,
-    Reasoning, ToolCall, ToolFunction, ToolName, ToolResult, ToolResultContent, UserContent,
+    AssistantContent, AssistantMessage, CallId, Message, Reasoning, ToolCall, ToolFunction, ToolName,
+    ToolResult, ToolResultContent, UserContent,
 };
 use rig_core::providers::internal::wire_ids::legal_call_id;
 use serde_json::json;
 use workstead_core::provider::Wire;
 use workstead_core::turn::{Blob, Content, Part, Turn};
 
-use crate::native;
 use crate::profile::Profile;
+use crate::{Request, native};
 
 /// The longest call id and tool name that every provider takes.
 const MAX_ID_CHARS: usize = 40;
@@ -52,7 +51,9 @@ impl CallIds {
 
 pub(crate) struct History<'a> {
     pub profile: &'a Profile,
-    pub images: &'a HashMap<String, Bytes>,
+    pub request: &'a Request<'a>,
+    /// How many of the next images and PDFs are left out to make room for later ones.
+    pub outdated: usize,
     pub ids: &'a mut CallIds,
 }
 
@@ -62,7 +63,8 @@ impl History<'_> {
     pub fn messages(&mut self, turns: &[Arc<Turn>]) -> Vec<Message> {
         let mut messages = Vec::with_capacity(turns.len());
         let mut sent_ids = HashMap::new();
-        for turn in turns {
+        let mut pdfs = Vec::new();
+        for (index, turn) in turns.iter().enumerate() {
             match &**turn {
                 Turn::User { text, images } => self.user(text, images, &mut messages),
                 Turn::Assistant { model, parts } if speaks(turn) => {
@@ -74,27 +76,42 @@ impl History<'_> {
                 }
                 Turn::Assistant { .. } => {}
                 Turn::Result { call_id, name, text, is_error, images } => {
-                    let (Some(id), Some(name)) = (sent_ids.remove(call_id.as_str()), tool_name(name)) else {
-                        continue;
-                    };
-                    let images = images.iter().map(|blob| {
-                        self.image(blob).map_or_else(ToolResultContent::text, ToolResultContent::Image)
-                    });
-                    let text = (!text.trim().is_empty()).then(|| ToolResultContent::text(text));
-                    let content = text.into_iter().chain(images).collect();
-                    let result =
-                        ToolResult { call: CallId::from_wire(id), name, content, is_error: *is_error };
-                    push_user_content(&mut messages, UserContent::ToolResult(result));
+                    let content = self.output(text, images, &mut pdfs);
+                    if let (Some(id), Some(name)) = (sent_ids.remove(call_id.as_str()), tool_name(name)) {
+                        let result =
+                            ToolResult { call: CallId::from_wire(id), name, content, is_error: *is_error };
+                        push_user_content(&mut messages, UserContent::ToolResult(result));
+                    }
+                    // rig's results hold no documents, and nothing may come between a reply's results.
+                    if !matches!(turns.get(index + 1).map(|next| &**next), Some(Turn::Result { .. })) {
+                        for pdf in pdfs.drain(..) {
+                            push_user_content(&mut messages, pdf);
+                        }
+                    }
                 }
             }
         }
         messages
     }
 
-    fn user(&self, text: &str, images: &[Blob], messages: &mut Vec<Message>) {
+    /// What a tool's result holds. Its PDFs are added to `pdfs`.
+    fn output(&mut self, text: &str, blobs: &[Blob], pdfs: &mut Vec<UserContent>) -> Vec<ToolResultContent> {
+        let text = (!text.trim().is_empty()).then(|| ToolResultContent::text(text));
+        let blobs = blobs.iter().map(|blob| match self.blob(blob) {
+            Ok(UserContent::Image(image)) => ToolResultContent::Image(image),
+            Ok(pdf) => {
+                pdfs.push(pdf);
+                ToolResultContent::text(format!("(see PDF {} after the tool results)", pdfs.len()))
+            }
+            Err(note) => ToolResultContent::text(note),
+        });
+        text.into_iter().chain(blobs).collect()
+    }
+
+    fn user(&mut self, text: &str, images: &[Blob], messages: &mut Vec<Message>) {
         let text = if text.trim().is_empty() { images.is_empty().then_some("(empty)") } else { Some(text) };
-        let images =
-            images.iter().map(|blob| self.image(blob).map_or_else(UserContent::text, UserContent::Image));
+        let images: Vec<_> =
+            images.iter().map(|blob| self.blob(blob).unwrap_or_else(UserContent::text)).collect();
         for part in text.map(UserContent::text).into_iter().chain(images) {
             // Many chat servers take several parts only from a model that sees images.
             if self.profile.wire == Wire::Chat
@@ -149,19 +166,8 @@ impl History<'_> {
         })
     }
 
-    /// The image, or the words that stand in for it.
-    fn image(&self, blob: &Blob) -> Result<Image, &'static str> {
-        use ImageMediaType::{GIF, JPEG, PNG, WEBP};
-        if !self.profile.takes_images {
-            return Err("(image omitted: this model does not take images)");
-        }
-        let bytes = self.images.get(&blob.id).ok_or("(image omitted: it is no longer stored)")?;
-        match ImageMediaType::from_mime_type(&blob.media_type) {
-            media_type @ Some(GIF | JPEG | PNG | WEBP) => {
-                Ok(Image { data: DocumentSourceKind::Raw(bytes.to_vec()), media_type, ..Image::default() })
-            }
-            _ => Err("(image omitted: only PNG, JPEG, GIF and WebP can be shown)"),
-        }
+    fn blob(&mut self, blob: &Blob) -> Result<UserContent, String> {
+        self.profile.sight.part(blob, self.request, &mut self.outdated)
     }
 }
 

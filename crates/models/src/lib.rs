@@ -14,6 +14,7 @@ mod endpoint;
 mod error;
 mod history;
 mod listing;
+mod media;
 mod model;
 mod native;
 mod profile;

@@ -14,6 +14,7 @@ use workstead_core::turn::{Reply, ToolSpec, Turn};
 use crate::body::{BETAS, Body};
 use crate::client::{MAX_DOCUMENT_BYTES, read_document, too_large};
 use crate::decode::{Decoder, OnDelta};
+use crate::media::is_pdf;
 use crate::profile::Profile;
 use crate::{Client, Error, ErrorKind, Provider, reply};
 
@@ -22,6 +23,10 @@ const MAX_STREAM_BYTES: usize = 128 << 20;
 /// How long to wait for a response's end after its last event, so as to keep the connection.
 const END_GRACE: Duration = Duration::from_millis(100);
 
+/// Words with which servers refuse a part of a message.
+const REFUSALS: &[&str] =
+    &["support", "invalid", "could not process", "unknown variant", "unknown part", "exceed", "missing data"];
+
 /// What a model is asked.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
@@ -29,7 +34,7 @@ pub struct Request<'a> {
     /// Turns that are the same `Arc`s as in the call before are not encoded again.
     pub turns: &'a [Arc<Turn>],
     pub tools: &'a [ToolSpec],
-    /// The bytes of the turns' images, by `Blob::id`.
+    /// The bytes of the turns' images and PDFs, by `Blob::id`.
     pub images: &'a HashMap<String, Bytes>,
     /// Marks a housekeeping call, in the `X-Workstead-Purpose` header.
     pub purpose: Option<&'static str>,
@@ -157,32 +162,30 @@ impl Model {
     fn learn_from(&mut self, error: Error, request: &Request<'_>) -> Error {
         let message = error.message.to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
-        let refuses_images = says(&["image", "multimodal", "multi-modal"])
-            && says(&[
-                "support",
-                "invalid",
-                "could not process",
-                "unknown variant",
-                "exceed",
-                "missing data",
-            ]);
+        let blobs = || request.turns.iter().flat_map(|turn| turn.images());
+        let sent_pdfs = self.profile.sight.pdfs && blobs().any(is_pdf);
+        let sent_images = self.profile.sight.images && !blobs().all(is_pdf);
+        let refuses = |things: &[&str]| says(things) && says(REFUSALS);
+        let refuses_images = refuses(&["image", "multimodal", "multi-modal"]);
+        // Servers word this in any way, even as "must be text or image_url", so PDFs are suspected first.
+        let refuses_pdfs = error.kind == ErrorKind::Rejected
+            || refuses_images
+            || refuses(&["pdf", "file", "document", "content"]);
+        let may_be_refusal =
+            matches!(error.kind, ErrorKind::Rejected | ErrorKind::Transient | ErrorKind::UnknownModel);
         let forgone = match error.kind {
-            ErrorKind::Rejected | ErrorKind::Transient | ErrorKind::UnknownModel
-                if refuses_images
-                    && self.profile.takes_images
-                    && request.turns.iter().any(|turn| has_images(turn)) =>
-            {
-                self.profile.takes_images = false;
+            ErrorKind::Rejected if says(&["summar"]) && self.profile.forgo_summaries() => "visible reasoning",
+            _ if may_be_refusal && sent_pdfs && refuses_pdfs => {
+                self.profile.sight.pdfs = false;
+                "PDFs"
+            }
+            _ if may_be_refusal && sent_images && refuses_images => {
+                self.profile.sight.images = false;
                 "images"
             }
-            ErrorKind::Rejected if says(&["summar"]) && self.profile.forgo_summaries() => "visible reasoning",
             _ => return error,
         };
         self.last_body = None;
         Error { kind: ErrorKind::Transient, message: format!("{error} This run goes on without {forgone}.") }
     }
-}
-
-fn has_images(turn: &Turn) -> bool {
-    matches!(turn, Turn::User { images, .. } | Turn::Result { images, .. } if !images.is_empty())
 }

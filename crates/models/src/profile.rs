@@ -15,6 +15,7 @@ use workstead_core::provider::Wire;
 use crate::Provider;
 use crate::codec::Codec;
 use crate::endpoint::{host_of, is_loopback};
+use crate::media::Sight;
 use crate::provider::{ANTHROPIC, OPENAI};
 
 /// Anthropic requires a limit on output, and older models count it against their context.
@@ -43,7 +44,7 @@ pub(crate) struct Profile {
     pub local: bool,
     /// Fields that every request has besides its prompt, tools and history.
     pub options: Value,
-    pub takes_images: bool,
+    pub sight: Sight,
 }
 
 impl Profile {
@@ -63,7 +64,7 @@ impl Profile {
             spec,
             local: host_of(&provider.base_url).is_some_and(|host| is_loopback(&host)),
             options: options(provider, name, spec, cache_key),
-            takes_images: spec.is_none_or(|spec| spec.input.image),
+            sight: Sight::new(provider.wire, name, spec),
         }
     }
 

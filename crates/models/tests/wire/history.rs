@@ -12,15 +12,15 @@ use crate::{Chat, WIRES, provider};
 
 const THOUGHT: &str = "The file will tell me what to do next";
 const SIGNATURE: &str = "c2lnbmVk";
-const GEMINI_3: &str = "gemini-3-pro-preview";
+pub const GEMINI_3: &str = "gemini-3-pro-preview";
 
-fn messages(sent: &Sent) -> &[Value] {
+pub fn messages(sent: &Sent) -> &[Value] {
     ["messages", "input", "contents"].iter().find_map(|key| sent.body[key].as_array()).unwrap()
 }
 
 /// Checks that calls have distinct, legal ids, and that their results follow them at once and in
 /// order. Returns how many there are.
-fn answered_calls(sent: &Sent) -> usize {
+pub fn answered_calls(sent: &Sent) -> usize {
     let (mut seen, mut waiting) = (HashSet::new(), Vec::new());
     for message in messages(sent) {
         let nested = ["tool_calls", "content", "parts"].iter().filter_map(|key| message[key].as_array());
@@ -51,7 +51,7 @@ fn answered_calls(sent: &Sent) -> usize {
     seen.len()
 }
 
-fn add_call(chat: &mut Chat, id: &str, name: &str, images: Vec<Blob>) {
+pub fn add_call(chat: &mut Chat, id: &str, name: &str, images: Vec<Blob>) {
     let call = Call { id: id.into(), name: name.into(), arguments: json!({}), invalid: None };
     chat.push(Turn::Assistant { model: "other/model".into(), parts: vec![Content::Call(call).into()] });
     chat.push(Turn::Result {

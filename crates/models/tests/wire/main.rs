@@ -4,6 +4,7 @@
 
 mod errors;
 mod history;
+mod media;
 mod providers;
 mod requests;
 mod streams;
