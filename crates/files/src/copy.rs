@@ -48,12 +48,15 @@ impl Job<'_> {
     fn run(&mut self) -> Result<(), CopyError> {
         let (source, start) = (self.from.files(), &self.from.path);
         let entries = self.plan(source, start).map_err(|error| self.failed(self.from, start, error))?;
-        if self.from.shares_tree_with(self.to) && self.copied.to.below(start).is_some() {
+        let top = self.copied.to.clone();
+        let target_of = |path: &RelPath| top.join(path.below(start).unwrap_or_default());
+        let lands_in_source = |(path, _): &(RelPath, Kind)| target_of(path).below(start).is_some();
+        if self.from.shares_tree_with(self.to) && entries.iter().any(lands_in_source) {
             let error = Error::Declined("cannot be copied onto or into itself".into());
             return Err(self.failed(self.from, start, error));
         }
         for (path, kind) in entries {
-            let target = self.copied.to.join(path.below(start).unwrap_or_default());
+            let target = target_of(&path);
             let written = if kind == Kind::Folder {
                 self.to.files().make_folder(&target).map(|()| None)
             } else {

@@ -81,7 +81,9 @@ impl Roots {
     }
 
     fn resolve_relative(&self, typed: &str) -> Result<Location, Error> {
-        if let Some((root, rest)) = self.named.iter().find_map(|root| Some((root, after(&root.prefix, typed)?))) {
+        if let Some((root, rest)) =
+            self.named.iter().find_map(|root| Some((root, after(&root.prefix, typed)?)))
+        {
             Location::new(root, rest)
         } else if let Some(prefix) = known_prefix(typed) {
             Err(Error::NoSuchRoot(prefix))
@@ -119,7 +121,9 @@ impl Location {
     pub fn spell(&self, path: &RelPath) -> String {
         let path = path.as_str();
         match self.root.prefix.as_str() {
-            "" if path.is_empty() || is_for_a_shell(path) || known_prefix(path).is_some() => format!("./{path}"),
+            "" if path.is_empty() || is_for_a_shell(path) || known_prefix(path).is_some() => {
+                format!("./{path}")
+            }
             "" => path.to_owned(),
             prefix => format!("{prefix}/{path}"),
         }

@@ -45,13 +45,14 @@ pub fn parse<T: DeserializeOwned>(given: &Value, schema: &Value) -> Result<T, St
     serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| error.to_string())
 }
 
-/// Reads `"10"` and `10.0` as `10`, and `"true"` as `true`, where the schema asks for those.
+/// Reads `"10"` and `10.0` as `10`, `10` as `"10"`, and `"true"` as `true`, where the schema asks for those.
 fn respell(value: &Value, kind: &Value) -> Option<Value> {
     match (kind.as_str()?, value) {
         ("integer", Value::String(text)) => text.parse::<i64>().ok().map(Value::from),
         ("integer", Value::Number(number)) => {
             number.to_string().strip_suffix(".0")?.parse::<i64>().ok().map(Value::from)
         }
+        ("string", Value::Number(number)) => number.as_i64().map(|number| number.to_string().into()),
         ("boolean", Value::String(text)) => text.to_ascii_lowercase().parse::<bool>().ok().map(Value::from),
         _ => None,
     }

@@ -44,12 +44,14 @@ fn report(from: &Location, to: &Location, copied: &Copied) -> String {
         1 => "1 file, ".into(),
         _ => format!("{files} files, "),
     };
-    let mut text = format!("Copied {} to {} ({files}{bytes} bytes).", from.spell(&from.path), to.spell(&copied.to));
+    let mut text =
+        format!("Copied {} to {} ({files}{bytes} bytes).", from.spell(&from.path), to.spell(&copied.to));
     if !replaced.is_empty() {
         let _ = write!(text, " This replaced {}.", names(to, replaced));
     }
     if !left_out.is_empty() {
-        let _ = write!(text, " Left out, as symlinks, special files or git's own: {}.", names(from, left_out));
+        let _ =
+            write!(text, " Left out, as symlinks, special files or git's own: {}.", names(from, left_out));
     }
     text
 }

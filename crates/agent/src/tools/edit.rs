@@ -1,6 +1,7 @@
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use workstead_documents::Kind;
 use workstead_files::{Error, Roots};
 
 use super::notes::Seen;
@@ -32,6 +33,7 @@ impl Tool for Edit {
             let (mut output, mut change) = (Output::default(), None);
             at.files().update(&at.path, &mut |present| {
                 let old = present.ok_or(Error::NotFound)?.read_up_to(MAX_EDITED_BYTES + 1)?;
+                refuse_document(at.path.name(), &old)?;
                 let Replaced { bytes, count, line } = input.apply(&old).map_err(Error::Declined)?;
                 let path = at.spell(&at.path);
                 output.text = match count {
@@ -49,6 +51,19 @@ impl Tool for Edit {
         })
         .await
     }
+}
+
+/// What `read` shows of a document is not what is in the file.
+fn refuse_document(name: &str, file: &[u8]) -> Result<(), Error> {
+    let kind = match Kind::of(name, file) {
+        None => return Ok(()),
+        Some(Kind::Pdf) => "a PDF",
+        Some(Kind::Word) => "a Word file",
+        Some(Kind::Excel) => "a spreadsheet",
+    };
+    Err(Error::Declined(format!(
+        "is {kind}, which can be read but not edited; change it with a program in bash"
+    )))
 }
 
 impl Input {

@@ -1,6 +1,9 @@
+use std::borrow::Cow;
+
 use globset::GlobBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 use workstead_files::{Kind, RelPath, Roots, search};
 
 use super::{Effect, Output, Progress, Tool, ToolError, blocking, listing};
@@ -29,7 +32,7 @@ impl Tool for Find {
             return Err(ToolError::new("The pattern is matched below `path`; put the folder there."));
         }
         let only_folders = pattern.ends_with('/');
-        let pattern = pattern.trim_end_matches('/');
+        let pattern = composed(pattern.trim_end_matches('/'));
         let by_name = !pattern.contains('/');
         let glob = GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build();
         let glob = glob.map_err(ToolError::new)?;
@@ -39,11 +42,16 @@ impl Tool for Find {
             let visit = |path: &RelPath, kind| {
                 let subject = if by_name { Some(path.name()) } else { path.below(&at.path) };
                 let fits = kind == Kind::Folder || !only_folders;
-                let matches = fits && subject.is_some_and(|subject| glob.is_match(subject));
+                let matches = fits && subject.is_some_and(|subject| glob.is_match(&*composed(subject)));
                 Vec::from_iter(matches.then(|| Ok(listing::mark(kind))))
             };
             Ok(listing::of_hits(at, &search(at.files(), &at.path, MAX_PATHS, stop, || visit)?))
         })
         .await
     }
+}
+
+/// One spelling for the two that `é` has.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }

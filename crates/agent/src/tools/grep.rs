@@ -7,8 +7,10 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkMatch};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use workstead_documents::Kind as DocumentKind;
 use workstead_files::{Error, Hit, Kind, Location, RelPath, Roots, Stop, search};
 
+use super::document::Opened;
 use super::{Effect, Output, Progress, Tool, ToolError, blocking, listing};
 
 const MAX_MATCHES: usize = 200;
@@ -36,7 +38,7 @@ impl Tool for Grep {
     type Input = Input;
     const NAME: &str = "grep";
     const DESCRIPTION: &str =
-        "Search file contents, giving path:line:text. Skips binary files and what git ignores.";
+        "Search text and documents, giving path:line:text. Skips binary files and what git ignores.";
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(
@@ -83,7 +85,13 @@ struct Query<'a> {
 
 impl Query<'_> {
     fn hits(&self, searcher: &mut Searcher, path: &RelPath) -> Vec<Hit<String>> {
-        let mut lines = Lines { matcher: &self.matcher, hits: Vec::new(), is_binary: false };
+        let mut lines = Lines {
+            matcher: &self.matcher,
+            hits: Vec::new(),
+            is_binary: false,
+            label: String::new(),
+            before: 0,
+        };
         if let Err(error) = self.scan(searcher, path, &mut lines) {
             lines.hits.push(Err(error));
         }
@@ -95,6 +103,9 @@ impl Query<'_> {
         let mut content = self.at.files().read(path)?;
         // Most files fit in the head. Going by their size spares a system call to find their end.
         let head = content.read_up_to(HEAD_BYTES.min(content.size.try_into().unwrap_or(HEAD_BYTES)))?;
+        if let Some(kind) = DocumentKind::of(path.name(), &head) {
+            return self.scan_document(searcher, &Opened::new(kind, head, content, self.stop)?, lines);
+        }
         let rest = content.reader.take(if head.len() < HEAD_BYTES { 0 } else { u64::MAX });
         searcher.search_reader(&self.matcher, head.chain(self.stop.watch(rest)), &mut *lines)?;
 
@@ -106,6 +117,31 @@ impl Query<'_> {
                 .then_some("not UTF-8 (perhaps Windows-1252), so only ASCII text can match")
         };
         reason.map_or(Ok(()), |reason| Err(Error::Declined(reason.into())))
+    }
+
+    fn scan_document(
+        &self,
+        searcher: &mut Searcher,
+        opened: &Opened,
+        lines: &mut Lines<'_>,
+    ) -> Result<(), Error> {
+        let mut scanned = 0;
+        for (section, before) in opened.sections() {
+            if lines.hits.len() > MAX_MATCHES {
+                break;
+            }
+            lines.label =
+                if section.label.is_empty() { String::new() } else { format!(":{}", section.label) };
+            lines.before = before as u64;
+            searcher.search_slice(&self.matcher, section.text.as_bytes(), &mut *lines)?;
+            scanned += usize::from(opened.kind == DocumentKind::Pdf && section.text.is_empty());
+        }
+        if scanned > 0 {
+            return Err(Error::Declined(format!(
+                "no text to search on {scanned} of its pages; read shows scans"
+            )));
+        }
+        Ok(())
     }
 }
 
@@ -120,6 +156,9 @@ struct Lines<'a> {
     matcher: &'a RegexMatcher,
     hits: Vec<Hit<String>>,
     is_binary: bool,
+    /// In a document: the page or sheet after a `:`, and how many lines come before it.
+    label: String,
+    before: u64,
 }
 
 impl Sink for Lines<'_> {
@@ -129,7 +168,8 @@ impl Sink for Lines<'_> {
         let line = found.bytes();
         let line = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line);
         let start = self.matcher.find(line).ok().flatten().map_or(0, |found| found.start());
-        self.hits.push(Ok(format!(":{}:{}", found.line_number().unwrap_or_default(), excerpt(line, start))));
+        let number = self.before + found.line_number().unwrap_or_default();
+        self.hits.push(Ok(format!("{}:{number}:{}", self.label, excerpt(line, start))));
         Ok(self.hits.len() <= MAX_MATCHES)
     }
 

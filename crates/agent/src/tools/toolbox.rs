@@ -11,7 +11,8 @@ use workstead_files::Roots;
 
 use super::notes::Seen;
 use super::{
-    Effect, Output, Progress, Tool, ToolError, arguments, copy, delete, edit, find, grep, ls, read, write,
+    Effect, Output, Progress, Tool, ToolError, arguments, codemode, copy, delete, edit, find, grep, ls, read,
+    write,
 };
 
 /// The tools of one run.
@@ -39,6 +40,11 @@ impl Toolbox {
         self.add(grep::Grep(roots.clone()));
         self.add(delete::Delete(roots.clone()));
         self.add(copy::Copy(roots.clone()));
+    }
+
+    /// A script can call the tools that are in the box at this moment, and no others.
+    pub fn add_codemode(&mut self) {
+        self.add(codemode::Codemode(self.clone()));
     }
 
     /// A tool that is not kept is neither offered nor run.

@@ -1,5 +1,6 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
+use workstead_documents::Kind;
 use workstead_files::{Error, Roots};
 
 use super::diff::{self, MAX_COMPARED_BYTES};
@@ -31,9 +32,16 @@ impl Tool for Write {
             let (mut old, mut new) = (None, Merged { bytes: content.clone().into_bytes(), kept: Vec::new() });
             at.files().update(&at.path, &mut |present| {
                 old = present.map(|mut file| file.read_up_to(MAX_COMPARED_BYTES + 1)).transpose()?;
+                let is_document =
+                    |bytes: &[u8]| !bytes.is_empty() && Kind::of(at.path.name(), bytes).is_some();
+                if old.as_deref().is_some_and(is_document) && !is_document(content.as_bytes()) {
+                    let reason = "is a document, which plain text would destroy; write to another name";
+                    return Err(Error::Declined(reason.into()));
+                }
                 if let (Some(notes), Some(old)) = (&notes, &old) {
                     if old.len() > MAX_COMPARED_BYTES {
-                        let reason = format!("is over {MAX_COMPARED_BYTES} bytes, too long to merge; use edit");
+                        let reason =
+                            format!("is over {MAX_COMPARED_BYTES} bytes, too long to merge; use edit");
                         return Err(Error::Declined(reason));
                     }
                     new = notes.merge(old, &content)?;

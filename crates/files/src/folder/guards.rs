@@ -8,7 +8,8 @@ use super::Folder;
 use super::place::{LastLink, Place};
 use crate::{Error, RelPath};
 
-/// Given a repository and its absolute path, the paths in its work tree that git would run or obey.
+/// Given a repository and its absolute path, the paths below it that git would run or obey, with links
+/// resolved.
 pub type Controlled = fn(&Dir, &Path) -> Vec<PathBuf>;
 
 impl Folder {
@@ -27,7 +28,8 @@ impl Folder {
         if place.passed_git || place.way().any(|(_, dir)| is_repository(dir)) {
             return Err(Error::Git);
         }
-        let is_touched = |controlled: &PathBuf| overlap(controlled, &real) || overlap(controlled, path.as_path());
+        let is_touched =
+            |controlled: &PathBuf| overlap(controlled, &real) || overlap(controlled, path.as_path());
         if self.controlled_around(&place).iter().any(is_touched) {
             return Err(Error::RunByGit);
         }
@@ -36,22 +38,22 @@ impl Folder {
 
     pub(super) fn refuse_kept(&self, place: &Place<'_>) -> Result<(), Error> {
         let real = place.path();
-        if self.kept.iter().any(|kept| Path::new(kept).starts_with(&real)) { Err(Error::Kept) } else { Ok(()) }
+        if self.kept.iter().any(|kept| Path::new(kept).starts_with(&real)) {
+            Err(Error::Kept)
+        } else {
+            Ok(())
+        }
     }
 
-    /// What the repositories on the way to `place` control, both as they name it and where that leads.
+    /// What the repositories on the way to `place` control, as paths from the root.
     fn controlled_around(&self, place: &Place<'_>) -> Vec<PathBuf> {
         let Some(controlled) = self.controlled else { return Vec::new() };
-        let mut paths = Vec::new();
-        for (folder, dir) in place.way().filter(|(_, dir)| dir.symlink_metadata(".git").is_ok()) {
+        let repositories = place.way().filter(|(_, dir)| dir.symlink_metadata(".git").is_ok());
+        let paths = repositories.flat_map(|(folder, dir)| {
             let absolute: PathBuf = self.spellings[0].iter().chain(&folder).collect();
-            for path in controlled(dir, &absolute) {
-                let Some(named) = self.inside(&absolute.join(path)).map(Path::to_owned) else { continue };
-                paths.extend(Place::find(self, &named, LastLink::Follow).map(|place| place.path()));
-                paths.push(named);
-            }
-        }
-        paths
+            controlled(dir, &absolute).into_iter().map(move |path| folder.join(path))
+        });
+        paths.collect()
     }
 }
 

@@ -46,16 +46,10 @@ impl Folder {
         Self { kept: paths, ..self }
     }
 
-    /// Refuses changes in or of the paths that `controlled` gives for a repository on the way, which
-    /// are absolute or relative to that repository.
+    /// Refuses changes in or of the paths that `controlled` gives for a repository on the way.
     #[must_use]
     pub fn guarding(self, controlled: Controlled) -> Self {
         Self { controlled: Some(controlled), ..self }
-    }
-
-    /// What follows the root in an absolute path.
-    fn inside<'a>(&self, absolute: &'a Path) -> Option<&'a Path> {
-        self.spellings.iter().find_map(|root| absolute.strip_prefix(root).ok())
     }
 
     /// Runs `open` on a path. The capability refuses every absolute link and knows no normal forms, so

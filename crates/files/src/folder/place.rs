@@ -70,7 +70,8 @@ impl<'a> Place<'a> {
                     let target = place.parent().read_link_contents(&name)?;
                     let mut target = target.as_path();
                     if target.is_absolute() {
-                        target = folder.inside(target).ok_or(Error::Outside)?;
+                        let inside = folder.spellings.iter().find_map(|root| target.strip_prefix(root).ok());
+                        target = inside.ok_or(Error::Outside)?;
                         place.folders.clear();
                     }
                     place.plan(&mut ahead, target);

@@ -1,9 +1,10 @@
 use std::fs;
+use std::io::{self, Read};
 use std::os::unix::fs::symlink;
 use std::thread;
 
 use tempfile::tempdir;
-use workstead_files::{Error, Files, Folder, RelPath, Text};
+use workstead_files::{Error, Files, Folder, RelPath, Stop, Text};
 
 fn text_of(bytes: &[u8], max_bytes: usize) -> Result<Text, Error> {
     let dir = tempdir().unwrap();
@@ -86,4 +87,18 @@ fn a_link_swapped_in_during_an_update_is_not_followed() {
 
     assert_eq!(fs::read(dir.path().join("moved/f")).unwrap(), b"new");
     assert_eq!(fs::read_dir(other.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_stream_that_fails_leaves_the_old_file_and_nothing_else() {
+    let dir = tempdir().unwrap();
+    let (folder, path) = (Folder::open(dir.path()).unwrap(), RelPath::new("assets/a").unwrap());
+    folder.write_from(&path, &mut &b"old"[..]).unwrap();
+
+    let stop = Stop::default();
+    stop.request();
+    let mut broken = io::repeat(1).take(1 << 20).chain(stop.watch(io::empty()));
+    assert_eq!(folder.write_from(&path, &mut broken).unwrap_err().to_string(), "stopped");
+    assert_eq!(fs::read(dir.path().join("assets/a")).unwrap(), b"old");
+    assert_eq!(fs::read_dir(dir.path().join("assets")).unwrap().count(), 1);
 }

@@ -32,7 +32,7 @@ fn path_of(names: &'static [&'static str]) -> impl Strategy<Value = String> {
 fn a_path_has_one_spelling() {
     for (typed, meant) in [
         ("./a//b/../c/", "a/c"),
-        ("/p/app", ""),
+        ("/p/app", "./"),
         ("/p/other/../app/a", "a"),
         ("$ASSETS//logo.png", "$ASSETS/logo.png"),
         ("/p/app/assets/logo.png", "$ASSETS/logo.png"),

@@ -1,9 +1,11 @@
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::symlink;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tempfile::{TempDir, tempdir};
-use workstead_files::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Stop, search};
+use workstead_files::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Stop, Written, search};
 
 /// 40 folders of 25 files, and their paths in order.
 fn tree() -> (TempDir, Vec<String>) {
@@ -58,6 +60,15 @@ fn a_folder_swapped_for_a_link_after_it_was_listed_is_not_entered() {
         }
         fn update(&self, _: &RelPath, _: Change<'_>) -> Result<(), Error> {
             Err(Error::ReadOnly)
+        }
+        fn write_stream(&self, _: &RelPath, _: &mut dyn Read, _: bool) -> Result<Written, Error> {
+            Err(Error::ReadOnly)
+        }
+        fn make_folder(&self, _: &RelPath) -> Result<(), Error> {
+            Err(Error::ReadOnly)
+        }
+        fn writable_only(&self, _: &'static [&'static str]) -> Arc<dyn Files> {
+            unreachable!("a search changes nothing")
         }
         fn delete(&self, _: &RelPath, _: bool) -> Result<(), Error> {
             Err(Error::ReadOnly)

@@ -2,8 +2,13 @@
 
 mod boundary;
 mod change;
+mod codemode;
+mod copy;
+mod documents;
 mod edit;
+mod notes;
 mod read;
+mod roots;
 mod search;
 mod toolbox;
 
@@ -16,9 +21,10 @@ use serde_json::Value;
 use tempfile::TempDir;
 use workstead_agent::tools::{Output, Toolbox};
 use workstead_core::turn::Call;
-use workstead_files::{Folder, Roots};
+use workstead_files::{Access, Folder, Roots};
+use workstead_sandbox::git_controlled;
 
-/// A working folder `app`, with its assets beside it.
+/// A working folder `app`, with `assets`, `project` and `home` beside it.
 struct Project {
     top: TempDir,
     tools: Toolbox,
@@ -27,7 +33,7 @@ struct Project {
 impl Project {
     fn new() -> Self {
         let top = tempfile::tempdir().unwrap();
-        for folder in ["app", "assets"] {
+        for folder in ["app", "assets", "project", "project/assets", "home"] {
             fs::create_dir(top.path().join(folder)).unwrap();
         }
         Self { tools: toolbox_in(top.path()), top }
@@ -52,6 +58,10 @@ impl Project {
 
     fn get(&self, path: &str) -> Vec<u8> {
         fs::read(self.at(path)).unwrap()
+    }
+
+    fn text(&self, path: &str) -> String {
+        String::from_utf8(self.get(path)).unwrap()
     }
 
     fn link(&self, path: &str, target: impl AsRef<Path>) {
@@ -79,10 +89,18 @@ impl Project {
 }
 
 fn toolbox_in(top: &Path) -> Toolbox {
-    let (app, assets) = (top.join("app"), top.join("assets"));
-    let open = |path| Arc::new(Folder::open(path).unwrap());
+    toolbox_shown(top, &[])
+}
+
+fn toolbox_shown(top: &Path, shown: &[(&str, &str)]) -> Toolbox {
+    let open = |name| Folder::open(&top.join(name)).unwrap();
+    let roots = Roots::new(Arc::new(open("app").guarding(git_controlled)), &top.join("app"))
+        .with_read_only("$ASSETS", Arc::new(open("assets")), &top.join("assets"))
+        .with("project:", Arc::new(open("project").keeping(&["assets"])), Access::Write)
+        .with("home:", Arc::new(open("home")), Access::WriteOnly(&["MEMORY.md", "memory"]))
+        .with_alias("/memory", "project:/memory");
     let mut tools = Toolbox::default();
-    tools.add_file_tools(&Roots::new(open(&app), &app).with_read_only("$ASSETS", open(&assets), &assets), &[]);
+    tools.add_file_tools(&roots, shown);
     tools
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use workstead_agent::tools::Toolbox;
-use workstead_files::{Change, Content, Entry, Error, Files, Kind, RelPath, Roots};
+use workstead_files::{Change, Content, Entry, Error, Files, Kind, RelPath, Roots, Written};
 
 use super::{Project, call, saved_forms};
 
@@ -121,7 +121,7 @@ struct Lines(UnboundedSender<&'static str>);
 impl Files for Endless {
     fn read(&self, _: &RelPath) -> Result<Content, Error> {
         self.0.send("opened").unwrap();
-        Ok(Content { size: u64::MAX, reader: Box::new(Lines(self.0.clone())) })
+        Ok(Content { size: u64::MAX, executable: false, reader: Box::new(Lines(self.0.clone())) })
     }
     fn list(&self, _: &RelPath) -> Result<Vec<Entry>, Error> {
         Ok(vec![Entry { name: "f".into(), kind: Kind::File }])
@@ -129,6 +129,18 @@ impl Files for Endless {
     fn update(&self, _: &RelPath, _: Change<'_>) -> Result<(), Error> {
         Err(Error::ReadOnly)
     }
+    fn write_stream(&self, _: &RelPath, _: &mut dyn io::Read, _: bool) -> Result<Written, Error> {
+        Err(Error::ReadOnly)
+    }
+
+    fn make_folder(&self, _: &RelPath) -> Result<(), Error> {
+        Err(Error::ReadOnly)
+    }
+
+    fn writable_only(&self, _: &'static [&'static str]) -> Arc<dyn Files> {
+        Arc::new(Self(self.0.clone()))
+    }
+
     fn delete(&self, _: &RelPath, _: bool) -> Result<(), Error> {
         Err(Error::ReadOnly)
     }
@@ -150,7 +162,7 @@ impl Drop for Lines {
 async fn dropping_a_call_stops_its_work() {
     let (sender, mut events) = unbounded_channel();
     let mut tools = Toolbox::default();
-    tools.add_file_tools(&Roots::new(Arc::new(Endless(sender)), Path::new("/")));
+    tools.add_file_tools(&Roots::new(Arc::new(Endless(sender)), Path::new("/")), &[]);
     for call in
         [call("grep", json!({"pattern": "x"})), call("read", json!({"path": "f", "offset": u64::MAX}))]
     {

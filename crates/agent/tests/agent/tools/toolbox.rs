@@ -13,16 +13,16 @@ fn the_specs_are_short_and_as_reviewed() {
             |spec| json!({"name": spec.name, "description": spec.description, "parameters": spec.parameters}),
         )
         .collect();
-    assert!(specs.to_string().len() < 2800, "every request carries these bytes");
+    assert!(specs.to_string().len() < 3100, "every request carries these bytes");
     insta::assert_snapshot!("specs", format!("{specs:#}"));
 }
 
 #[test]
-fn only_write_edit_and_delete_change_anything() {
+fn only_write_edit_delete_and_copy_change_anything() {
     let tools = Project::new().tools;
     let names = tools.specs().iter().map(|spec| spec.name.as_str()).chain(["unknown"]);
     let changing: Vec<_> = names.filter(|name| tools.effect(name) == Effect::Changes).collect();
-    assert_eq!(changing, ["write", "edit", "delete"]);
+    assert_eq!(changing, ["write", "edit", "delete", "copy"]);
 }
 
 #[tokio::test]
@@ -55,6 +55,15 @@ async fn slips_with_one_meaning_are_forgiven() {
     assert_eq!(project.ok("ls", json!({"path": null, "depth": null})).await, "d/");
     project.refused("delete", json!({"path": "d", "recursive": "false"}), "not empty").await;
     project.ok("delete", json!({"path": "d", "recursive": "True"})).await;
+}
+
+#[tokio::test]
+async fn a_tool_that_is_off_is_neither_offered_nor_run() {
+    let mut project = Project::with(&[("f", "a")]);
+    project.tools.retain(|name| ["read", "grep"].contains(&name));
+    assert_eq!(project.tools.specs().iter().map(|spec| &spec.name).collect::<Vec<_>>(), ["read", "grep"]);
+    project.refused("delete", json!({"path": "f"}), "no tool `delete`").await;
+    assert_eq!(project.ok("grep", json!({"pattern": "a"})).await, "f:1:a");
 }
 
 struct Broken;
