@@ -9,7 +9,7 @@ use workstead_core::{
     id::RunId,
     retry,
     run::Failure,
-    turn::{Finish, Reply, ToolSpec, Turn},
+    turn::{Finish, Reply, Turn},
 };
 use workstead_models::{Delta, Error, ErrorKind, Model, Request};
 
@@ -18,9 +18,8 @@ use crate::{Halt, Host, log::Log};
 /// How often a transcript that is itself too long is halved.
 const MAX_HALVINGS: u32 = 6;
 
-pub(crate) struct Asker<'a> {
+pub(crate) struct Asker {
     model: Model,
-    tools: &'a [ToolSpec],
     images: HashMap<String, Bytes>,
     spread: u8,
 }
@@ -31,10 +30,10 @@ enum Question {
     Summary([Arc<Turn>; 1]),
 }
 
-impl<'a> Asker<'a> {
-    pub fn new(run: RunId, model: Model, tools: &'a [ToolSpec]) -> Self {
+impl Asker {
+    pub fn new(run: RunId, model: Model) -> Self {
         let [.., random] = *run.0.as_bytes();
-        Self { model, tools, images: HashMap::new(), spread: random }
+        Self { model, images: HashMap::new(), spread: random }
     }
 
     /// Records one reply.
@@ -44,8 +43,7 @@ impl<'a> Asker<'a> {
             self.compact(log, &mut remedies).await?;
         }
         loop {
-            let context = log.missing_context().await?;
-            log.record(context).await?;
+            log.brief().await?;
             self.load_images(log).await?;
             match self.ask(log, &Question::NextStep).await? {
                 Ok(reply) => return log.record([Body::Reply(reply)]).await,
@@ -123,9 +121,8 @@ impl<'a> Asker<'a> {
         let images = &self.images;
         match question {
             Question::NextStep => {
-                let (system, turns) =
-                    (log.conversation.system().unwrap_or_default(), log.conversation.turns());
-                let request = Request { system, turns, tools: self.tools, images, purpose: None };
+                let (system, turns) = (log.conversation.system(), log.conversation.turns());
+                let request = Request { system, turns, tools: log.tools.specs(), images, purpose: None };
                 self.model.ask(request, &mut |delta: Delta<'_>| log.host.show_delta(delta)).await
             }
             Question::Summary(turns) => {

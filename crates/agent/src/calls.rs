@@ -1,5 +1,7 @@
 //! Runs a reply's tool calls.
 
+use std::sync::Arc;
+
 use futures::{StreamExt, stream};
 use workstead_core::{
     event::{Body, ToolResult},
@@ -15,8 +17,8 @@ use crate::{
 const MAX_AT_ONCE: usize = 8;
 
 /// Neighbours that only read run side by side. A call that changes something runs alone, in its turn.
-pub(crate) async fn run(log: &mut Log<'_, impl Host>, tools: &Toolbox, calls: &[Call]) -> Result<(), Halt> {
-    let host = log.host;
+pub(crate) async fn run(log: &mut Log<'_, impl Host>, calls: &[Call]) -> Result<(), Halt> {
+    let (host, tools) = (log.host, &*Arc::clone(&log.tools));
     let reads = |call: &Call| tools.effect(&call.name) == Effect::Reads;
     let waves: Vec<_> = calls.chunk_by(|a, b| reads(a) && reads(b)).collect();
     for wave in waves {
@@ -33,7 +35,7 @@ async fn answer(host: &impl Host, tools: &Toolbox, call: &Call) -> Result<ToolRe
     let Output { text, is_error, images, diff, blocked_hosts } =
         tools.call(call, &|bytes| host.show_output(bytes)).await;
     let mut result =
-        ToolResult { call_id: call.id.clone(), text, is_error, images: Vec::new(), diff, blocked_hosts };
+        ToolResult { call_id: call.id.clone(), text, is_error, diff, blocked_hosts, ..ToolResult::default() };
     for image in images {
         result.images.push(Blob { id: host.put_blob(image.bytes).await?, media_type: image.media_type });
     }

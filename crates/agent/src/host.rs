@@ -1,10 +1,13 @@
 use bytes::Bytes;
 use workstead_core::{
-    event::{Body, Event, Note},
+    conversation::Conversation,
+    event::{Body, Event},
     id::Seq,
     run::Failure,
 };
 use workstead_models::Delta;
+
+use crate::tools::Toolbox;
 
 /// What the loop needs from the program that it runs in.
 pub trait Host: Sync {
@@ -15,11 +18,8 @@ pub trait Host: Sync {
     /// Then it returns the events that the loop has not seen.
     fn finish(&self, after: Seq) -> impl Future<Output = Result<Vec<Event>, Halt>> + Send;
 
-    /// Asked only when the conversation has none.
-    fn system_prompt(&self) -> impl Future<Output = Result<String, Halt>> + Send;
-
-    /// What the model should know now. The loop sends only those that are news to it.
-    fn notes(&self) -> Vec<Note>;
+    /// Asked before the model first sees a message, and after a compaction.
+    fn brief(&self, conversation: &Conversation) -> impl Future<Output = Result<Briefing, Halt>> + Send;
 
     fn put_blob(&self, bytes: Bytes) -> impl Future<Output = Result<String, Halt>> + Send;
 
@@ -30,6 +30,13 @@ pub trait Host: Sync {
 
     /// Shows a running command's output.
     fn show_output(&self, bytes: &[u8]);
+}
+
+/// How things stand now.
+pub struct Briefing {
+    /// The system prompt and notes that the conversation lacks.
+    pub events: Vec<Body>,
+    pub tools: Toolbox,
 }
 
 /// Why the loop stopped before the work was done.

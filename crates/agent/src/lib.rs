@@ -9,6 +9,6 @@ pub mod tools;
 
 pub use crate::{
     ask::failure,
-    host::{Halt, Host},
+    host::{Briefing, Halt, Host},
     run::run,
 };

@@ -1,14 +1,18 @@
+use std::sync::Arc;
+
 use workstead_core::{
     conversation::Conversation,
     event::{Body, Event},
 };
 
-use crate::{Halt, Host};
+use crate::{Briefing, Halt, Host, tools::Toolbox};
 
-/// A conversation that changes only by events that have been stored.
+/// A conversation that changes only by events that have been stored, and the tools that go with it.
 pub(crate) struct Log<'a, H> {
     pub host: &'a H,
     pub conversation: Conversation,
+    pub tools: Arc<Toolbox>,
+    pub is_briefed: bool,
 }
 
 impl<H: Host> Log<'_, H> {
@@ -28,20 +32,19 @@ impl<H: Host> Log<'_, H> {
         Ok(news.is_empty())
     }
 
-    /// What must be recorded before the model is asked: the system prompt if there is none, and new notes.
-    pub async fn missing_context(&self) -> Result<Vec<Body>, Halt> {
-        let mut bodies = Vec::new();
-        if self.conversation.system().is_none() {
-            bodies.push(Body::Prompt { text: self.host.system_prompt().await? });
+    /// Brings context and tools up to date, if a message or a compaction has come since they last were.
+    pub async fn brief(&mut self) -> Result<(), Halt> {
+        if !self.is_briefed {
+            let Briefing { events, tools } = self.host.brief(&self.conversation).await?;
+            (self.tools, self.is_briefed) = (Arc::new(tools), true);
+            self.record(events).await?;
         }
-        bodies.extend(
-            self.host.notes().into_iter().filter(|note| self.conversation.is_news(note)).map(Body::Note),
-        );
-        Ok(bodies)
+        Ok(())
     }
 
     fn apply(&mut self, events: &[Event]) {
         for event in events {
+            self.is_briefed &= !matches!(event.body, Body::Message(_) | Body::Compacted(_));
             self.conversation.apply(event);
         }
     }

@@ -1,52 +1,47 @@
 //! The loop: ask the model, run its calls, and repeat.
 
+use std::sync::Arc;
+
 use workstead_core::{
+    context,
     conversation::{Conversation, Next},
     event::{Body, ToolResult},
     id::RunId,
-    prompt,
     run::Failure,
     turn::Finish,
 };
 use workstead_models::Model;
 
-use crate::{
-    Halt, Host,
-    ask::Asker,
-    calls,
-    log::Log,
-    tools::{Effect, Toolbox},
-};
+use crate::{Briefing, Halt, Host, ask::Asker, calls, log::Log, tools::Effect};
 
 /// Takes a run from wherever its conversation stands to its end.
 ///
 /// Dropping the future stops the model call or the commands under way.
-pub async fn run(
-    id: RunId,
-    host: &impl Host,
-    conversation: Conversation,
-    model: Model,
-    tools: &Toolbox,
-) -> Result<(), Halt> {
-    let mut log = Log { host, conversation };
+pub async fn run(id: RunId, host: &impl Host, conversation: Conversation, model: Model) -> Result<(), Halt> {
+    let Briefing { events, tools } = host.brief(&conversation).await?;
+    let next = conversation.next(id);
+    let mut log = Log { host, conversation, tools: Arc::new(tools), is_briefed: next == Next::Ask };
     let mut opening = vec![Body::Started { model: model.id().into() }];
-    match log.conversation.next(id) {
+    match next {
         // These calls were left by a process that died. Only those that change nothing are safe to repeat.
         Next::Run(calls) => {
-            let changing = calls.into_iter().filter(|call| tools.effect(&call.name) == Effect::Changes);
+            let changing = calls.into_iter().filter(|call| {
+                !log.tools.specs().iter().any(|spec| spec.name == call.name)
+                    || log.tools.effect(&call.name) == Effect::Changes
+            });
             opening.extend(changing.map(|call| Body::Result(ToolResult::unknown(call.id))));
         }
-        Next::Ask => opening.extend(log.missing_context().await?),
+        Next::Ask => opening.extend(events),
         _ => {}
     }
     log.record(opening).await?;
 
-    let mut asker = Asker::new(id, model, tools.specs());
+    let mut asker = Asker::new(id, model);
     loop {
         match log.conversation.next(id) {
-            Next::Run(calls) => calls::run(&mut log, tools, &calls).await?,
+            Next::Run(calls) => calls::run(&mut log, &calls).await?,
             Next::Deliver(messages) => log.record(messages.into_iter().map(Body::Message)).await?,
-            Next::Resume => log.record([Body::Note(prompt::go_on())]).await?,
+            Next::Resume => log.record([Body::Note(context::go_on())]).await?,
             Next::Ask => {
                 log.conversation.steps().check()?;
                 asker.step(&mut log).await?;

@@ -4,7 +4,10 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
-use workstead_core::record::{Agent, Caller, Network};
+use workstead_core::{
+    name::Name,
+    record::{Agent, Caller},
+};
 use workstead_store::{Store, TokenKind};
 
 use crate::{App, Error, ErrorKind, Result, new_id, now};
@@ -35,15 +38,15 @@ pub(crate) async fn install_owner(store: &Store) -> Result<Caller> {
             return Ok(owner);
         }
         let owner = Caller { user: new_id(), org: new_id(), workspace: new_id(), owns_install: true };
-        let agent =
-            Agent { id: new_id(), slug: "assistant".into(), name: "Assistant".into(), network: Network::Off };
+        let name = Name::parse("Assistant")?;
+        let agent = Agent { is_first: true, is_default: true, ..Agent::new(new_id(), name) };
         let mut db = store.begin().await?;
         match db.insert_organization(&owner, now()).await {
             // Another process has just set the install up.
             Err(workstead_store::Error::Duplicate) => continue,
             other => other?,
         }
-        db.insert_agent(&owner, &agent, now()).await?;
+        db.put_agent(&owner, &agent).await?;
         db.commit().await?;
     }
 }

@@ -3,22 +3,20 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jiff::ZonedDateTime;
-use workstead_agent::{Halt, Host};
+
+use workstead_agent::{Briefing, Halt, Host};
 use workstead_core::{
     conversation::Conversation,
-    event::{Body, Event, Note},
+    event::{Body, Event},
     id::Seq,
-    prompt,
     record::Caller,
     run::{Failure, RunRecord},
 };
 use workstead_models::Delta;
 
 use crate::{
-    App, Error, Result, blocking,
+    App, Error, Result,
     live::{Channel, POLL},
-    place::Place,
     run::{Ending, numbered},
 };
 
@@ -76,13 +74,9 @@ impl Held<'_> {
             let detail = "This run was interrupted too many times. Look at the server's log, then retry.";
             return Err(Failure::new("interrupted", detail).into());
         }
-        let place = app.place(caller, &app.chat(caller, run.chat).await?).await?;
-        let (tools, shell_note) = app.toolbox(caller, &place)?;
-        let (provider, name) = app.resolve_model(caller, &run.model).await?;
-        let model = app.models.model(&provider, name, &run.chat.to_string());
-        let conversation = Conversation::replay(&app.log_tail(run.chat, Conversation::is_whole_in).await?);
-        let notes = [prompt::today(ZonedDateTime::now().date())].into_iter().chain(shell_note).collect();
-        workstead_agent::run(run.id, &Working { held: self, place, notes }, conversation, model, &tools).await
+        let (model, conversation) =
+            (app.model(caller, &run.model, run.chat).await?, app.conversation(run.chat).await?);
+        workstead_agent::run(run.id, self, conversation, model).await
     }
 
     async fn check(&self) -> Result<(), Halt> {
@@ -106,18 +100,12 @@ impl Held<'_> {
     }
 }
 
-struct Working<'a> {
-    held: &'a Held<'a>,
-    place: Place,
-    notes: Vec<Note>,
-}
-
-impl Host for Working<'_> {
+impl Host for Held<'_> {
     async fn append(&self, after: Seq, bodies: Vec<Body>) -> Result<Vec<Event>, Halt> {
-        let Held { app, run, channel, .. } = self.held;
+        let Self { app, run, channel, .. } = self;
         let (mut news, mut ours) = (Vec::new(), numbered(run, after, bodies));
         while !app.store.append(run, &ours).await.map_err(Error::from)? {
-            news = self.held.news(after).await?;
+            news = self.news(after).await?;
             let last_seq = news.last().map_or(after, |last| last.seq);
             ours = numbered(run, last_seq, ours.into_iter().map(|event| event.body).collect());
         }
@@ -127,38 +115,35 @@ impl Host for Working<'_> {
     }
 
     async fn finish(&self, after: Seq) -> Result<Vec<Event>, Halt> {
-        let Held { app, caller, run, .. } = self.held;
+        let Self { app, caller, run, .. } = self;
         if app.end_run(caller, run, Ending::Done { after }).await? {
             Ok(Vec::new())
         } else {
-            self.held.news(after).await
+            self.news(after).await
         }
     }
 
-    async fn system_prompt(&self) -> Result<String, Halt> {
-        let place = self.place.clone();
-        Ok(blocking(move || place.system_prompt()).await?)
-    }
-
-    fn notes(&self) -> Vec<Note> {
-        self.notes.clone()
+    async fn brief(&self, conversation: &Conversation) -> Result<Briefing, Halt> {
+        let Self { app, caller, run, .. } = self;
+        let setup = app.setup(caller, app.chat(caller, run.chat).await?).await?;
+        Ok(app.prepare(caller, &setup, conversation).await?.briefing)
     }
 
     async fn put_blob(&self, bytes: Bytes) -> Result<String, Halt> {
-        let Held { app, run, .. } = self.held;
+        let Self { app, run, .. } = self;
         Ok(app.blobs.put(run.org, run.chat, bytes).await.map_err(Error::from)?)
     }
 
     async fn blob(&self, id: &str) -> Result<Bytes, Halt> {
-        let Held { app, caller, run, .. } = self.held;
+        let Self { app, caller, run, .. } = self;
         Ok(app.blob(caller, run.chat, id).await?)
     }
 
     fn show_delta(&self, delta: Delta<'_>) {
-        self.held.channel.add_delta(delta);
+        self.channel.add_delta(delta);
     }
 
     fn show_output(&self, bytes: &[u8]) {
-        self.held.channel.add_output(bytes);
+        self.channel.add_output(bytes);
     }
 }

@@ -1,5 +1,10 @@
 //! Files that people attach to messages. They are uploaded first, and become assets when the message is sent.
 
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -7,7 +12,7 @@ use workstead_agent::tools::image_type;
 use workstead_core::{event::Attachment, id::ChatId, name, record::Caller};
 use workstead_files::Files;
 
-use crate::{App, Error, Result, blocking, place::Place};
+use crate::{App, Error, Result, blocking, config::Record, place::Place, tree};
 
 pub const MAX_ATTACHMENT_BYTES: usize = 25 * 1024 * 1024;
 pub const MAX_ATTACHMENTS: usize = 20;
@@ -56,17 +61,36 @@ impl App {
         for upload in uploads {
             let bytes = self.blob(caller, chat, &upload.id).await?;
             let attachment = describe(chat, upload.id, name::file_name(&upload.name)?, &bytes);
-            let (place, path) = (place.clone(), attachment.path.clone());
-            blocking(move || Ok(place.assets()?.write_file(&path, &bytes)?)).await?;
+            let (assets, path) = (place.record.assets(), attachment.path.clone());
+            blocking(move || Ok(tree::made(&assets)?.write_file(&path, &bytes)?)).await?;
             attachments.push(attachment);
         }
         Ok(attachments)
     }
 }
 
-/// Where a chat's attachments lie among the assets. An id's end is its random part.
-pub(crate) fn folder(chat: ChatId) -> String {
-    format!("attachments/{}", hex::encode(&chat.0.as_bytes()[10..]))
+/// Where a chat's attachments lie among the assets: hidden, so that other chats are not told of them.
+fn folder(chat: ChatId) -> String {
+    // An id's end is its random part.
+    format!(".attachments/{}", hex::encode(&chat.0.as_bytes()[10..]))
+}
+
+/// The folders, among all records, that hold a chat's attachments.
+pub(crate) fn copies(records: &Path, chat: ChatId) -> impl Iterator<Item = PathBuf> + use<> {
+    let records = fs::read_dir(records).into_iter().flatten().flatten();
+    records
+        .map(move |record| Record(record.path()).assets().join(folder(chat)))
+        .filter(|copies| copies.exists())
+}
+
+/// Takes a chat's attachments along to where it has moved.
+pub(crate) fn take_along(records: &Path, chat: ChatId, to: &Record) -> Result<()> {
+    let to = to.assets().join(folder(chat));
+    if let Some(from) = copies(records, chat).next().filter(|_| !to.exists()) {
+        to.parent().map(fs::create_dir_all).transpose()?;
+        fs::rename(from, to)?;
+    }
+    Ok(())
 }
 
 /// The type comes from the bytes, never from the name or the sender.

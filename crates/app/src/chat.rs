@@ -5,30 +5,48 @@ use utoipa::{IntoParams, ToSchema};
 use workstead_core::{
     event::Event,
     id::{AgentId, ChatId, ProjectId, Seq},
+    mode,
     name::{self, MAX_TITLE_CHARS, UNTITLED},
-    record::{Caller, Chat, Cursor},
+    record::{Caller, Chat, Cursor, Owner},
+    tools::Switches,
+    trash::Remains,
 };
-use workstead_store::{ChatChange as StoredChange, ChatFilter};
+use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
-use crate::{App, Error, Page, Paging, Result, feed::Change, new_id, now, page::page_size};
+use crate::{
+    App, Error, Page, Paging, Result, attachment, blocking, feed::Change, message::busy, new_id, now,
+    page::page_size,
+};
 
 const FIRST_STATUS: &str = "todo";
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewChat {
-    /// An id or a slug. Without one the chat is in Home.
+    /// An id or a slug.
     pub project_id: Option<String>,
+    /// The id or slug of the agent in whose home it is. With neither this nor a project, the default agent's.
+    pub agent: Option<String>,
+    /// A mode's id or name.
+    pub mode: Option<String>,
     pub title: Option<String>,
     pub model: Option<String>,
 }
 
+/// What is left out stays as it is.
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ChatChange {
     pub title: Option<String>,
-    /// Holds from the chat's next run.
+    /// Holds from the chat's next run. Empty follows its mode, its agent or the default.
     pub model: Option<String>,
+    /// Moves the chat to this project.
+    pub project_id: Option<String>,
+    /// Moves the chat to this agent's home.
+    pub agent: Option<String>,
+    /// Only before the chat's first message.
+    pub mode: Option<String>,
+    pub tools: Option<Switches>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -39,6 +57,8 @@ pub struct ChatQuery {
     pub project_id: Option<ProjectId>,
     /// Only the chats in this agent's home.
     pub agent_id: Option<AgentId>,
+    /// Only the chats whose project or agent was deleted.
+    pub unbound: Option<bool>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -61,18 +81,22 @@ pub struct Log {
 impl App {
     pub async fn create_chat(&self, caller: &Caller, new: NewChat) -> Result<Chat> {
         let title = title(new.title.as_deref())?.unwrap_or(UNTITLED).into();
-        let model = self.checked_model(caller, new.model.as_deref()).await?;
-        let (project_id, agent_id) = match &new.project_id {
-            Some(key) => (Some(self.project_record(caller, key).await?.id), None),
-            None => (None, Some(self.agent(caller, None).await?.id)),
+        let model = self.checked_model(caller, new.model.as_deref()).await?.filter(|model| !model.is_empty());
+        let mode = self.mode(caller, new.mode.as_deref().unwrap_or(mode::DEFAULT)).await?.id;
+        let owner = match self.named_owner(caller, new.project_id.as_deref(), new.agent.as_deref()).await? {
+            Some(owner) => owner,
+            None => Owner::Agent(self.default_agent(caller).await?.id),
         };
         let now = now();
         let chat = Chat {
             id: new_id(),
             title,
-            project_id,
-            agent_id,
+            project_id: owner.project(),
+            agent_id: owner.agent(),
             status: FIRST_STATUS.into(),
+            mode,
+            tools: Switches::default(),
+            reloaded_at: 0,
             model,
             active_run_id: None,
             empty: true,
@@ -85,13 +109,12 @@ impl App {
     }
 
     pub async fn chats(&self, caller: &Caller, query: &ChatQuery, paging: &Paging) -> Result<Page<Chat>> {
-        let filter = match (query.project_id, query.agent_id) {
-            (None, None) => ChatFilter::All,
-            (Some(project), None) => ChatFilter::Project(project),
-            (None, Some(agent)) => ChatFilter::Home(agent),
-            (Some(_), Some(_)) => {
-                return Err(Error::invalid("invalid", "Give projectId or agentId, not both."));
-            }
+        let filter = match (query.project_id, query.agent_id, query.unbound.unwrap_or_default()) {
+            (None, None, false) => ChatFilter::All,
+            (Some(project), None, false) => ChatFilter::In(Owner::Project(project)),
+            (None, Some(agent), false) => ChatFilter::In(Owner::Agent(agent)),
+            (None, None, true) => ChatFilter::Unbound,
+            _ => return Err(Error::invalid("invalid", "Give only one of projectId, agentId and unbound.")),
         };
         let chats = self.store.read().await?.chats(caller, filter, paging.cursor()?, paging.rows()).await?;
         Ok(paging.page(chats, |chat| Cursor::new(chat.updated_at, chat.id.0)))
@@ -101,17 +124,86 @@ impl App {
         self.store.read().await?.chat(caller, id).await?.ok_or_else(no_such_chat)
     }
 
+    /// A chat that moves keeps its own tool switches, and gets the context of its new place at its next message.
     pub async fn change_chat(&self, caller: &Caller, id: ChatId, change: ChatChange) -> Result<Chat> {
         let model = self.checked_model(caller, change.model.as_deref()).await?;
-        let change = StoredChange {
-            title: title(change.title.as_deref())?,
-            model: model.as_deref(),
-            ..StoredChange::default()
+        let owner = self.named_owner(caller, change.project_id.as_deref(), change.agent.as_deref()).await?;
+        let mode = match &change.mode {
+            Some(key) => Some(self.mode(caller, key).await?.id),
+            None => None,
         };
-        self.store.write().await?.update_chat(caller, id, change).await?;
-        let chat = self.chat(caller, id).await?;
+        let (title, tools) =
+            (title(change.title.as_deref())?, change.tools.map(Switches::checked).transpose()?);
+
+        let (mut db, before) = self.lock_chat(caller, id).await?;
+        if !before.empty && mode.as_ref().is_some_and(|mode| *mode != before.mode) {
+            return Err(Error::conflict(
+                "mode-fixed",
+                "A mode is picked before a chat's first message. Start a new chat.",
+            ));
+        }
+        let moves_to = owner.filter(|owner| before.owner() != Some(*owner));
+        if let Some(owner) = moves_to {
+            before.active_run_id.map_or(Ok(()), |_| Err(busy()))?;
+            db.move_chat(caller, id, owner).await?;
+        }
+        let (model, mode, tools) = (model.as_deref(), mode.as_deref(), tools.as_ref());
+        db.update_chat(
+            caller,
+            id,
+            StoredChange { title, model, mode, tools, reload: moves_to.is_some(), ..StoredChange::default() },
+        )
+        .await?;
+        db.commit().await?;
+
+        if let Some(owner) = moves_to.filter(|_| !before.empty) {
+            let (records, to) = (self.config.records(caller), self.config.record(caller, owner.id()));
+            blocking(move || attachment::take_along(&records, id, &to)).await?;
+        }
         self.live.announce(caller, Change::Chat { id });
-        Ok(chat)
+        self.chat(caller, id).await
+    }
+
+    /// Stops the chat's run and moves it to the trash. No folder is touched.
+    pub async fn delete_chat(&self, caller: &Caller, id: ChatId) -> Result<()> {
+        loop {
+            let (mut db, chat) = self.lock_chat(caller, id).await?;
+            if let Some(run) = chat.active_run_id {
+                drop(db);
+                self.stop_run(caller, run).await?;
+                continue;
+            }
+            db.set_chat_deleted(caller, id, Some(now())).await?;
+            db.put_in_trash(caller, id.0, &chat.title, &Remains::Chat, now()).await?;
+            db.commit().await?;
+            self.live.announce(caller, Change::Chat { id });
+            return Ok(());
+        }
+    }
+
+    /// A transaction in which no message can start a run in the chat.
+    async fn lock_chat(&self, caller: &Caller, id: ChatId) -> Result<(Db, Chat)> {
+        let mut db = self.store.begin().await?;
+        db.update_chat(caller, id, StoredChange::default()).await?;
+        let chat = db.chat(caller, id).await?.ok_or_else(no_such_chat)?;
+        Ok((db, chat))
+    }
+
+    async fn named_owner(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        agent: Option<&str>,
+    ) -> Result<Option<Owner>> {
+        Ok(match (project, agent) {
+            (Some(key), None) => Some(Owner::Project(self.project_record(caller, key).await?.id)),
+            (None, Some(key)) => Some(Owner::Agent(self.agent(caller, key).await?.id)),
+            (None, None) => None,
+            (Some(_), Some(_)) => {
+                let detail = "A chat is in a project or in an agent's home, not both. Link the agent to the project instead.";
+                return Err(Error::invalid("invalid", detail));
+            }
+        })
     }
 
     pub async fn log(&self, caller: &Caller, id: ChatId, query: &LogQuery) -> Result<Log> {

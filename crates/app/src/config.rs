@@ -3,16 +3,18 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use secrecy::{ExposeSecret, SecretString};
-use serde::{Deserialize, Serialize};
+
 use uuid::Uuid;
 use workstead_core::{
-    id::WorkspaceId,
-    record::{Caller, ProjectRecord},
+    record::{Agent, Caller, ProjectRecord},
+    tools::Allowed,
 };
 use workstead_models::Provider;
 use workstead_sandbox::Executor;
 
-/// All paths are absolute.
+use crate::{Error, Result};
+
+/// All paths are real ones.
 pub struct Config {
     pub data: PathBuf,
     /// A PostgreSQL database to use in place of SQLite.
@@ -23,7 +25,7 @@ pub struct Config {
     pub providers: Vec<Provider>,
     pub agent_home: Option<PathBuf>,
     pub projects_root: Option<PathBuf>,
-    pub tools: Switches,
+    pub tools: Allowed,
     pub executor: Executor,
     /// This program, which boundaries start as their helper.
     pub program: PathBuf,
@@ -32,17 +34,22 @@ pub struct Config {
     pub environment: Vec<(OsString, OsString)>,
 }
 
-/// Which kinds of tool exist at all.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Switches {
-    pub filesystem: bool,
-    pub code_execution: bool,
-}
+/// What Workstead keeps for a project or an agent, out of its working folder.
+#[derive(Clone)]
+pub(crate) struct Record(pub PathBuf);
 
-impl Default for Switches {
-    fn default() -> Self {
-        Self { filesystem: true, code_execution: true }
+impl Record {
+    /// The notes, the assets, and whatever else an agent files under `project:/`.
+    pub fn kept(&self) -> PathBuf {
+        self.0.join("kept")
+    }
+
+    pub fn assets(&self) -> PathBuf {
+        self.kept().join("assets")
+    }
+
+    pub fn commands_home(&self) -> PathBuf {
+        self.0.join("home")
     }
 }
 
@@ -63,34 +70,61 @@ impl Config {
 
     pub(crate) fn projects_root(&self, caller: &Caller) -> PathBuf {
         let chosen = self.projects_root.clone().filter(|_| caller.owns_install);
-        chosen.unwrap_or_else(|| self.workspace(caller.workspace).join("projects"))
+        chosen.unwrap_or_else(|| self.workspace(caller).join("projects"))
     }
 
     pub(crate) fn project_folder(&self, caller: &Caller, project: &ProjectRecord) -> PathBuf {
-        project.linked_folder.clone().unwrap_or_else(|| self.projects_root(caller).join(&project.slug))
+        // A linked folder's path is absolute, and so stands for itself.
+        self.projects_root(caller).join(&project.folder)
     }
 
     /// Its real path, unless it is missing. A linked path that now leads elsewhere is not what a person chose.
-    pub(crate) fn present_folder(&self, caller: &Caller, project: &ProjectRecord) -> Option<PathBuf> {
-        let real = self.project_folder(caller, project).canonicalize().ok()?;
-        (real.is_dir() && project.linked_folder.as_ref().is_none_or(|linked| *linked == real)).then_some(real)
+    pub(crate) fn present_folder(&self, caller: &Caller, project: &ProjectRecord) -> Result<PathBuf> {
+        let real = self.project_folder(caller, project).canonicalize().ok();
+        real.filter(|real| real.is_dir() && (!project.is_linked() || *real == project.folder)).ok_or_else(
+            || {
+                let detail =
+                    format!("The folder of \"{}\" is missing. Put it back where it was.", project.name);
+                Error::conflict("folder-missing", detail)
+            },
+        )
     }
 
-    pub(crate) fn home(&self, caller: &Caller) -> PathBuf {
-        let chosen = self.agent_home.clone().filter(|_| caller.owns_install);
-        chosen.unwrap_or_else(|| self.workspace(caller.workspace).join("home"))
+    /// Under the projects' root, so that moving a folder there never crosses file systems.
+    pub(crate) fn trashed_folder(&self, caller: &Caller, project: Uuid) -> PathBuf {
+        self.projects_root(caller).join(".trash").join(project.to_string())
     }
 
-    /// Holds a folder for each project and agent, with what Workstead keeps out of its working folder.
-    pub(crate) fn records(&self, workspace: WorkspaceId) -> PathBuf {
-        self.workspace(workspace).join("records")
+    /// Holds single files that were deleted or replaced, by their id in the trash.
+    pub(crate) fn file_trash(&self, caller: &Caller) -> PathBuf {
+        self.workspace(caller).join("trash")
     }
 
-    pub(crate) fn record_folder(&self, caller: &Caller, id: Uuid) -> PathBuf {
-        self.records(caller.workspace).join(id.to_string())
+    pub(crate) fn home(&self, caller: &Caller, agent: &Agent) -> PathBuf {
+        let chosen = self.agent_home.clone().filter(|_| caller.owns_install && agent.is_first);
+        chosen.unwrap_or_else(|| self.homes(caller).join(agent.id.to_string()))
     }
 
-    fn workspace(&self, id: WorkspaceId) -> PathBuf {
-        self.data.join("workspaces").join(id.to_string())
+    pub(crate) fn records(&self, caller: &Caller) -> PathBuf {
+        self.workspace(caller).join("records")
+    }
+
+    pub(crate) fn record(&self, caller: &Caller, owner: Uuid) -> Record {
+        Record(self.records(caller).join(owner.to_string()))
+    }
+
+    /// Wherever an item of the trash may have files, whatever its kind.
+    pub(crate) fn all_that_belongs_to(&self, caller: &Caller, item: Uuid) -> Vec<PathBuf> {
+        let by_id = [self.homes(caller), self.records(caller), self.file_trash(caller)]
+            .map(|folder| folder.join(item.to_string()));
+        by_id.into_iter().chain([self.trashed_folder(caller, item)]).collect()
+    }
+
+    fn homes(&self, caller: &Caller) -> PathBuf {
+        self.workspace(caller).join("homes")
+    }
+
+    fn workspace(&self, caller: &Caller) -> PathBuf {
+        self.data.join("workspaces").join(caller.workspace.to_string())
     }
 }

@@ -1,6 +1,6 @@
 use std::{fmt::Display, io};
 
-use workstead_core::{name::NameError, record::BadCursor, run::Failure};
+use workstead_core::{name::NameError, record::BadCursor, run::Failure, tools::SwitchError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -42,6 +42,21 @@ impl Error {
         Self::new(ErrorKind::NotFound, "not-found", format_args!("There is no {what}."))
     }
 
+    pub(crate) fn name_taken(what: &str, slug: &str) -> Self {
+        Self::conflict(
+            "name-taken",
+            format_args!("Another {what} goes by \"{slug}\". Choose a different name."),
+        )
+    }
+
+    pub(crate) fn of_file(path: &str, error: workstead_files::Error) -> Self {
+        match error {
+            workstead_files::Error::NotFound => Self::not_found(format_args!("file \"{path}\"")),
+            workstead_files::Error::Io(error) if error.kind() == io::ErrorKind::StorageFull => error.into(),
+            _ => Self::invalid("bad-file", format_args!("{path}: {error}.")),
+        }
+    }
+
     pub(crate) fn internal(cause: impl Display) -> Self {
         Self::new(ErrorKind::Internal, "internal", cause)
     }
@@ -81,6 +96,12 @@ impl From<workstead_models::Error> for Error {
 impl From<NameError> for Error {
     fn from(error: NameError) -> Self {
         Self::invalid(if error == NameError::Reserved { "name-reserved" } else { "invalid" }, error)
+    }
+}
+
+impl From<SwitchError> for Error {
+    fn from(error: SwitchError) -> Self {
+        Self::invalid("invalid", error)
     }
 }
 

@@ -9,8 +9,8 @@ use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 use workstead_core::{
     event::Event,
-    id::{ChatId, ProjectId, Seq},
-    record::Caller,
+    id::{AgentId, ChatId, ProjectId, Seq},
+    record::{Caller, Owner},
 };
 
 use crate::{
@@ -53,6 +53,16 @@ pub enum DraftType {
 pub enum Change {
     Chat { id: ChatId },
     Project { id: ProjectId },
+    Agent { id: AgentId },
+}
+
+impl Change {
+    pub(crate) fn of(owner: Owner) -> Self {
+        match owner {
+            Owner::Project(id) => Self::Project { id },
+            Owner::Agent(id) => Self::Agent { id },
+        }
+    }
 }
 
 impl App {

@@ -6,19 +6,26 @@ pub mod agent;
 pub mod attachment;
 pub mod chat;
 mod config;
+pub mod context;
 mod dispatch;
+pub mod document;
 mod error;
 pub mod feed;
-mod link;
+pub mod file;
 mod live;
 pub mod message;
+pub mod mode;
+mod network;
 mod page;
 mod place;
 pub mod project;
 pub mod provider;
 pub mod run;
 pub mod settings;
+mod setup;
+pub mod tools;
 mod trash;
+mod tree;
 mod vault;
 
 use std::{fs::DirBuilder, ops::Deref, os::unix::fs::DirBuilderExt, sync::Arc};
@@ -30,7 +37,7 @@ use workstead_sandbox::Boundaries;
 use workstead_store::{Blobs, Location, Store};
 
 pub use crate::{
-    config::{Config, Switches},
+    config::Config,
     dispatch::Dispatch,
     error::{Error, ErrorKind, Result},
     page::{Page, Paging},

@@ -6,7 +6,7 @@ use workstead_core::{
     event::{Body, Event, Message, standing},
     id::{ChatId, Seq},
     name,
-    record::{Caller, Chat},
+    record::Caller,
     run::{RunRecord, RunStatus},
 };
 use workstead_store::ChatChange;
@@ -18,6 +18,7 @@ use crate::{
     feed::Change,
     new_id, now,
     run::{Run, numbered},
+    setup::Setup,
 };
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -47,24 +48,24 @@ impl App {
                 "The message is empty. Write something, or attach a file.",
             ));
         }
-        let chat = self.chat(caller, id).await?;
-        let place = self.place(caller, &chat).await?;
+        let setup = self.setup(caller, self.chat(caller, id).await?).await?;
+        let place = self.place(caller, &setup)?;
         let attachments = self.attach(caller, id, &place, new.attachments).await?;
         let message = Message { text: new.text, attachments, queued: None };
-        let Some(to) = new.replaces else { return self.start(caller, &chat, Opening::Send(message)).await };
+        let Some(to) = new.replaces else { return self.start(caller, &setup, Opening::Send(message)).await };
 
         let tail = self.log_tail(id, |tail| tail.first().is_some_and(|first| first.seq <= to)).await?;
         if !standing(&tail).any(|event| event.seq == to && matches!(event.body, Body::Message(_))) {
             return Err(Error::invalid("invalid", "`replaces` names no message of this conversation."));
         }
-        self.start(caller, &chat, resend(&tail, to, message)).await
+        self.start(caller, &setup, resend(&tail, to, message)).await
     }
 
     /// Goes on from where a failed or stopped run ended. After a finished one, answers the last message afresh.
     pub async fn retry(&self, caller: &Caller, id: ChatId) -> Result<Run> {
-        let chat = self.chat(caller, id).await?;
-        self.place(caller, &chat).await?;
-        if let Some(active) = chat.active_run_id {
+        let setup = self.setup(caller, self.chat(caller, id).await?).await?;
+        self.place(caller, &setup)?;
+        if let Some(active) = setup.chat.active_run_id {
             // Its process may have died, with no server here to notice.
             let run = self.run_record(caller, active).await?;
             return if self.dispatch.dispatch(self, run.clone()) {
@@ -82,12 +83,13 @@ impl App {
             Body::Ended(_) => Opening::Redo { after: last.seq, bodies: Vec::new() },
             _ => return Err(busy()),
         };
-        self.start(caller, &chat, opening).await
+        self.start(caller, &setup, opening).await
     }
 
-    async fn start(&self, caller: &Caller, chat: &Chat, opening: Opening) -> Result<Run> {
-        let model = match &chat.model {
-            Some(model) => model.clone(),
+    async fn start(&self, caller: &Caller, setup: &Setup, opening: Opening) -> Result<Run> {
+        let chat = &setup.chat;
+        let model = match setup.model() {
+            Some(model) => model,
             None => self.default_model(caller).await?,
         };
         self.resolve_model(caller, &model).await?;
@@ -163,6 +165,6 @@ fn last_message(tail: &[Event]) -> Option<(Seq, &Message)> {
     })
 }
 
-fn busy() -> Error {
+pub(crate) fn busy() -> Error {
     Error::conflict("busy", "The agent is at work in this chat. Stop it, or wait until it is done.")
 }

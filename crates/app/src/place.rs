@@ -1,147 +1,121 @@
-//! Where a chat works, in a project or a home, and what that gives its runs.
+//! The folders that a chat works in, and the context and tools that come from them. All of it blocks.
 
 use std::{fs, path::PathBuf, sync::Arc};
 
-use async_trait::async_trait;
-use workstead_agent::tools::{Bash, Toolbox};
+use workstead_agent::tools::Toolbox;
 use workstead_core::{
-    event::Note,
-    id::{AgentId, ProjectId},
-    prompt::{self, Instructions, MAX_INSTRUCTIONS_BYTES, Setting},
-    record::{Caller, Chat, Network, ProjectRecord},
+    context::{self, MAX_LISTED_ASSETS},
+    piece::{ContextFile, HOME_FILES, INSTRUCTIONS, NOTES, Piece, Topic},
+    record::{Caller, Owner},
 };
-use workstead_files::{Files, Folder, Roots};
-use workstead_sandbox::{Gate, Spec};
-use workstead_store::Store;
+use workstead_files::{Access, Files, Folder, Roots};
+use workstead_sandbox::git_controlled;
 
-use crate::{App, Error, Result, project::INSTRUCTIONS_FILE};
+use crate::{App, Error, Result, config::Record, setup::Setup, tree};
+
+/// What a project's chats may write in the home of the agent that it is linked to.
+const WRITABLE_AT_HOME: &[&str] = &["MEMORY.md", "memory"];
+/// Absolute paths that mean a folder of the home, or under `project:/`, and never one of a repository.
+const FILING_FOLDERS: [&str; 2] = ["memory", "account-management"];
 
 #[derive(Clone)]
 pub(crate) struct Place {
-    project: Option<ProjectRecord>,
-    owner: Owner,
-    /// A real path.
-    folder: PathBuf,
-    /// Holds the assets and the commands' `HOME`.
-    record_folder: PathBuf,
-}
-
-#[derive(Clone, Copy)]
-enum Owner {
-    Project(ProjectId),
-    Agent(AgentId),
+    pub owner: Owner,
+    /// The working folder's real path.
+    pub folder: PathBuf,
+    pub record: Record,
+    /// The home of a project's agent.
+    linked_home: Option<PathBuf>,
 }
 
 impl App {
     /// Fails if the folder is gone: nothing runs elsewhere instead.
-    pub(crate) async fn place(&self, caller: &Caller, chat: &Chat) -> Result<Place> {
-        match (chat.project_id, chat.agent_id) {
-            (Some(id), _) => {
-                let project = self.project_record(caller, &id.to_string()).await?;
-                let folder = self.config.present_folder(caller, &project).ok_or_else(|| {
-                    let detail =
-                        format!("The folder of \"{}\" is missing. Put it back where it was.", project.name);
-                    Error::conflict("folder-missing", detail)
-                })?;
-                let record_folder = self.config.record_folder(caller, id.0);
-                Ok(Place { project: Some(project), owner: Owner::Project(id), folder, record_folder })
-            }
-            (None, Some(id)) => {
-                let home = self.config.home(caller);
+    pub(crate) fn place(&self, caller: &Caller, setup: &Setup) -> Result<Place> {
+        let home =
+            setup.agent.as_ref().map(|agent| (Owner::Agent(agent.id), self.config.home(caller, agent)));
+        let (owner, folder, linked_home) = match (&setup.project, home) {
+            (Some(project), home) => (
+                Owner::Project(project.id),
+                self.config.present_folder(caller, project)?,
+                home.map(|(_, home)| home),
+            ),
+            (None, Some((owner, home))) => {
                 fs::create_dir_all(&home)?;
-                let record_folder = self.config.record_folder(caller, id.0);
-                Ok(Place {
-                    project: None,
-                    owner: Owner::Agent(id),
-                    folder: home.canonicalize()?,
-                    record_folder,
-                })
+                (owner, home.canonicalize()?, None)
             }
             (None, None) => {
-                Err(Error::conflict("unbound", "This chat is in no project or home, so it is read-only."))
+                let detail = "This chat's project or agent was deleted, so it is read-only. Move it, or restore that from the trash.";
+                return Err(Error::conflict("unbound", detail));
             }
-        }
-    }
-
-    /// The tools, and a note for the model if the shell cannot be had.
-    pub(crate) fn toolbox(&self, caller: &Caller, place: &Place) -> Result<(Toolbox, Option<Note>)> {
-        let (mut tools, mut note) = (Toolbox::default(), None);
-        let assets = place.record_folder.join("assets");
-        if self.config.tools.filesystem {
-            let roots = Roots::new(Arc::new(Folder::open(&place.folder)?), &place.folder);
-            tools.add_file_tools(&roots.with_read_only("$ASSETS", Arc::new(place.assets()?), &assets));
-        }
-        if self.config.tools.code_execution {
-            match self.boundaries.availability() {
-                Ok(()) => {
-                    let gate = Arc::new(NetworkSetting {
-                        store: self.store.clone(),
-                        caller: *caller,
-                        owner: place.owner,
-                    });
-                    let spec = Spec {
-                        folder: place.folder.clone(),
-                        home: place.record_folder.join("home"),
-                        assets,
-                        gate,
-                    };
-                    tools.add(Bash { boundaries: Arc::clone(&self.boundaries), spec });
-                }
-                Err(why) => note = Some(prompt::shell_is_off(&why.to_string())),
-            }
-        }
-        Ok((tools, note))
+        };
+        Ok(Place { owner, folder, record: self.config.record(caller, owner.id()), linked_home })
     }
 }
 
 impl Place {
-    pub fn assets(&self) -> Result<Folder> {
-        let assets = self.record_folder.join("assets");
-        fs::create_dir_all(&assets)?;
-        Ok(Folder::open(&assets)?)
+    /// The pieces of context that lie in files. Home files come from the home, never from a project's folder.
+    pub fn pieces(&self) -> Result<Vec<Piece>> {
+        let working = Folder::open(&self.folder)?;
+        if self.owner.project().is_none() {
+            return read(&working, "", HOME_FILES);
+        }
+        let assets = tree::made(&self.record.assets())?;
+        let paths = tree::paths(&assets, "")?;
+        let total = paths.len();
+        let listed: Vec<_> = tree::entries(&assets, paths).take(MAX_LISTED_ASSETS).collect();
+
+        let mut pieces = vec![context::manifest(&listed, total)];
+        pieces.extend(read(&working, "", [INSTRUCTIONS])?);
+        pieces.extend(read(&Folder::open(&self.record.kept())?, "project:/", [NOTES])?);
+        if let Some(home) = &self.linked_home {
+            pieces.extend(read(
+                &tree::made(home)?,
+                "home:/",
+                HOME_FILES.into_iter().filter(|file| file.topic != Topic::Bootstrap),
+            )?);
+        }
+        Ok(pieces)
     }
 
-    pub fn system_prompt(&self) -> Result<String> {
-        let folder = &self.folder.display().to_string();
-        let Some(ProjectRecord { name, description, .. }) = &self.project else {
-            return Ok(prompt::system(Setting::Home { folder }));
-        };
-        // Working without instructions that are there would be working against them.
-        let unreadable =
-            |why| Error::invalid("bad-instructions", format!("The project's {INSTRUCTIONS_FILE}: {why}."));
-        let found = Folder::open(&self.folder)?
-            .read_text(INSTRUCTIONS_FILE, MAX_INSTRUCTIONS_BYTES)
-            .map_err(unreadable)?;
-        let instructions =
-            found.as_ref().map(|found| Instructions { text: &found.text, truncated: found.truncated });
-        Ok(prompt::system(Setting::Project { name, description, folder, instructions }))
+    /// `shown` are the notes and memory index that the model has before it.
+    pub fn file_tools(&self, reaches_home: bool, shown: &[&Piece]) -> Result<Toolbox> {
+        let (working, assets) = (Folder::open(&self.folder)?.guarding(git_controlled), self.record.assets());
+        let mut roots = Roots::new(Arc::new(working), &self.folder).with_read_only(
+            "$ASSETS",
+            Arc::new(tree::made(&assets)?),
+            &assets,
+        );
+        let mut filing = "";
+        if self.owner.project().is_some() {
+            roots = roots.with(
+                "project:",
+                Arc::new(Folder::open(&self.record.kept())?.keeping(&["assets"])),
+                Access::Write,
+            );
+            filing = "project:/";
+        }
+        if let Some(home) = self.linked_home.as_ref().filter(|_| reaches_home) {
+            roots = roots.with(
+                "home:",
+                Arc::new(tree::made(home)?.guarding(git_controlled)),
+                Access::WriteOnly(WRITABLE_AT_HOME),
+            );
+        }
+        for folder in FILING_FOLDERS {
+            roots = roots.with_alias(&format!("/{folder}"), &format!("{filing}{folder}"));
+        }
+        let shown: Vec<_> = shown.iter().map(|piece| (piece.source.as_str(), piece.text.as_str())).collect();
+        let mut tools = Toolbox::default();
+        tools.add_file_tools(&roots, &shown);
+        Ok(tools)
     }
 }
 
-/// Reads the setting for each connection, so that a change holds at once, for running commands too.
-struct NetworkSetting {
-    store: Store,
-    caller: Caller,
-    owner: Owner,
-}
-
-impl NetworkSetting {
-    async fn current(&self) -> Result<Option<Network>> {
-        let mut db = self.store.read().await?;
-        Ok(match self.owner {
-            Owner::Project(id) => {
-                db.project(&self.caller, &id.to_string()).await?.map(|project| project.network)
-            }
-            Owner::Agent(id) => {
-                db.agents(&self.caller).await?.iter().find(|agent| agent.id == id).map(|agent| agent.network)
-            }
-        })
-    }
-}
-
-#[async_trait]
-impl Gate for NetworkSetting {
-    async fn admits(&self, _host: &str, _port: u16) -> bool {
-        matches!(self.current().await, Ok(Some(Network::On)))
-    }
+/// A file that is there but cannot be read is an error: working without it could be working against it.
+fn read(folder: &Folder, root: &str, files: impl IntoIterator<Item = ContextFile>) -> Result<Vec<Piece>> {
+    let piece = |file: ContextFile| match folder.read_text(file.name, file.enough_bytes()) {
+        Ok(found) => file.piece(root, &found?.text).map(Ok),
+        Err(error) => Some(Err(Error::of_file(&format!("{root}{}", file.name), error))),
+    };
+    files.into_iter().filter_map(piece).collect()
 }

@@ -6,7 +6,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
-use workstead_core::{name, provider::Wire, record::Caller};
+use workstead_core::{id::ChatId, name, provider::Wire, record::Caller};
 use workstead_models::{self as models, PRESETS};
 use workstead_store::StoredProvider;
 
@@ -122,6 +122,11 @@ impl App {
         self.models_of(&found.ok_or_else(|| Error::not_found(format_args!("provider \"{provider}\"")))?).await
     }
 
+    pub(crate) async fn model(&self, caller: &Caller, model: &str, chat: ChatId) -> Result<models::Model> {
+        let (provider, name) = self.resolve_model(caller, model).await?;
+        Ok(self.models.model(&provider, name, &chat.to_string()))
+    }
+
     /// The provider that serves `provider/name`, with its key, and the name.
     pub(crate) async fn resolve_model<'m>(
         &self,
@@ -139,9 +144,9 @@ impl App {
         Ok((self.find_provider(caller, provider).await?.ok_or_else(missing)?, name))
     }
 
-    /// A model as a person typed it, tidied, if there is a provider for it.
+    /// A model as a person typed it, tidied, if there is a provider for it. Empty, which clears a choice, stays empty.
     pub(crate) async fn checked_model(&self, caller: &Caller, typed: Option<&str>) -> Result<Option<String>> {
-        let Some(typed) = typed else { return Ok(None) };
+        let Some(typed) = typed.filter(|typed| !typed.is_empty()) else { return Ok(typed.map(Into::into)) };
         let (provider, name) = self.resolve_model(caller, typed).await?;
         Ok(Some(format!("{}/{name}", provider.name)))
     }

@@ -43,7 +43,7 @@ impl App {
                 "The default model is set by `model` in workstead.toml or WORKSTEAD_MODEL. Change it there.";
             return Err(Error::conflict("from-environment", detail));
         }
-        let model = self.checked_model(caller, Some(&change.model)).await?;
+        let model = self.checked_model(caller, Some(&change.model)).await?.filter(|model| !model.is_empty());
         self.store.write().await?.put_setting(caller.org, DEFAULT_MODEL, model.as_deref()).await?;
         Ok(Settings { model, model_fixed: false })
     }

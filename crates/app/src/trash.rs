@@ -1,67 +1,80 @@
-//! Deleting, which can be taken back for a while.
+//! The trash, from which what was deleted can be restored for a while.
 
-use std::fs;
+use std::{fs, io, path::Path};
 
-use jiff::SignedDuration;
+use uuid::Uuid;
 use workstead_core::{
     id::ChatId,
-    record::{Caller, Chat, Cursor, Trashed},
+    record::{Caller, Cursor},
+    trash::{KEPT_FOR, Remains, Trashed},
 };
-use workstead_store::{ChatChange, PurgedChat};
 
-use crate::{App, Page, Paging, Result, attachment, blocking, chat::no_such_chat, feed::Change, now};
-
-const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 30);
+use crate::{App, Error, Page, Paging, Result, attachment, blocking, feed::Change, now};
 
 impl App {
-    /// Stops the chat's run and moves it to the trash. No folder is touched.
-    pub async fn delete_chat(&self, caller: &Caller, id: ChatId) -> Result<()> {
-        loop {
-            if let Some(run) = self.chat(caller, id).await?.active_run_id {
-                self.stop_run(caller, run).await?;
-            }
-            let mut db = self.store.begin().await?;
-            db.update_chat(caller, id, ChatChange::default()).await?;
-            // With the chat locked, no message can start a run between this look and the deletion.
-            if db.chat(caller, id).await?.ok_or_else(no_such_chat)?.active_run_id.is_none() {
-                db.set_chat_deleted(caller, id, Some(now())).await?;
-                db.commit().await?;
-                self.live.announce(caller, Change::Chat { id });
-                return Ok(());
-            }
-        }
-    }
-
     pub async fn trash(&self, caller: &Caller, paging: &Paging) -> Result<Page<Trashed>> {
         let items = self.store.read().await?.trash(caller, paging.cursor()?, paging.rows()).await?;
-        Ok(paging.page(items, |item| Cursor::new(item.deleted_at, item.id.0)))
+        Ok(paging.page(items, |item| Cursor::new(item.deleted_at, item.id)))
     }
 
-    pub async fn restore(&self, caller: &Caller, id: ChatId) -> Result<Chat> {
-        self.store.write().await?.set_chat_deleted(caller, id, None).await?;
-        let chat = self.chat(caller, id).await?;
-        self.live.announce(caller, Change::Chat { id });
-        Ok(chat)
+    /// A project or agent whose name has been taken meanwhile comes back under a numbered one.
+    pub async fn restore(&self, caller: &Caller, id: Uuid) -> Result<Trashed> {
+        let mut db = self.store.begin_in(caller).await?;
+        let (mut item, remains) =
+            db.trashed(caller, id).await?.ok_or_else(|| Error::not_found("such item in the trash"))?;
+        db.take_from_trash(caller, id).await?;
+        match remains {
+            Remains::Chat => {
+                db.set_chat_deleted(caller, ChatId(id), None).await?;
+                db.commit().await?;
+                self.live.announce(caller, Change::Chat { id: ChatId(id) });
+            }
+            Remains::Project(project) => item.name = self.restore_project(caller, db, project).await?,
+            Remains::Agent(agent) => item.name = self.restore_agent(caller, db, agent).await?,
+            Remains::File { tree, path } => {
+                // Copying may take long, so it happens outside the transaction, which is rolled back.
+                drop(db);
+                self.restore_file(caller, id, &tree, &path).await?;
+            }
+        }
+        Ok(item)
     }
 
     /// Removes for good what has been in the trash long enough, and tokens that have expired.
     pub async fn tidy(&self) -> Result<()> {
         self.store.write().await?.delete_expired_tokens(now()).await?;
-        let purged = self.store.write().await?.purge_chats(now() - KEPT_FOR).await?;
-        for PurgedChat { id, org, workspace } in purged {
-            self.blobs.remove_all(org, id).await?;
-            let records = self.config.records(workspace);
-            blocking(move || {
-                for record in fs::read_dir(records).into_iter().flatten() {
-                    let copies = record?.path().join("assets").join(attachment::folder(id));
-                    if copies.exists() {
-                        fs::remove_dir_all(copies)?;
-                    }
-                }
-                Ok(())
-            })
-            .await?;
+        let old = self.store.read().await?.old_trash(now() - KEPT_FOR).await?;
+        for (id, user) in old {
+            let caller = self.store.read().await?.member(user).await?;
+            self.purge(&caller, id).await?;
         }
         Ok(())
+    }
+
+    /// Every path that it removes is named by the item's id, so a linked folder cannot be among them.
+    async fn purge(&self, caller: &Caller, id: Uuid) -> Result<()> {
+        let mut db = self.store.begin_in(caller).await?;
+        if !db.take_from_trash(caller, id).await? {
+            return Ok(());
+        }
+        let chats = db.purge_chats(caller, id).await?;
+        db.commit().await?;
+        for chat in &chats {
+            self.blobs.remove_all(caller.org, *chat).await?;
+        }
+        let (own, records) = (self.config.all_that_belongs_to(caller, id), self.config.records(caller));
+        blocking(move || {
+            let copies = chats.into_iter().flat_map(|chat| attachment::copies(&records, chat));
+            Ok(own.into_iter().chain(copies).try_for_each(|path| remove(&path))?)
+        })
+        .await
+    }
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
     }
 }

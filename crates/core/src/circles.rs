@@ -10,7 +10,7 @@ pub const MAX_STEPS: usize = 1_000;
 const MAX_PERIOD: usize = 4;
 pub const FAILING_ROUNDS: usize = 5;
 /// Higher, since waiting for something by asking again is fair work.
-pub const IDLE_ROUNDS: usize = 20;
+pub const IDLE_ROUNDS: usize = 10;
 
 /// The steps since a person last spoke. A step is one reply's calls with their results.
 #[derive(Debug, Default)]

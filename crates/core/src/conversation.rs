@@ -4,10 +4,11 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 
 use crate::{
     circles::Steps,
-    event::{Body, Compaction, Event, Message, Note, ToolResult, standing},
+    event::{Attachment, Body, Compaction, Event, Message, Prompt, ToolResult, standing},
     id::{RunId, Seq},
+    piece::{Piece, Topic},
     prompt,
-    turn::{Call, Content, Finish, Reply, Turn},
+    turn::{Blob, Call, Content, Finish, Reply, Turn},
 };
 
 /// The origin of turns that a compaction made, which lie before all others.
@@ -17,7 +18,7 @@ const BEFORE_ALL: Seq = 0;
 #[derive(Debug, Default)]
 pub struct Conversation {
     last_seq: Seq,
-    system: Option<String>,
+    prompt: Option<(Seq, Prompt)>,
     turns: Vec<Arc<Turn>>,
     /// For each turn, the event that it came from. Results share their reply's.
     origins: Vec<Seq>,
@@ -26,7 +27,11 @@ pub struct Conversation {
     queued: Vec<Message>,
     /// The message that began the work at hand, and those that were queued behind it.
     request: Vec<(Seq, Message)>,
-    notes: BTreeMap<String, String>,
+    /// The latest word on each topic, from the prompt or a note.
+    told: BTreeMap<Topic, Piece>,
+    notes: Vec<Piece>,
+    /// By origin, what the turns that hold notes are without them: a person's message, or nothing.
+    without_notes: BTreeMap<Seq, Option<Arc<Turn>>>,
     /// The run that made the last turn, and how that turn ended if it was a reply.
     last: Option<(RunId, Option<Finish>)>,
     steps: Steps,
@@ -67,7 +72,7 @@ impl Conversation {
         match &event.body {
             Body::Message(message) => self.on_message(event, message),
             Body::Queued(message) => self.queued.push(Message { queued: Some(event.seq), ..message.clone() }),
-            Body::Prompt { text } => self.system = Some(text.clone()),
+            Body::Prompt(prompt) => self.on_prompt(event, prompt),
             Body::Note(note) => self.on_note(event, note),
             Body::Reply(reply) => self.on_reply(event, reply),
             Body::Result(result) => self.on_result(result),
@@ -102,20 +107,37 @@ impl Conversation {
     }
 
     /// Absent before the first run and after a compaction.
-    pub fn system(&self) -> Option<&str> {
-        self.system.as_deref()
+    pub fn prompt(&self) -> Option<(Seq, &Prompt)> {
+        self.prompt.as_ref().map(|(seq, prompt)| (*seq, prompt))
+    }
+
+    pub fn system(&self) -> &str {
+        self.prompt.as_ref().map_or("", |(_, prompt)| &prompt.text)
+    }
+
+    /// The notes that the turns hold, oldest first.
+    pub fn notes(&self) -> impl Iterator<Item = &Piece> {
+        self.notes.iter()
     }
 
     pub fn turns(&self) -> &[Arc<Turn>] {
         &self.turns
     }
 
+    pub fn is_summarized(&self) -> bool {
+        self.origins.first() == Some(&BEFORE_ALL)
+    }
+
     pub fn queued(&self) -> &[Message] {
         &self.queued
     }
 
-    pub fn is_news(&self, note: &Note) -> bool {
-        self.notes.get(&note.topic) != Some(&note.text)
+    pub(crate) fn told(&self, topic: Topic) -> Option<&Piece> {
+        self.told.get(&topic)
+    }
+
+    pub(crate) fn all_told(&self) -> impl Iterator<Item = &Piece> {
+        self.told.values()
     }
 
     pub fn steps(&self) -> &Steps {
@@ -153,17 +175,41 @@ impl Conversation {
         self.last = Some((event.run_id, None));
     }
 
-    /// A note joins a message that has not been sent yet, since some models need the roles to alternate.
-    fn on_note(&mut self, event: &Event, note: &Note) {
-        self.close_calls();
-        self.notes.insert(note.topic.clone(), note.text.clone());
-        let tagged = prompt::tagged("note", &note.text);
-        let is_fresh = self.last == Some((event.run_id, None));
-        match self.turns.last_mut().filter(|_| is_fresh).map(Arc::make_mut) {
-            Some(Turn::User { text, .. }) => *text = format!("{tagged}\n\n{text}"),
-            _ => self.push(event.seq, Turn::User { text: tagged, images: Vec::new() }),
+    /// Earlier notes go, so that a chat whose agent was unlinked holds nothing of that agent's files.
+    fn on_prompt(&mut self, event: &Event, prompt: &Prompt) {
+        for (origin, turn) in mem::take(&mut self.without_notes) {
+            match (self.origins.binary_search(&origin), turn) {
+                (Ok(at), Some(turn)) => self.turns[at] = turn,
+                (Ok(at), None) => drop((self.turns.remove(at), self.origins.remove(at))),
+                (Err(_), _) => {}
+            }
         }
+        self.notes.clear();
+        self.told = prompt.pieces.iter().map(|piece| (piece.topic, piece.clone())).collect();
+        self.prompt = Some((event.seq, prompt.clone()));
+    }
+
+    /// A note joins a message that has not been sent yet, since some models need the roles to alternate.
+    fn on_note(&mut self, event: &Event, note: &Piece) {
+        self.close_calls();
+        let told = prompt::note(note);
+        let is_fresh = self.last == Some((event.run_id, None));
         self.last = Some((event.run_id, None));
+        // That one is a turn of the conversation like any other, and no state to keep current.
+        if note.topic == Topic::Resume {
+            return self.push(event.seq, Turn::User { text: told, images: Vec::new() });
+        }
+        self.told.insert(note.topic, note.clone());
+        self.notes.push(note.clone());
+        if let (true, Some(turn), Some(&origin)) = (is_fresh, self.turns.last_mut(), self.origins.last())
+            && let Turn::User { text, images } = &**turn
+        {
+            let joined = Arc::new(Turn::User { text: format!("{told}\n\n{text}"), images: images.clone() });
+            self.without_notes.entry(origin).or_insert(Some(mem::replace(turn, joined)));
+        } else {
+            self.without_notes.insert(event.seq, None);
+            self.push(event.seq, Turn::User { text: told, images: Vec::new() });
+        }
     }
 
     fn on_reply(&mut self, event: &Event, reply: &Reply) {
@@ -214,22 +260,28 @@ impl Conversation {
         self.request.splice(..0, compaction.request.iter().map(|message| (BEFORE_ALL, message.clone())));
         self.tokens = self.turns.iter().map(|turn| estimate(turn)).sum();
         // The cache is lost anyway, so the prompt and the notes start afresh.
-        self.system = None;
-        self.notes.clear();
+        self.prompt = None;
         self.last = None;
     }
 }
 
 fn user_turn(message: &Message) -> Turn {
-    let images = message.attachments.iter().filter_map(crate::event::Attachment::image).collect();
+    let images = message.attachments.iter().filter_map(Attachment::image).collect();
     Turn::User { text: prompt::message(message), images }
 }
 
 pub(crate) const BYTES_PER_TOKEN: u64 = 4;
 const IMAGE_TOKENS: u64 = 1_500;
+/// A scan has up to ten pages.
+const SCAN_TOKENS: u64 = 5 * IMAGE_TOKENS;
+
+/// A rough count of a text's tokens.
+pub fn tokens_in(text: &str) -> u64 {
+    (text.len() as u64).div_ceil(BYTES_PER_TOKEN)
+}
 
 /// A rough count of a turn's tokens.
-pub(crate) fn estimate(turn: &Turn) -> u64 {
+pub fn estimate(turn: &Turn) -> u64 {
     let bytes = match turn {
         Turn::User { text, .. } | Turn::Result { text, .. } => text.len(),
         Turn::Assistant { parts, .. } => parts
@@ -240,5 +292,6 @@ pub(crate) fn estimate(turn: &Turn) -> u64 {
             })
             .sum(),
     };
-    bytes as u64 / BYTES_PER_TOKEN + turn.images().len() as u64 * IMAGE_TOKENS
+    let seen = |blob: &Blob| if blob.media_type == "application/pdf" { SCAN_TOKENS } else { IMAGE_TOKENS };
+    bytes as u64 / BYTES_PER_TOKEN + turn.images().iter().map(seen).sum::<u64>()
 }

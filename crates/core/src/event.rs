@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    id::{RunId, Seq},
+    id::{AgentId, RunId, Seq},
+    piece::Piece,
     run::Outcome,
     turn::{Blob, Reply, Usage},
 };
@@ -33,11 +34,10 @@ pub enum Body {
     Started {
         model: String,
     },
-    /// The system prompt from here on.
-    Prompt {
-        text: String,
-    },
-    Note(Note),
+    /// The system prompt from here on. It supersedes all earlier notes.
+    Prompt(Prompt),
+    /// Something that the model is told without changing the system prompt, which would break its cache.
+    Note(Piece),
     Reply(Reply),
     Result(ToolResult),
     Retrying(Retrying),
@@ -78,12 +78,13 @@ impl Attachment {
     }
 }
 
-/// Something that the model is told without changing the system prompt, which would break its cache.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Note {
-    /// A later note on the same topic supersedes this one.
-    pub topic: String,
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Prompt {
     pub text: String,
+    /// What it was made of.
+    pub pieces: Vec<Piece>,
+    /// The agent that it was made for.
+    pub agent: Option<AgentId>,
 }
 
 /// The answer to a call of the latest reply.
@@ -93,6 +94,9 @@ pub struct ToolResult {
     pub call_id: String,
     pub text: String,
     pub is_error: bool,
+    /// A crash or a stop came between the call and its result, so its outcome is unknown.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
     pub images: Vec<Blob>,
     /// Unified hunks of what changed, for people. The model is not sent them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -106,7 +110,7 @@ impl ToolResult {
     pub fn unknown(call_id: String) -> Self {
         let text = "This call was interrupted and its outcome is unknown: it may have run in full, in part or \
                     not at all. Check the current state before you repeat it.";
-        Self { call_id, text: text.into(), is_error: true, ..Self::default() }
+        Self { call_id, text: text.into(), is_error: true, interrupted: true, ..Self::default() }
     }
 }
 

@@ -2,13 +2,18 @@
 
 pub mod circles;
 pub mod compaction;
+pub mod context;
 pub mod conversation;
 pub mod event;
 pub mod id;
+pub mod mode;
 pub mod name;
+pub mod piece;
 pub mod prompt;
 pub mod provider;
 pub mod record;
 pub mod retry;
 pub mod run;
+pub mod tools;
+pub mod trash;
 pub mod turn;

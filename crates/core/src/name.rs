@@ -5,6 +5,8 @@ use unicode_segmentation::UnicodeSegmentation;
 pub const MAX_NAME_CHARS: usize = 100;
 pub const MAX_TITLE_CHARS: usize = 200;
 pub const MAX_DESCRIPTION_CHARS: usize = 2_000;
+/// For a goal, guardrails, and a mode's prompt.
+pub const MAX_BRIEF_CHARS: usize = 20_000;
 const MAX_SLUG_BYTES: usize = 64;
 const MAX_FILE_NAME_BYTES: usize = 255;
 const TITLE_GRAPHEMES: usize = 60;
@@ -32,6 +34,8 @@ pub enum NameError {
     Model(String),
     #[error("A provider's name is made of lower-case letters, digits and hyphens, such as my-server.")]
     Provider,
+    #[error("An avatar is one emoji or letter.")]
+    Avatar,
 }
 
 /// Checks one line that a person typed, and trims it. `what` names it in errors.
@@ -48,25 +52,33 @@ pub fn line<'a>(what: &'static str, text: &'a str, max_chars: usize) -> Result<&
     }
 }
 
-pub fn description(text: &str) -> Result<String, NameError> {
-    let text = text.trim().replace("\r\n", "\n");
-    if text.chars().nth(MAX_DESCRIPTION_CHARS).is_some() {
-        Err(NameError::TooLong("description", MAX_DESCRIPTION_CHARS))
+/// Checks text that may have several lines or none, and tidies it.
+pub fn prose(what: &'static str, text: &str, max_chars: usize) -> Result<String, NameError> {
+    let text = text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    if text.chars().nth(max_chars).is_some() {
+        Err(NameError::TooLong(what, max_chars))
     } else if text.contains('\0') {
-        Err(NameError::Control("description"))
+        Err(NameError::Control(what))
     } else {
         Ok(text)
     }
 }
 
-/// A project's name, checked, with the slug that stands for it in paths and addresses.
+pub fn avatar(typed: &str) -> Result<String, NameError> {
+    let typed = typed.trim();
+    let is_one =
+        typed.graphemes(true).nth(1).is_none() && typed.len() <= 64 && !typed.contains(char::is_control);
+    if is_one { Ok(typed.into()) } else { Err(NameError::Avatar) }
+}
+
+/// The name of a project, an agent or a mode, checked, with the slug that stands for it in paths and addresses.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ProjectName {
+pub struct Name {
     pub name: String,
     pub slug: String,
 }
 
-impl ProjectName {
+impl Name {
     pub fn parse(typed: &str) -> Result<Self, NameError> {
         let name = line("name", typed, MAX_NAME_CHARS)?;
         match slug(name).as_str() {
@@ -74,6 +86,18 @@ impl ProjectName {
             "home" => Err(NameError::Reserved),
             slug => Ok(Self { name: name.into(), slug: slug.into() }),
         }
+    }
+
+    /// For when nobody can be asked: valid names that resemble `wish`, with ever different slugs, best first.
+    pub fn like(wish: &str) -> impl Iterator<Item = Self> + use<> {
+        let short = slug(wish);
+        let stem = match line("name", wish, MAX_NAME_CHARS / 2) {
+            _ if short.is_empty() => "Untitled".into(),
+            Ok(name) if short.len() <= MAX_SLUG_BYTES / 2 => name.into(),
+            _ => short[..short.len().min(MAX_SLUG_BYTES / 2)].to_owned(),
+        };
+        let numbered = (2..u32::MAX).map(move |number| format!("{stem} {number}"));
+        [wish.to_owned()].into_iter().chain(numbered).filter_map(|name| Self::parse(&name).ok())
     }
 }
 

@@ -1,74 +1,68 @@
-//! The text that Workstead itself gives a model.
+//! Turns pieces and messages into the text that a model reads.
 
 use std::fmt::Write;
 
-use jiff::civil::Date;
-
-use crate::event::{Message, Note};
-
-/// How an agent works when nothing else tells it.
-const STANCE: &str = include_str!("stance.md");
-
-/// How much of an `AGENTS.md` goes into the prompt.
-pub const MAX_INSTRUCTIONS_BYTES: usize = 64 * 1024;
+use crate::{
+    event::Message,
+    piece::{Piece, Timing, Topic},
+};
 
 /// The tags that structure a prompt. Text placed inside one can neither close it nor open another.
-const TAGS: [&str; 6] = ["project_context", "instructions", "note", "attachment", "summary", "transcript"];
+const TAGS: [&str; 15] = [
+    "project_context",
+    "notes",
+    "assets",
+    "agent",
+    "soul",
+    "identity",
+    "primary_user",
+    "memory",
+    "bootstrap",
+    "instructions",
+    "mode",
+    "note",
+    "attachment",
+    "summary",
+    "transcript",
+];
 
-/// Where a chat takes place.
-#[derive(Debug, Clone, Copy)]
-pub enum Setting<'a> {
-    Home { folder: &'a str },
-    Project { name: &'a str, description: &'a str, folder: &'a str, instructions: Option<Instructions<'a>> },
+/// `pieces` are in the order of their topics.
+pub fn system(pieces: &[Piece]) -> String {
+    let (project, rest) = pieces.split_at(pieces.partition_point(|piece| piece.topic < Topic::Stance));
+    let project: Vec<_> = project.iter().map(piece).collect();
+    let block = (!project.is_empty())
+        .then(|| format!("<project_context>\n{}\n</project_context>", project.join("\n")));
+    block.into_iter().chain(rest.iter().map(piece)).collect::<Vec<_>>().join("\n\n")
 }
 
-/// A project's `AGENTS.md`.
-#[derive(Debug, Clone, Copy)]
-pub struct Instructions<'a> {
-    pub text: &'a str,
-    pub truncated: bool,
-}
-
-pub fn system(setting: Setting<'_>) -> String {
-    match setting {
-        Setting::Home { folder } => {
-            format!(
-                "{STANCE}\nThis chat is in no project. Your working directory is your home: {}",
-                inert(folder)
-            )
+/// A piece that is sent along with a message.
+pub fn note(news: &Piece) -> String {
+    let text = match news.topic.timing() {
+        _ if news.text.is_empty() => {
+            format!("What you were told of {} no longer holds.", inert(&news.source))
         }
-        Setting::Project { name, description, folder, instructions } => {
-            let facts = [("Name", name), ("Description", description), ("Working directory", folder)];
-            let facts = facts.iter().filter(|(_, value)| !value.is_empty());
-            let facts: Vec<_> = facts.map(|(label, value)| format!("{label}: {value}")).collect();
-            let mut prompt = format!("{}\n\n{STANCE}", tagged("project_context", &facts.join("\n")));
-            if let Some(Instructions { text, truncated }) =
-                instructions.filter(|found| !found.text.trim().is_empty())
-            {
-                prompt += "\nFollow the project's instructions, from its AGENTS.md:\n";
-                prompt += &tagged("instructions", text.trim());
-                if truncated {
-                    prompt += "\nThat is only the start of the file. Read the rest before you begin.";
-                }
-            }
-            prompt
-        }
-    }
+        Timing::Note => piece(news),
+        _ => format!("This is new, and replaces any earlier version:\n{}", piece(news)),
+    };
+    format!("<note>\n{text}\n</note>")
 }
 
-pub fn today(date: Date) -> Note {
-    Note { topic: "date".into(), text: format!("Today is {}.", date.strftime("%A, %Y-%m-%d")) }
-}
-
-/// For a run that takes up an answer which was stopped or cut off.
-pub fn go_on() -> Note {
-    Note { topic: "resume".into(), text: "Your last answer was cut short. Go on from where it ends.".into() }
-}
-
-pub fn shell_is_off(reason: &str) -> Note {
-    Note {
-        topic: "shell".into(),
-        text: format!("You have no shell. If the task needs one, tell the person: {reason}"),
+pub fn piece(piece: &Piece) -> String {
+    let cut = piece.cut.as_ref().map(|cut| format!("\n[{cut}]")).unwrap_or_default();
+    let text = inert(&piece.text) + &cut;
+    let from_file = |tag| format!("<{tag} source=\"{}\">\n{text}\n</{tag}>", piece.source);
+    match piece.topic {
+        Topic::Notes => from_file("notes"),
+        Topic::Assets => from_file("assets"),
+        Topic::Soul => from_file("soul"),
+        Topic::Identity => from_file("identity"),
+        Topic::PrimaryUser => from_file("primary_user"),
+        Topic::Memory => from_file("memory"),
+        Topic::Bootstrap => from_file("bootstrap"),
+        Topic::Instructions => format!("Follow the project's instructions:\n{}", from_file("instructions")),
+        Topic::Agent => tagged("agent", &piece.text),
+        Topic::Mode => tagged("mode", &piece.text),
+        Topic::Project | Topic::Stance | Topic::Guide | Topic::Date | Topic::Shell | Topic::Resume => text,
     }
 }
 

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::id::{AgentId, ChatId, OrgId, ProjectId, RunId, UserId, WorkspaceId};
+use crate::{
+    id::{AgentId, ChatId, OrgId, ProjectId, RunId, Seq, UserId, WorkspaceId},
+    name::Name,
+    tools::Switches,
+};
 
 /// Who is asking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,25 +33,91 @@ pub enum Network {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Agent {
     pub id: AgentId,
     pub slug: String,
     pub name: String,
+    /// An emoji, or empty.
+    pub avatar: String,
+    pub goal: String,
+    pub guardrails: String,
+    /// Null follows the default model.
+    pub model: Option<String>,
     /// For the chats in its home.
     pub network: Network,
+    /// For the chats in its home.
+    pub tools: Switches,
+    /// Its home is Home, and it cannot be deleted.
+    pub is_first: bool,
+    /// New chats start in its home.
+    pub is_default: bool,
+}
+
+impl Agent {
+    pub fn new(id: AgentId, Name { name, slug }: Name) -> Self {
+        let (avatar, goal, guardrails, model, network, tools) = Default::default();
+        Self {
+            id,
+            slug,
+            name,
+            avatar,
+            goal,
+            guardrails,
+            model,
+            network,
+            tools,
+            is_first: false,
+            is_default: false,
+        }
+    }
 }
 
 /// A project as it is stored.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProjectRecord {
     pub id: ProjectId,
-    /// Fixed when the project is made, as it names the folder.
+    /// It stays through a rename.
     pub slug: String,
     pub name: String,
     pub description: String,
-    /// The real path of a folder that was linked rather than made.
-    pub linked_folder: Option<PathBuf>,
+    /// A name under the projects' root, or the real path of a folder that was linked.
+    pub folder: PathBuf,
     pub network: Network,
+    /// With none, the project is a blank slate.
+    pub agent: Option<AgentId>,
+    pub tools: Switches,
+    pub archived: bool,
+}
+
+impl ProjectRecord {
+    pub fn new(id: ProjectId, Name { name, slug }: Name, folder: PathBuf) -> Self {
+        let (description, network, agent, tools, archived) = Default::default();
+        Self { id, slug, name, description, folder, network, agent, tools, archived }
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.folder.is_absolute()
+    }
+}
+
+/// A tree of files that people reach, with the id or slug of its project or agent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tree {
+    /// A project's working folder.
+    Working(String),
+    /// What tools know as `project:/`.
+    Kept(String),
+    Assets(String),
+    Home(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct FileEntry {
+    pub path: String,
+    /// In bytes.
+    pub size: u64,
 }
 
 /// How much a project has been used.
@@ -63,11 +133,17 @@ pub struct Chat {
     pub id: ChatId,
     pub title: String,
     pub project_id: Option<ProjectId>,
-    /// The agent in whose home it takes place, if it is in no project.
+    /// The agent in whose home it takes place, if it is in no project. With neither, it is unbound and read-only.
     pub agent_id: Option<AgentId>,
     pub status: String,
-    /// Null follows the default model.
+    /// A mode's id.
+    pub mode: String,
+    pub tools: Switches,
+    /// Null follows the mode's model, else the agent's, else the default.
     pub model: Option<String>,
+    /// Where the log ended at the last reload.
+    #[serde(skip)]
+    pub reloaded_at: Seq,
     pub active_run_id: Option<RunId>,
     /// It has had no message yet.
     pub empty: bool,
@@ -77,14 +153,33 @@ pub struct Chat {
     pub updated_at: Timestamp,
 }
 
-/// Something deleted that can still be restored.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Trashed {
-    pub id: ChatId,
-    pub name: String,
-    #[schema(value_type = String, format = DateTime)]
-    pub deleted_at: Timestamp,
+/// What a chat is in: a project, or an agent's home.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    Project(ProjectId),
+    Agent(AgentId),
+}
+
+impl Owner {
+    pub fn id(self) -> Uuid {
+        match self {
+            Self::Project(ProjectId(id)) | Self::Agent(AgentId(id)) => id,
+        }
+    }
+
+    pub fn project(self) -> Option<ProjectId> {
+        if let Self::Project(id) = self { Some(id) } else { None }
+    }
+
+    pub fn agent(self) -> Option<AgentId> {
+        if let Self::Agent(id) = self { Some(id) } else { None }
+    }
+}
+
+impl Chat {
+    pub fn owner(&self) -> Option<Owner> {
+        self.project_id.map(Owner::Project).or(self.agent_id.map(Owner::Agent))
+    }
 }
 
 /// A place in a list that is sorted newest first.

@@ -23,7 +23,7 @@ const PROXIES: &str = "HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy a
 const PROXY_EXCEPTIONS: &str = "NO_PROXY no_proxy";
 
 /// Nobody is there to answer a prompt, close an editor or page.
-const UNATTENDED: [(&str, &str); 10] = [
+const UNATTENDED: [(&str, &str); 12] = [
     ("TERM", "dumb"),
     ("NO_COLOR", "1"),
     ("PAGER", "cat"),
@@ -32,6 +32,9 @@ const UNATTENDED: [(&str, &str); 10] = [
     ("GIT_EDITOR", "true"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("PIP_NO_INPUT", "1"),
+    // A check for updates would ask for the network on behalf of a command that does not need it.
+    ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+    ("NPM_CONFIG_UPDATE_NOTIFIER", "false"),
     ("PYTHONUNBUFFERED", "1"),
     ("DEBIAN_FRONTEND", "noninteractive"),
 ];

@@ -7,7 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::{Serialize, de::DeserializeOwned};
-use workstead_app::attachment::MAX_ATTACHMENT_BYTES;
+use workstead_app::{attachment::MAX_ATTACHMENT_BYTES, file::MAX_FILE_BYTES};
 
 use crate::{MAX_BODY_BYTES, Problem, problem::Result};
 
@@ -22,11 +22,9 @@ impl<S: Send + Sync> FromRequest<S> for Body {
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         Bytes::from_request(request, state).await.map(Self).map_err(|refusal| match refusal.status() {
             status @ StatusCode::PAYLOAD_TOO_LARGE => {
-                let (body, file) = (MAX_BODY_BYTES >> 20, MAX_ATTACHMENT_BYTES >> 20);
-                let detail = format!(
-                    "That is too large. A request may have {body} MB, and an attached file {file} MB."
-                );
-                Problem::new(status, "too-large", detail)
+                let [body, attachment, file] = [MAX_BODY_BYTES, MAX_ATTACHMENT_BYTES, MAX_FILE_BYTES].map(|bytes| bytes >> 20);
+let detail = format!("That is too large. A request may have {body} MB, an attached file {attachment} MB, and any other file {file} MB.");
+Problem::new(status, "too-large", detail)
             }
             status => Problem::new(status, "invalid", refusal.body_text()),
         })

@@ -1,4 +1,5 @@
--- One schema for SQLite and PostgreSQL, so only TEXT and BIGINT. Times are Unix milliseconds.
+-- One schema for SQLite and PostgreSQL, so only TEXT and BIGINT. Times are Unix milliseconds,
+-- flags are 0 or 1, and `tools` is the JSON of a layer's exceptions.
 
 CREATE TABLE organizations (
     id         TEXT PRIMARY KEY,
@@ -16,7 +17,8 @@ CREATE UNIQUE INDEX users_one_install_owner ON users (owns_install) WHERE owns_i
 CREATE TABLE workspaces (
     id       TEXT PRIMARY KEY,
     org_id   TEXT NOT NULL REFERENCES organizations (id),
-    owner_id TEXT NOT NULL UNIQUE REFERENCES users (id)
+    owner_id TEXT NOT NULL UNIQUE REFERENCES users (id),
+    tools    TEXT NOT NULL DEFAULT '{}'
 );
 
 CREATE TABLE tokens (
@@ -50,25 +52,50 @@ CREATE TABLE agents (
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
     slug         TEXT NOT NULL,
     name         TEXT NOT NULL,
+    avatar       TEXT NOT NULL,
+    goal         TEXT NOT NULL,
+    guardrails   TEXT NOT NULL,
+    model        TEXT,
     network      TEXT NOT NULL,
-    created_at   BIGINT NOT NULL,
+    tools        TEXT NOT NULL,
+    is_first     BIGINT NOT NULL,
+    is_default   BIGINT NOT NULL,
     UNIQUE (workspace_id, slug)
 );
 
+CREATE TABLE modes (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    name         TEXT NOT NULL,
+    description  TEXT NOT NULL,
+    prompt       TEXT NOT NULL,
+    model        TEXT,
+    tools        TEXT NOT NULL,
+    -- A deleted mode stays for the chats that have it, which would otherwise gain tools.
+    is_deleted   BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX modes_by_workspace ON modes (workspace_id);
+
 CREATE TABLE projects (
-    id            TEXT PRIMARY KEY,
-    org_id        TEXT NOT NULL REFERENCES organizations (id),
-    workspace_id  TEXT NOT NULL REFERENCES workspaces (id),
-    slug          TEXT NOT NULL,
-    name          TEXT NOT NULL,
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    slug         TEXT NOT NULL,
+    name         TEXT NOT NULL,
     -- The slug of the current name, which differs from `slug` after a rename.
-    name_slug     TEXT NOT NULL,
-    description   TEXT NOT NULL,
-    linked_folder TEXT UNIQUE,
-    network       TEXT NOT NULL,
-    created_at    BIGINT NOT NULL,
+    name_slug    TEXT NOT NULL,
+    description  TEXT NOT NULL,
+    -- A name under the projects' root, or the absolute path of a linked folder.
+    folder       TEXT NOT NULL,
+    network      TEXT NOT NULL,
+    agent_id     TEXT REFERENCES agents (id) ON DELETE SET NULL,
+    tools        TEXT NOT NULL,
+    archived     BIGINT NOT NULL,
+    created_at   BIGINT NOT NULL,
     UNIQUE (workspace_id, slug),
-    UNIQUE (workspace_id, name_slug)
+    UNIQUE (workspace_id, name_slug),
+    UNIQUE (workspace_id, folder)
 );
 
 CREATE TABLE chats (
@@ -77,17 +104,34 @@ CREATE TABLE chats (
     workspace_id TEXT NOT NULL REFERENCES workspaces (id),
     project_id   TEXT REFERENCES projects (id),
     agent_id     TEXT REFERENCES agents (id),
+    -- The deleted project or agent that an unbound chat goes back to if that is restored.
+    unbound_from TEXT,
     title        TEXT,
     status       TEXT NOT NULL,
+    mode         TEXT NOT NULL,
     model        TEXT,
+    tools        TEXT NOT NULL,
+    reloaded_at  BIGINT NOT NULL DEFAULT 0,
     created_at   BIGINT NOT NULL,
     updated_at   BIGINT NOT NULL,
     deleted_at   BIGINT
 );
 CREATE INDEX chats_by_workspace ON chats (workspace_id, updated_at, id) WHERE deleted_at IS NULL;
-CREATE INDEX chats_by_project ON chats (project_id, updated_at, id) WHERE deleted_at IS NULL;
-CREATE INDEX chats_by_agent ON chats (agent_id, updated_at, id) WHERE deleted_at IS NULL;
-CREATE INDEX chats_in_trash ON chats (deleted_at) WHERE deleted_at IS NOT NULL;
+CREATE INDEX chats_by_project ON chats (project_id, deleted_at, updated_at, id) WHERE project_id IS NOT NULL;
+CREATE INDEX chats_by_agent ON chats (agent_id, deleted_at, updated_at, id) WHERE agent_id IS NOT NULL;
+CREATE INDEX chats_unbound ON chats (org_id, updated_at, id) WHERE unbound_from IS NOT NULL;
+
+CREATE TABLE trash (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id),
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    name         TEXT NOT NULL,
+    -- JSON: what it takes to restore it.
+    remains      TEXT NOT NULL,
+    deleted_at   BIGINT NOT NULL
+);
+CREATE INDEX trash_by_workspace ON trash (workspace_id, deleted_at, id);
 
 CREATE TABLE runs (
     id        TEXT PRIMARY KEY,

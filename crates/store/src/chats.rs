@@ -1,28 +1,23 @@
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
+use uuid::Uuid;
 use workstead_core::{
-    id::{AgentId, ChatId, OrgId, ProjectId, WorkspaceId},
+    id::{AgentId, ChatId, ProjectId},
     name::UNTITLED,
-    record::{Caller, Chat, Cursor, Trashed},
+    record::{Caller, Chat, Cursor, Owner},
+    tools::Switches,
 };
 
 use crate::{
     Db, Result,
-    row::{Columns, sql},
+    row::{Columns, json, sql},
 };
 
 #[derive(Debug, Clone, Copy)]
 pub enum ChatFilter {
     All,
-    Project(ProjectId),
-    Home(AgentId),
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct PurgedChat {
-    pub id: ChatId,
-    pub org: OrgId,
-    pub workspace: WorkspaceId,
+    In(Owner),
+    Unbound,
 }
 
 /// What is `None` stays as it is.
@@ -31,8 +26,18 @@ pub struct ChatChange<'a> {
     pub title: Option<&'a str>,
     /// Holds only if the chat has no title yet.
     pub first_title: Option<&'a str>,
+    /// Empty clears it.
     pub model: Option<&'a str>,
+    pub mode: Option<&'a str>,
+    pub tools: Option<&'a Switches>,
     pub active_at: Option<Timestamp>,
+    /// Voids the system prompt that it has.
+    pub reload: bool,
+}
+
+/// The values of `project_id` and `agent_id`.
+fn columns(owner: Owner) -> (Option<String>, Option<String>) {
+    (owner.project().as_ref().map(ProjectId::to_string), owner.agent().as_ref().map(AgentId::to_string))
 }
 
 macro_rules! chats {
@@ -56,10 +61,13 @@ macro_rules! page_of_chats {
 fn chat(row: &AnyRow) -> Result<Chat> {
     Ok(Chat {
         id: row.id("id")?,
-        title: title(row)?,
+        title: row.maybe_text("title")?.unwrap_or_else(|| UNTITLED.into()),
         project_id: row.maybe_id("project_id")?,
         agent_id: row.maybe_id("agent_id")?,
         status: row.text("status")?,
+        mode: row.text("mode")?,
+        tools: row.json("tools")?,
+        reloaded_at: row.integer("reloaded_at")?,
         model: row.maybe_text("model")?,
         active_run_id: row.maybe_id("active_run_id")?,
         empty: row.maybe_text("any_run_id")?.is_none(),
@@ -68,16 +76,13 @@ fn chat(row: &AnyRow) -> Result<Chat> {
     })
 }
 
-fn title(row: &AnyRow) -> Result<String> {
-    Ok(row.maybe_text("title")?.unwrap_or_else(|| UNTITLED.into()))
-}
-
 impl Db {
     pub async fn insert_chat(&mut self, caller: &Caller, chat: &Chat) -> Result<()> {
         sql!(
             "INSERT INTO chats
-                 (id, org_id, workspace_id, project_id, agent_id, title, status, model, created_at, updated_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                 (id, org_id, workspace_id, project_id, agent_id, title, status, model, created_at, updated_at,
+                  mode, tools)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
             chat.id.to_string(),
             caller.org.to_string(),
             caller.workspace.to_string(),
@@ -87,7 +92,7 @@ impl Db {
             &chat.status,
             chat.model.as_deref(),
             chat.created_at.as_millisecond(),
-            chat.updated_at.as_millisecond(),
+            chat.updated_at.as_millisecond(), &chat.mode, json(&chat.tools)?,
         )
         .execute(self.link())
         .await?;
@@ -109,8 +114,11 @@ impl Db {
     ) -> Result<Vec<Chat>> {
         let (select, key) = match filter {
             ChatFilter::All => (page_of_chats!("org_id"), caller.org.to_string()),
-            ChatFilter::Project(id) => (page_of_chats!("project_id"), id.to_string()),
-            ChatFilter::Home(id) => (page_of_chats!("agent_id"), id.to_string()),
+            ChatFilter::Unbound => {
+                (page_of_chats!("unbound_from IS NOT NULL AND org_id"), caller.org.to_string())
+            }
+            ChatFilter::In(Owner::Project(id)) => (page_of_chats!("project_id"), id.to_string()),
+            ChatFilter::In(Owner::Agent(id)) => (page_of_chats!("agent_id"), id.to_string()),
         };
         let workspace = caller.workspace.to_string();
         let select = sql!(select, workspace, key, after.millis, after.id.to_string(), i64::from(limit));
@@ -120,20 +128,22 @@ impl Db {
     /// Whether the chat was found. In a transaction this also locks it, so others who change it wait their turn.
     pub async fn update_chat(&mut self, caller: &Caller, id: ChatId, change: ChatChange<'_>) -> Result<bool> {
         let update = sql!(
-            "UPDATE chats SET title = COALESCE($3, title, $4), model = COALESCE($5, model),
-                 updated_at = COALESCE($6, updated_at)
+            "UPDATE chats SET title = COALESCE($3, title, $4), model = NULLIF(COALESCE($5, model), ''),
+                 updated_at = COALESCE($6, updated_at), mode = COALESCE($7, mode), tools = COALESCE($8, tools),
+                 reloaded_at = CASE WHEN $9 = 0 THEN reloaded_at
+                                    ELSE (SELECT COALESCE(MAX(seq), 0) FROM events WHERE chat_id = $2) END
              WHERE workspace_id = $1 AND id = $2 AND deleted_at IS NULL",
             caller.workspace.to_string(),
             id.to_string(),
             change.title,
             change.first_title,
             change.model,
-            change.active_at.map(Timestamp::as_millisecond),
+            change.active_at.map(Timestamp::as_millisecond), change.mode, change.tools.map(json).transpose()?, i64::from(change.reload),
         );
         Ok(update.execute(self.link()).await?.rows_affected() == 1)
     }
 
-    /// Moves a chat into the trash, or with `None` out of it. Whether it was found.
+    /// Marks a chat as deleted, or with `None` as not. Whether it was found.
     pub async fn set_chat_deleted(
         &mut self,
         caller: &Caller,
@@ -146,32 +156,50 @@ impl Db {
         Ok(update.execute(self.link()).await?.rows_affected() == 1)
     }
 
-    /// Most recently deleted first.
-    pub async fn trash(&mut self, caller: &Caller, after: Cursor, limit: u32) -> Result<Vec<Trashed>> {
-        let select = "SELECT id, title, deleted_at FROM chats
-                      WHERE workspace_id = $1 AND deleted_at IS NOT NULL AND (deleted_at, id) < ($2, $3)
-                      ORDER BY deleted_at DESC, id DESC LIMIT $4";
-        let select =
-            sql!(select, caller.workspace.to_string(), after.millis, after.id.to_string(), i64::from(limit));
-        let rows = select.fetch_all(self.link()).await?;
-        let trashed = |row: &AnyRow| {
-            Ok(Trashed { id: row.id("id")?, name: title(row)?, deleted_at: row.time("deleted_at")? })
-        };
-        rows.iter().map(trashed).collect()
+    pub async fn move_chat(&mut self, caller: &Caller, id: ChatId, to: Owner) -> Result<()> {
+        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL WHERE workspace_id = $1 AND id = $2";
+        let (project, agent) = columns(to);
+        sql!(update, caller.workspace.to_string(), id.to_string(), project, agent)
+            .execute(self.link())
+            .await?;
+        Ok(())
     }
 
-    /// Removes for good the chats deleted before a time, with their runs and events, and says which they were.
-    pub async fn purge_chats(&mut self, before: Timestamp) -> Result<Vec<PurgedChat>> {
-        let delete = "DELETE FROM chats WHERE deleted_at < $1 RETURNING id, org_id, workspace_id";
-        let rows = sql!(delete, before.as_millisecond()).fetch_all(self.link()).await?;
-        rows.iter()
-            .map(|row| {
-                Ok(PurgedChat {
-                    id: row.id("id")?,
-                    org: row.id("org_id")?,
-                    workspace: row.id("workspace_id")?,
-                })
-            })
+    /// Takes all chats out of a project or home, and with a time deletes them too. False if one is running.
+    pub async fn unbind_chats(&mut self, from: Owner, deleted_at: Option<Timestamp>) -> Result<bool> {
+        let update = "UPDATE chats SET project_id = NULL, agent_id = NULL, unbound_from = $1, deleted_at = COALESCE(deleted_at, $2)
+                      WHERE project_id = $1 OR agent_id = $1";
+        sql!(update, from.id().to_string(), deleted_at.map(Timestamp::as_millisecond))
+            .execute(self.link())
+            .await?;
+        // Asked once the chats are locked, so that no run can start after the answer.
+        let select = "SELECT r.id FROM runs r JOIN chats c ON c.id = r.chat_id WHERE r.outcome IS NULL AND c.unbound_from = $1";
+        Ok(sql!(select, from.id().to_string()).fetch_optional(self.link()).await?.is_none())
+    }
+
+    /// Undoes [`Self::unbind_chats`]. A chat that is in the trash by itself stays there.
+    pub async fn rebind_chats(&mut self, caller: &Caller, to: Owner) -> Result<()> {
+        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL,
+                          deleted_at = (SELECT deleted_at FROM trash WHERE trash.id = chats.id)
+                      WHERE org_id = $1 AND unbound_from = $2";
+        let (project, agent) = columns(to);
+        sql!(update, caller.org.to_string(), to.id().to_string(), project, agent)
+            .execute(self.link())
+            .await?;
+        Ok(())
+    }
+
+    /// Removes for good, with their runs and events, the deleted chats that went with one item of the trash.
+    pub async fn purge_chats(&mut self, caller: &Caller, item: Uuid) -> Result<Vec<ChatId>> {
+        let delete = "DELETE FROM chats
+                      WHERE deleted_at IS NOT NULL AND (id = $2 OR (org_id = $1 AND unbound_from = $2))
+                        AND NOT EXISTS (SELECT 1 FROM trash WHERE trash.id = chats.id)
+                      RETURNING id";
+        sql!(delete, caller.org.to_string(), item.to_string())
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(|row| row.id("id"))
             .collect()
     }
 }

@@ -13,11 +13,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result, Store,
-    row::{Columns, from_json, json, sql},
+    row::{Columns, json, sql},
 };
 
 fn event(row: &AnyRow) -> Result<Event> {
-    let body = from_json(&row.text("body")?)?;
+    let body = row.json("body")?;
     Ok(Event { seq: row.integer("seq")?, run_id: row.id("run_id")?, at: row.time("at")?, body })
 }
 

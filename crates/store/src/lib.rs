@@ -8,19 +8,23 @@ mod chats;
 mod connect;
 mod error;
 mod events;
+mod modes;
 mod projects;
 mod providers;
 mod row;
 mod runs;
+mod trash;
 mod users;
+mod workspaces;
 
 use sqlx::{Any, AnyConnection, AnyPool, Transaction, pool::PoolConnection};
 
 pub use crate::{
     blobs::Blobs,
-    chats::{ChatChange, ChatFilter, PurgedChat},
+    chats::{ChatChange, ChatFilter},
     connect::Location,
     error::{Error, Result},
+    projects::ProjectFilter,
     providers::StoredProvider,
     users::TokenKind,
 };

@@ -3,15 +3,21 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use workstead_core::{
-    id::ProjectId,
-    name::{self, ProjectName},
-    record::{Activity, Caller, Cursor, Network, ProjectRecord},
+    id::{AgentId, ProjectId},
+    name,
+    record::{Activity, Caller, Cursor, ProjectRecord},
 };
 
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    row::{Columns, json, sql, word},
 };
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ProjectFilter {
+    pub archived: bool,
+    pub agent: Option<AgentId>,
+}
 
 macro_rules! last_activity {
     () => {
@@ -31,8 +37,11 @@ fn project(row: &AnyRow) -> Result<ProjectRecord> {
         slug: row.text("slug")?,
         name: row.text("name")?,
         description: row.text("description")?,
-        linked_folder: row.maybe_text("linked_folder")?.map(PathBuf::from),
+        folder: row.text("folder")?.into(),
         network: row.word("network")?,
+        agent: row.maybe_id("agent_id")?,
+        tools: row.json("tools")?,
+        archived: row.flag("archived")?,
     })
 }
 
@@ -41,26 +50,33 @@ fn activity(row: &AnyRow) -> Result<Activity> {
 }
 
 impl Db {
-    pub async fn insert_project(
+    /// Inserts or updates it. `now` is when a new one was made.
+    pub async fn put_project(
         &mut self,
         caller: &Caller,
         project: &ProjectRecord,
         now: Timestamp,
     ) -> Result<()> {
         sql!(
-            "INSERT INTO projects
-                 (id, org_id, workspace_id, slug, name, name_slug, description, linked_folder, network, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+            "INSERT INTO projects (id, org_id, workspace_id, slug, folder, created_at,
+                 name, name_slug, description, network, agent_id, tools, archived)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+             ON CONFLICT (id) DO UPDATE SET name = $7, name_slug = $8, description = $9, network = $10,
+                 agent_id = $11, tools = $12, archived = $13
+             WHERE projects.workspace_id = $3",
             project.id.to_string(),
             caller.org.to_string(),
             caller.workspace.to_string(),
             &project.slug,
+            project.folder.display().to_string(),
+            now.as_millisecond(),
             &project.name,
             name::slug(&project.name),
             &project.description,
-            project.linked_folder.as_ref().map(|folder| folder.display().to_string()),
             word(project.network)?,
-            now.as_millisecond(),
+            project.agent.map(|id| id.to_string()),
+            json(&project.tools)?,
+            i64::from(project.archived),
         )
         .execute(self.link())
         .await?;
@@ -93,6 +109,7 @@ impl Db {
     pub async fn projects(
         &mut self,
         caller: &Caller,
+        filter: ProjectFilter,
         after: Cursor,
         limit: u32,
     ) -> Result<Vec<(ProjectRecord, Activity)>> {
@@ -101,42 +118,39 @@ impl Db {
             chat_count!(),
             " AS chats FROM (SELECT * FROM (SELECT p.*, ",
             last_activity!(),
-            " AS last_at FROM projects p WHERE workspace_id = $1) p
+            " AS last_at FROM projects p
+                  WHERE workspace_id = $1 AND archived = $5 AND (agent_id = $6 OR $6 IS NULL)) p
               WHERE (last_at, id) < ($2, $3) ORDER BY last_at DESC, id DESC LIMIT $4) p
               ORDER BY last_at DESC, id DESC"
         );
-        let select =
-            sql!(select, caller.workspace.to_string(), after.millis, after.id.to_string(), i64::from(limit));
+        let select = sql!(
+            select,
+            caller.workspace.to_string(),
+            after.millis,
+            after.id.to_string(),
+            i64::from(limit),
+            i64::from(filter.archived),
+            filter.agent.map(|id| id.to_string())
+        );
         select.fetch_all(self.link()).await?.iter().map(|row| Ok((project(row)?, activity(row)?))).collect()
     }
 
-    pub async fn linked_projects(&mut self, caller: &Caller) -> Result<Vec<ProjectRecord>> {
-        let select = "SELECT * FROM projects WHERE workspace_id = $1 AND linked_folder IS NOT NULL";
-        sql!(select, caller.workspace.to_string()).fetch_all(self.link()).await?.iter().map(project).collect()
+    /// Every project's id and folder, archived ones too.
+    pub async fn project_folders(&mut self, caller: &Caller) -> Result<Vec<(ProjectId, PathBuf)>> {
+        let select =
+            sql!("SELECT id, folder FROM projects WHERE workspace_id = $1", caller.workspace.to_string());
+        select
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(|row| Ok((row.id("id")?, row.text("folder")?.into())))
+            .collect()
     }
 
-    /// Changes only what is given, so that two changes at once do not undo each other.
-    pub async fn update_project(
-        &mut self,
-        caller: &Caller,
-        id: ProjectId,
-        name: Option<&ProjectName>,
-        description: Option<&str>,
-        network: Option<Network>,
-    ) -> Result<()> {
-        sql!(
-            "UPDATE projects SET name = COALESCE($3, name), name_slug = COALESCE($4, name_slug),
-                 description = COALESCE($5, description), network = COALESCE($6, network)
-             WHERE workspace_id = $1 AND id = $2",
-            caller.workspace.to_string(),
-            id.to_string(),
-            name.map(|name| name.name.as_str()),
-            name.map(|name| name.slug.as_str()),
-            description,
-            network.map(word).transpose()?,
-        )
-        .execute(self.link())
-        .await?;
+    /// Its chats must have been unbound.
+    pub async fn delete_project(&mut self, caller: &Caller, id: ProjectId) -> Result<()> {
+        let delete = "DELETE FROM projects WHERE workspace_id = $1 AND id = $2";
+        sql!(delete, caller.workspace.to_string(), id.to_string()).execute(self.link()).await?;
         Ok(())
     }
 }

@@ -20,6 +20,14 @@ pub(crate) trait Columns {
     fn maybe_text(&self, column: &str) -> Result<Option<String>>;
     fn integer(&self, column: &str) -> Result<i64>;
 
+    fn flag(&self, column: &str) -> Result<bool> {
+        Ok(self.integer(column)? == 1)
+    }
+
+    fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
+        from_json(&self.text(column)?)
+    }
+
     fn time(&self, column: &str) -> Result<Timestamp> {
         Timestamp::from_millisecond(self.integer(column)?).map_err(undecodable)
     }

@@ -35,7 +35,7 @@ fn caller(row: &AnyRow) -> Result<Caller> {
         user: row.id("id")?,
         org: row.id("org_id")?,
         workspace: row.id("workspace_id")?,
-        owns_install: row.integer("owns_install")? == 1,
+        owns_install: row.flag("owns_install")?,
     })
 }
 

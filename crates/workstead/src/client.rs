@@ -22,7 +22,7 @@ use workstead_server::{API, Problem};
 use crate::{install::Install, rendezvous::Address, settings::Settings};
 
 pub const SERVER_GONE: &str =
-    "The server went away. A run that was under way goes on when it is started again";
+    "The server went away. A run that was under way goes on when it is started again.";
 
 pub enum Client {
     Server { address: Address, http: Box<legacy::Client<HttpConnector, Body>> },
@@ -98,7 +98,7 @@ impl Client {
     ) -> Result<impl Stream<Item = Result<T>> + use<T>> {
         let events = SseStream::new(self.request(Method::GET, path, Body::empty()).await?);
         Ok(events
-            .map_err(|error| anyhow::Error::from(error).context(SERVER_GONE))
+            .map_err(gone)
             .try_filter_map(async |event| Ok(event.data.as_deref().map(serde_json::from_str).transpose()?)))
     }
 
@@ -111,7 +111,7 @@ impl Client {
         let request = Request::builder().method(method).uri(uri);
         let request = request.header(header::AUTHORIZATION, format!("Bearer {token}")).body(body)?;
         let response = match self {
-            Self::Server { http, .. } => http.request(request).await.context(SERVER_GONE)?.map(Body::new),
+            Self::Server { http, .. } => http.request(request).await.map_err(gone)?.map(Body::new),
             Self::Embedded(install) => install.api.clone().oneshot(request).await?,
         };
         if response.status().is_success() {
@@ -122,7 +122,12 @@ impl Client {
     }
 }
 
+/// How a connection broke says nothing that a person can use.
+fn gone<E>(_: E) -> anyhow::Error {
+    anyhow::Error::msg(SERVER_GONE)
+}
+
 async fn parsed<T: DeserializeOwned>(body: Body) -> Result<T> {
-    let bytes = body::to_bytes(body, usize::MAX).await.context(SERVER_GONE)?;
+    let bytes = body::to_bytes(body, usize::MAX).await.map_err(gone)?;
     serde_json::from_slice(&bytes).context("The running server is of another version. Restart it")
 }

@@ -18,8 +18,8 @@ use figment::{
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
-use workstead_app::{Config, Switches};
-use workstead_core::name;
+use workstead_app::Config;
+use workstead_core::{name, tools::Allowed};
 use workstead_sandbox::Executor;
 
 const PREFIX: &str = "WORKSTEAD_";
@@ -35,7 +35,7 @@ struct Written {
     agent_home: Option<PathBuf>,
     projects_root: Option<PathBuf>,
     executor: Executor,
-    tools: Switches,
+    tools: Allowed,
     database_url: Option<SecretString>,
 }
 
@@ -72,6 +72,22 @@ impl Settings {
         );
         let folder = |path: Option<PathBuf>| path.map(|path| real_folder(&path, data)).transpose();
         let (agent_home, projects_root) = (folder(written.agent_home)?, folder(written.projects_root)?);
+        let user_home = env::home_dir().and_then(|home| home.canonicalize().ok());
+        if let Some(home) = &agent_home {
+            // Its agent can read and write all of it.
+            let holds_too_much = [Some(data), user_home.as_deref(), projects_root.as_deref()]
+                .into_iter()
+                .flatten()
+                .any(|other| other.starts_with(home));
+            ensure!(
+                !holds_too_much && projects_root.as_ref().is_none_or(|root| !home.starts_with(root)),
+                "`agent_home` must be a folder of its own: outside `projects_root`, and holding neither that, the data folder nor your home folder."
+            );
+        }
+        ensure!(
+            projects_root.as_deref() != Some(data),
+            "`projects_root` must not be the data folder itself."
+        );
         let app = Config {
             data: data.into(),
             database_url: written.database_url,
@@ -82,7 +98,7 @@ impl Settings {
             tools: written.tools,
             executor: written.executor,
             program: env::current_exe().context("Workstead cannot find its own program")?,
-            user_home: env::home_dir(),
+            user_home,
             environment: env::vars_os().collect(),
         };
         let listen = written.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
@@ -101,19 +117,24 @@ fn real_folder(written: &Path, base: &Path) -> Result<PathBuf> {
 }
 
 fn explain(error: &figment::Error) -> anyhow::Error {
+    let source = error.metadata.as_ref().and_then(|metadata| metadata.source.as_ref());
+    let source = source.map_or_else(|| format!("a {PREFIX} variable"), ToString::to_string);
     let Kind::UnknownField(unknown, known) = &error.kind else {
         // A syntax error quotes its line behind a gutter, and that line may hold a password.
-        let text = error.to_string();
+        let text = error.kind.to_string().replace("``", "`");
         let lines = text.lines().filter(|line| {
             !line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
         });
-        return anyhow!("A setting is wrong: {}", lines.collect::<Vec<_>>().join("\n"));
+        let key = if error.path.is_empty() {
+            "A setting".into()
+        } else {
+            format!("`{}`", error.path.join(".").to_lowercase())
+        };
+        return anyhow!("{key} is wrong in {source}: {}", lines.collect::<Vec<_>>().join("\n"));
     };
     let section =
         error.path.split_last().map(|(_, section)| section.join(".")).filter(|section| !section.is_empty());
     let section = section.map(|section| section + ".").unwrap_or_default();
-    let source = error.metadata.as_ref().and_then(|metadata| metadata.source.as_ref());
-    let source = source.map_or_else(|| format!("a {PREFIX} variable"), ToString::to_string);
     let nearest =
         known.iter().min_by_key(|known| strsim::damerau_levenshtein(known, &unknown.to_lowercase()));
     anyhow!(

@@ -1,5 +1,6 @@
 //! What may not be changed in a folder. Each rule is checked against where a path really leads.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
@@ -24,8 +25,12 @@ impl Folder {
         }
         // A hook or setting planted among git's files would run, unfenced, at a person's next git
         // command. A `.git` file or link can give that role to a folder of any name.
-        let is_repository = |dir: &Dir| ["HEAD", "objects", "refs"].iter().all(|name| dir.exists(name));
-        if place.passed_git || place.way().any(|(_, dir)| is_repository(dir)) {
+        // The name that is about to be made counts too, or one could be put together piece by piece.
+        let is_repository = |((_, dir), next): ((_, &Dir), &OsStr)| {
+            let has = |name| next.eq_ignore_ascii_case(name) || dir.exists(name);
+            has("HEAD") && (has("commondir") || (has("objects") && has("refs")))
+        };
+        if place.passed_git || place.way().zip(&real).any(is_repository) {
             return Err(Error::Git);
         }
         let is_touched =

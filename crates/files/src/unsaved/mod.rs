@@ -25,7 +25,7 @@ pub struct Survey {
     pub repositories: Vec<Repository>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
 pub struct Repository {
     /// Relative to the folder; `.` for the folder's own repository or its share of an enclosing one.
     pub path: String,

@@ -2,16 +2,14 @@ use axum::{body::Bytes, extract::DefaultBodyLimit, http::StatusCode};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::UtoipaMethodRouterExt, routes};
+use uuid::Uuid;
 use workstead_app::{
     Page, Paging,
     attachment::MAX_ATTACHMENT_BYTES,
     chat::{ChatChange, ChatQuery, Log, LogQuery, NewChat},
+    context::ChatContext,
 };
-use workstead_core::{
-    event::Attachment,
-    id::ChatId,
-    record::{Chat, Trashed},
-};
+use workstead_core::{event::Attachment, id::ChatId, record::Chat, trash::Trashed};
 
 use super::Routes;
 use crate::{
@@ -25,6 +23,8 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_chats, create_chat))
         .routes(routes!(get_chat, change_chat, delete_chat))
         .routes(routes!(read_log))
+        .routes(routes!(get_context))
+        .routes(routes!(reload))
         .routes(routes!(upload).layer(DefaultBodyLimit::max(MAX_ATTACHMENT_BYTES)))
         .routes(routes!(download))
         .routes(routes!(list_trash))
@@ -53,7 +53,7 @@ async fn get_chat(Auth(app, caller): Auth, Path(id): Path<ChatId>) -> Result<Jso
     Ok(Json(app.chat(&caller, id).await?))
 }
 
-/// Rename a chat or change its model.
+/// Rename or move a chat, or change its model, mode or tools.
 #[utoipa::path(patch, path = "/chats/{id}", params(("id" = ChatId, Path)), responses((status = OK, body = Chat)))]
 async fn change_chat(
     Auth(app, caller): Auth,
@@ -78,6 +78,19 @@ async fn read_log(
     Query(query): Query<LogQuery>,
 ) -> Result<Json<Log>> {
     Ok(Json(app.log(&caller, id, &query).await?))
+}
+
+/// What the chat's next model call will hold.
+#[utoipa::path(get, path = "/chats/{id}/context", params(("id" = ChatId, Path)), responses((status = OK, body = ChatContext)))]
+async fn get_context(Auth(app, caller): Auth, Path(id): Path<ChatId>) -> Result<Json<ChatContext>> {
+    Ok(Json(app.context(&caller, id).await?))
+}
+
+/// Have the chat's next message rebuild its system prompt.
+#[utoipa::path(post, path = "/chats/{id}/reload", params(("id" = ChatId, Path)), responses((status = NO_CONTENT)))]
+async fn reload(Auth(app, caller): Auth, Path(id): Path<ChatId>) -> Result<StatusCode> {
+    app.reload(&caller, id).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -121,7 +134,7 @@ async fn list_trash(Auth(app, caller): Auth, Query(paging): Query<Paging>) -> Re
 }
 
 /// Take something out of the trash.
-#[utoipa::path(post, path = "/trash/{id}/restore", params(("id" = ChatId, Path)), responses((status = OK, body = Chat)))]
-async fn restore(Auth(app, caller): Auth, Path(id): Path<ChatId>) -> Result<Json<Chat>> {
+#[utoipa::path(post, path = "/trash/{id}/restore", responses((status = OK, body = Trashed)))]
+async fn restore(Auth(app, caller): Auth, Path(id): Path<Uuid>) -> Result<Json<Trashed>> {
     Ok(Json(app.restore(&caller, id).await?))
 }

@@ -1,10 +1,13 @@
 //! The routes. Each parses a request, calls one use case and returns its result.
 
 mod access;
+mod agents;
 mod chats;
+mod files;
 mod projects;
 mod runs;
 mod settings;
+mod tools;
 
 use utoipa_axum::router::OpenApiRouter;
 
@@ -13,7 +16,16 @@ use crate::Server;
 type Routes = OpenApiRouter<Server>;
 
 pub(crate) fn all() -> Routes {
-    [access::routes(), settings::routes(), projects::routes(), chats::routes(), runs::routes()]
-        .into_iter()
-        .fold(Routes::default(), Routes::merge)
+    [
+        access::routes(),
+        settings::routes(),
+        agents::routes(),
+        projects::routes(),
+        files::routes(),
+        tools::routes(),
+        chats::routes(),
+        runs::routes(),
+    ]
+    .into_iter()
+    .fold(Routes::default(), Routes::merge)
 }

@@ -2,10 +2,10 @@ use axum::http::StatusCode;
 use utoipa_axum::routes;
 use workstead_app::{
     Page, Paging,
-    agent::AgentChange,
-    project::{NewProject, Project, ProjectChange, ProjectQuery},
+    project::{
+        AgentLink, DeleteOptions, Deletion, NewAgentLink, NewProject, Project, ProjectChange, ProjectQuery,
+    },
 };
-use workstead_core::record::Agent;
 
 use super::Routes;
 use crate::{
@@ -17,9 +17,9 @@ use crate::{
 pub(super) fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list_projects, create_project))
-        .routes(routes!(get_project, change_project))
-        .routes(routes!(list_agents))
-        .routes(routes!(change_agent))
+        .routes(routes!(get_project, change_project, delete_project))
+        .routes(routes!(survey_deletion))
+        .routes(routes!(get_agent_link, link_agent))
 }
 
 /// Projects, most recently used first.
@@ -57,18 +57,35 @@ async fn change_project(
     Ok(Json(app.change_project(&caller, &project, change).await?))
 }
 
-/// Agents. The first one's home is Home.
-#[utoipa::path(get, path = "/agents", responses((status = OK, body = inline(Page<Agent>))))]
-async fn list_agents(Auth(app, caller): Auth) -> Result<Json<Page<Agent>>> {
-    Ok(Json(app.agents(&caller).await?))
+/// What deleting a project would take, and the git work that would be lost with it.
+#[utoipa::path(get, path = "/projects/{project}/deletion", responses((status = OK, body = Deletion)))]
+async fn survey_deletion(Auth(app, caller): Auth, Path(project): Path<String>) -> Result<Json<Deletion>> {
+    Ok(Json(app.deletion(&caller, &project).await?))
 }
 
-/// Change an agent, by id or slug.
-#[utoipa::path(patch, path = "/agents/{agent}", responses((status = OK, body = Agent)))]
-async fn change_agent(
+/// Move a project to the trash, for 30 days. A linked folder is only unlinked.
+#[utoipa::path(delete, path = "/projects/{project}", params(DeleteOptions), responses((status = NO_CONTENT)))]
+async fn delete_project(
     Auth(app, caller): Auth,
-    Path(agent): Path<String>,
-    Json(change): Json<AgentChange>,
-) -> Result<Json<Agent>> {
-    Ok(Json(app.change_agent(&caller, &agent, change).await?))
+    Path(project): Path<String>,
+    Query(options): Query<DeleteOptions>,
+) -> Result<StatusCode> {
+    app.delete_project(&caller, &project, &options).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// The agent that a project is linked to.
+#[utoipa::path(get, path = "/projects/{project}/agent", responses((status = OK, body = AgentLink)))]
+async fn get_agent_link(Auth(app, caller): Auth, Path(project): Path<String>) -> Result<Json<AgentLink>> {
+    Ok(Json(app.agent_link(&caller, &project).await?))
+}
+
+/// Link a project to an agent, or make it a blank slate.
+#[utoipa::path(put, path = "/projects/{project}/agent", responses((status = OK, body = AgentLink)))]
+async fn link_agent(
+    Auth(app, caller): Auth,
+    Path(project): Path<String>,
+    Json(link): Json<NewAgentLink>,
+) -> Result<Json<AgentLink>> {
+    Ok(Json(app.link_agent(&caller, &project, link).await?))
 }

@@ -109,7 +109,7 @@ async fn follow_chat(
     }))
 }
 
-/// Hints about which chats and projects have changed, as server-sent events or over a WebSocket.
+/// Hints about which chats, projects and agents have changed, as server-sent events or over a WebSocket.
 #[utoipa::path(get, path = "/events", responses((status = OK, body = Change, content_type = "text/event-stream")))]
 async fn follow_changes(Auth(app, caller): Auth, listener: Listener) -> Response {
     stream::respond(listener, app.changes(&caller), |_| None)

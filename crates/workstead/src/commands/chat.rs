@@ -22,7 +22,7 @@ pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> R
             })?;
         }
         ChatCommand::Rename { id, title } => {
-            let change = ChatChange { title: Some(title), model: None };
+            let change = ChatChange { title: Some(title), ..ChatChange::default() };
             terminal.result(&client.patch(&format!("/chats/{id}"), &change).await?, row)?;
         }
         ChatCommand::Stop { id } => {

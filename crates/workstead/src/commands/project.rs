@@ -11,7 +11,8 @@ pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -
                 .map(|dir| if dir.starts_with("~") { Ok(dir) } else { std::path::absolute(dir) })
                 .transpose()?;
             let working_directory = dir.map(|dir| dir.display().to_string());
-            let new = NewProject { name, description, instructions, working_directory, network: None };
+            let new =
+                NewProject { name, description, instructions, working_directory, ..NewProject::default() };
             terminal.result(&client.post::<Project>("/projects", &new).await?, |project| {
                 let verb = if project.linked { "Linked" } else { "Made" };
                 format!(

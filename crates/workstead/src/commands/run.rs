@@ -48,11 +48,14 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
     let files = attach.iter().map(|path| read_attachment(path)).collect::<Result<Vec<_>>>()?;
 
     let id = if let Some(id) = chat {
-        client.patch::<Chat>(&format!("/chats/{id}"), &ChatChange { title: None, model }).await?.id
+        client
+            .patch::<Chat>(&format!("/chats/{id}"), &ChatChange { model, ..ChatChange::default() })
+            .await?
+            .id
     } else {
         let place = Place::choose(client, project.as_deref(), terminal).await?;
         let project_id = place.project().map(|project| project.id.to_string());
-        client.post::<Chat>("/chats", &NewChat { project_id, title: None, model }).await?.id
+        client.post::<Chat>("/chats", &NewChat { project_id, model, ..NewChat::default() }).await?.id
     };
     let start = async {
         let started = send(client, id, text, files).await;

@@ -106,7 +106,13 @@ impl Transcript {
             terminal::remark(QUIET, &format!("  {}:\n", summary(call)));
         }
         for (style, line) in lines {
-            terminal::remark(style, &format!("  │ {}\n", shortened(line)));
+            // A line in brackets is the tool's own remark, such as what the boundary held back.
+            let line = if line.starts_with('[') && line.len() < 4 * LINE_CHARS {
+                line.into()
+            } else {
+                shortened(line)
+            };
+            terminal::remark(style, &format!("  │ {line}\n"));
         }
     }
 

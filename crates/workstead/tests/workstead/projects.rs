@@ -68,7 +68,7 @@ async fn linking_refuses_folders_that_would_give_an_agent_too_much() {
     symlink(install.folder("data"), install.root.join("disguised")).unwrap();
     install.repository("repo");
     for (folder, cause) in [
-        (install.root.join("absent"), "no such folder"),
+        (install.root.join("absent"), "not a folder"),
         ("relative".into(), "full path"),
         ("~".into(), "all of your files"),
         (install.root.clone(), "all of your files"),
@@ -172,7 +172,10 @@ async fn instructions_read_the_same_in_any_encoding_and_reach_only_their_project
     for bytes in [Vec::from("Use tabs.\nSay Grüße.\n"), windows.into(), utf16] {
         fs::write(project.folder.join("AGENTS.md"), bytes).unwrap();
         install.ask(&install.chat_in(&project).await, "Go").await;
-        assert_has(&install.sent().system(), "<instructions>\nUse tabs.\nSay Grüße.\n</instructions>");
+        assert_has(
+            &install.sent().system(),
+            "<instructions source=\"AGENTS.md\">\nUse tabs.\nSay Grüße.\n</instructions>",
+        );
     }
     install.ask(&install.chat().await, "Go").await;
     assert_lacks(&install.sent().text(), "Use tabs");
@@ -196,7 +199,7 @@ async fn instructions_may_be_a_link_within_the_project_but_not_out_of_it() {
     let (inside, outside) = (install.project("Inside").await, install.project("Outside").await);
     fs::write(inside.folder.join("RULES.md"), "Private rules").unwrap();
     symlink(inside.folder.join("RULES.md"), outside.folder.join("AGENTS.md")).unwrap();
-    assert_has(&install.fails(&install.chat_in(&outside).await, "bad-instructions").await, "AGENTS.md");
+    assert_has(&install.fails(&install.chat_in(&outside).await, "bad-file").await, "AGENTS.md");
     assert!(install.model.requests().is_empty());
 
     symlink("RULES.md", inside.folder.join("AGENTS.md")).unwrap();

@@ -1,0 +1,191 @@
+//! Agents: a character, its configuration and its home. The first one's home is Home.
+
+mod home;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_core::{
+    name::{self, MAX_BRIEF_CHARS, Name},
+    record::{Agent, Caller, Network, Owner},
+    tools::Switches,
+    trash::Remains,
+};
+use workstead_store::Db;
+
+pub use self::home::SetUp;
+use crate::{App, Error, Page, Result, feed::Change, new_id, now};
+
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewAgent {
+    pub name: String,
+    pub avatar: Option<String>,
+    pub goal: Option<String>,
+    pub guardrails: Option<String>,
+    pub model: Option<String>,
+    pub tools: Option<Switches>,
+}
+
+/// What is left out stays as it is.
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct AgentChange {
+    pub name: Option<String>,
+    pub avatar: Option<String>,
+    pub goal: Option<String>,
+    pub guardrails: Option<String>,
+    /// Empty follows the default model.
+    pub model: Option<String>,
+    pub network: Option<Network>,
+    pub tools: Option<Switches>,
+    /// False hands new chats back to the first agent.
+    pub is_default: Option<bool>,
+}
+
+impl App {
+    pub async fn agents(&self, caller: &Caller) -> Result<Page<Agent>> {
+        Ok(self.store.read().await?.agents(caller).await?.into_iter().collect())
+    }
+
+    /// By id, slug or name.
+    pub async fn agent(&self, caller: &Caller, key: &str) -> Result<Agent> {
+        find(&self.agents(caller).await?.items, key).cloned()
+    }
+
+    pub(crate) async fn default_agent(&self, caller: &Caller) -> Result<Agent> {
+        let agents = self.agents(caller).await?.items.into_iter();
+        agents.max_by_key(|agent| (agent.is_default, agent.is_first)).ok_or_else(|| Error::not_found("agent"))
+    }
+
+    /// Its home starts with no files.
+    pub async fn create_agent(&self, caller: &Caller, new: NewAgent) -> Result<Agent> {
+        let NewAgent { name, avatar, goal, guardrails, model, tools } = new;
+        let mut agent = Agent::new(new_id(), Name::parse(&name)?);
+        let model = self.checked_model(caller, model.as_deref()).await?;
+        apply(&mut agent, AgentChange { avatar, goal, guardrails, model, tools, ..AgentChange::default() })?;
+        let mut db = self.store.begin_in(caller).await?;
+        refuse_if_taken(&db.agents(caller).await?, &agent)?;
+        self.commit_agent(caller, db, agent).await
+    }
+
+    pub async fn change_agent(&self, caller: &Caller, key: &str, mut change: AgentChange) -> Result<Agent> {
+        change.model = self.checked_model(caller, change.model.as_deref()).await?;
+        let mut db = self.store.begin_in(caller).await?;
+        let agents = db.agents(caller).await?;
+        let (mut agent, is_default) = (find(&agents, key)?.clone(), change.is_default);
+        apply(&mut agent, change)?;
+        refuse_if_taken(&agents, &agent)?;
+        if let Some(wanted) = is_default.filter(|wanted| *wanted != agent.is_default) {
+            agent.is_default = wanted || agent.is_first;
+            for other in agents.into_iter().filter(|other| other.id != agent.id) {
+                db.put_agent(caller, &Agent { is_default: other.is_first && !agent.is_default, ..other })
+                    .await?;
+            }
+        }
+        self.commit_agent(caller, db, agent).await
+    }
+
+    /// A copy with the same settings, home files and memory, but none of the chats or projects.
+    pub async fn duplicate_agent(&self, caller: &Caller, key: &str) -> Result<Agent> {
+        let original = self.agent(caller, key).await?;
+        let copy = Agent { id: new_id(), is_first: false, is_default: false, ..original.clone() };
+        self.copy_home(caller, &original, &copy).await?;
+        let mut db = self.store.begin_in(caller).await?;
+        let copy = freely_named(&db.agents(caller).await?, &format!("{} copy", original.name), copy)?;
+        self.commit_agent(caller, db, copy).await
+    }
+
+    /// Its home goes to the trash, its chats are kept unbound, and its projects become blank slates.
+    pub async fn delete_agent(&self, caller: &Caller, key: &str) -> Result<()> {
+        let mut db = self.store.begin_in(caller).await?;
+        let agents = db.agents(caller).await?;
+        let agent = find(&agents, key)?.clone();
+        if agent.is_first {
+            return Err(Error::conflict(
+                "first-agent",
+                "The first agent cannot be deleted, since its home is Home.",
+            ));
+        }
+        if !db.unbind_chats(Owner::Agent(agent.id), None).await? {
+            return Err(Error::conflict("busy", "A chat in this agent's home is running. Stop it first."));
+        }
+        if let Some(first) = agents.into_iter().find(|other| other.is_first && agent.is_default) {
+            db.put_agent(caller, &Agent { is_default: true, ..first }).await?;
+        }
+        db.delete_agent(caller, agent.id).await?;
+        db.put_in_trash(caller, agent.id.0, &agent.name, &Remains::Agent(agent.clone()), now()).await?;
+        db.commit().await?;
+        self.boundaries.end(&self.config.home(caller, &agent)).await;
+        self.live.announce(caller, Change::Agent { id: agent.id });
+        Ok(())
+    }
+
+    /// Its chats come back. Its former projects stay blank slates until a person links them again.
+    pub(crate) async fn restore_agent(&self, caller: &Caller, mut db: Db, agent: Agent) -> Result<String> {
+        let agent = freely_named(
+            &db.agents(caller).await?,
+            &agent.name.clone(),
+            Agent { is_default: false, ..agent },
+        )?;
+        db.put_agent(caller, &agent).await?;
+        db.rebind_chats(caller, Owner::Agent(agent.id)).await?;
+        Ok(self.commit_agent(caller, db, agent).await?.name)
+    }
+
+    async fn commit_agent(&self, caller: &Caller, mut db: Db, agent: Agent) -> Result<Agent> {
+        db.put_agent(caller, &agent).await?;
+        db.commit().await?;
+        self.live.announce(caller, Change::Agent { id: agent.id });
+        Ok(agent)
+    }
+}
+
+pub(crate) fn find<'a>(agents: &'a [Agent], key: &str) -> Result<&'a Agent> {
+    let slug = name::slug(key);
+    let found = agents
+        .iter()
+        .find(|agent| key.parse() == Ok(agent.id))
+        .or_else(|| agents.iter().find(|agent| goes_by(agent, &slug)));
+    found.ok_or_else(|| Error::not_found(format_args!("agent \"{key}\"")))
+}
+
+fn goes_by(agent: &Agent, slug: &str) -> bool {
+    agent.slug == slug || name::slug(&agent.name) == slug
+}
+
+fn refuse_if_taken(agents: &[Agent], agent: &Agent) -> Result<()> {
+    let slug = name::slug(&agent.name);
+    if agents.iter().any(|other| other.id != agent.id && goes_by(other, &slug)) {
+        return Err(Error::name_taken("agent", &slug));
+    }
+    Ok(())
+}
+
+fn freely_named(agents: &[Agent], wish: &str, agent: Agent) -> Result<Agent> {
+    let free = Name::like(wish).find(|name| !agents.iter().any(|other| goes_by(other, &name.slug)));
+    let Name { name, slug } = free.ok_or_else(|| Error::name_taken("agent", wish))?;
+    Ok(Agent { slug, name, ..agent })
+}
+
+fn apply(agent: &mut Agent, change: AgentChange) -> Result<()> {
+    if let Some(name) = change.name {
+        agent.name = Name::parse(&name)?.name;
+    }
+    if let Some(avatar) = change.avatar {
+        agent.avatar = name::avatar(&avatar)?;
+    }
+    if let Some(goal) = change.goal {
+        agent.goal = name::prose("goal", &goal, MAX_BRIEF_CHARS)?;
+    }
+    if let Some(guardrails) = change.guardrails {
+        agent.guardrails = name::prose("text of the guardrails", &guardrails, MAX_BRIEF_CHARS)?;
+    }
+    if let Some(model) = change.model {
+        agent.model = Some(model).filter(|model| !model.is_empty());
+    }
+    if let Some(tools) = change.tools {
+        agent.tools = tools.checked()?;
+    }
+    agent.network = change.network.unwrap_or(agent.network);
+    Ok(())
+}

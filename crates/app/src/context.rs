@@ -1,0 +1,216 @@
+//! What a chat's model is given. A run and the Context panel get it from the same code.
+
+use std::sync::Arc;
+
+use jiff::{Timestamp, ZonedDateTime};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_agent::{Briefing, tools::Bash};
+use workstead_core::{
+    context::{self, Context, Setting},
+    conversation::{Conversation, estimate, tokens_in},
+    event::{Body, Event},
+    id::ChatId,
+    piece::{Piece, Topic},
+    prompt,
+    record::Caller,
+    tools::{CODEMODE, ToolState},
+};
+use workstead_sandbox::Spec;
+use workstead_store::ChatChange;
+
+use crate::{
+    App, Result, blocking, chat::no_such_chat, feed::Change, network::NetworkSetting, new_id, setup::Setup,
+};
+
+/// What the next model call will hold. Tokens are estimates, at four bytes each.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Context)]
+pub struct ChatContext {
+    /// The chat's, else its mode's, else its agent's, else the default.
+    pub model: Option<String>,
+    /// The model's context window, if it is known.
+    pub window: Option<u64>,
+    /// The sum of the pieces, the conversation and the tools.
+    pub tokens: u64,
+    /// Instructions, the agent link or the like have changed, and the chat has not heard.
+    pub reload_due: bool,
+    pub pieces: Vec<ShownPiece>,
+    pub conversation: History,
+    pub tools: Vec<ShownTool>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ShownPiece {
+    #[serde(flatten)]
+    pub piece: Piece,
+    pub label: String,
+    pub tokens: u64,
+    pub via: Via,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Via {
+    /// In the system prompt.
+    Prompt,
+    /// It was sent along with an earlier message.
+    Note,
+    /// It will be sent along with the next one.
+    NextMessage,
+}
+
+/// The messages, replies and results, without the notes among them.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct History {
+    pub turns: usize,
+    pub tokens: u64,
+    /// Its earlier part has been replaced by a summary.
+    pub summarized: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ShownTool {
+    #[serde(flatten)]
+    pub state: ToolState,
+    /// Zero for a tool that is not offered.
+    pub tokens: u64,
+}
+
+/// A briefing, with what it was made from.
+pub(crate) struct Prepared {
+    pub briefing: Briefing,
+    context: Context,
+    states: Vec<ToolState>,
+}
+
+impl App {
+    /// Has the chat's next message rebuild its system prompt from what is there now.
+    pub async fn reload(&self, caller: &Caller, id: ChatId) -> Result<()> {
+        if !self
+            .store
+            .write()
+            .await?
+            .update_chat(caller, id, ChatChange { reload: true, ..ChatChange::default() })
+            .await?
+        {
+            return Err(no_such_chat());
+        }
+        self.live.announce(caller, Change::Chat { id });
+        Ok(())
+    }
+
+    pub async fn context(&self, caller: &Caller, id: ChatId) -> Result<ChatContext> {
+        let setup = self.setup(caller, self.chat(caller, id).await?).await?;
+        let mut conversation = self.conversation(id).await?;
+        let Prepared { briefing, context, states } = self.prepare(caller, &setup, &conversation).await?;
+        let reload_due = context.is_reload_due(&conversation);
+
+        let mut coming = Vec::new();
+        for body in briefing.events {
+            match body {
+                Body::Note(note) => coming.push(note),
+                body => conversation.apply(&Event {
+                    seq: conversation.last_seq() + 1,
+                    run_id: new_id(),
+                    at: Timestamp::MIN,
+                    body,
+                }),
+            }
+        }
+        let in_prompt = conversation
+            .prompt()
+            .into_iter()
+            .flat_map(|(_, prompt)| &prompt.pieces)
+            .map(|piece| shown(piece, Via::Prompt));
+        let notes = conversation.notes().map(|note| shown(note, Via::Note));
+        let pieces: Vec<_> =
+            in_prompt.chain(notes).chain(coming.iter().map(|note| shown(note, Via::NextMessage))).collect();
+
+        let noted: u64 = pieces.iter().filter(|piece| piece.via == Via::Note).map(|piece| piece.tokens).sum();
+        let turns = conversation.turns();
+        let tokens = turns.iter().map(|turn| estimate(turn)).sum::<u64>().saturating_sub(noted);
+        let history = History { turns: turns.len(), tokens, summarized: conversation.is_summarized() };
+
+        let tool = |state: ToolState| {
+            let spec = briefing.tools.specs().iter().find(|spec| spec.name == state.name);
+            ShownTool {
+                tokens: spec.map_or(0, |spec| {
+                    tokens_in(&format!("{} {} {}", spec.name, spec.description, spec.parameters))
+                }),
+                state,
+            }
+        };
+        let tools: Vec<_> = states.into_iter().map(tool).collect();
+        let tokens =
+            pieces.iter().map(|piece| piece.tokens).chain(tools.iter().map(|tool| tool.tokens)).sum::<u64>()
+                + history.tokens;
+
+        let model = setup.model().or(self.settings(caller).await?.model);
+        let window = match &model {
+            Some(model) => self.model(caller, model, id).await.ok().and_then(|model| model.context_window()),
+            None => None,
+        };
+        Ok(ChatContext { model, window, tokens, reload_due, pieces, conversation: history, tools })
+    }
+
+    pub(crate) async fn conversation(&self, id: ChatId) -> Result<Conversation> {
+        Ok(Conversation::replay(&self.log_tail(id, Conversation::is_whole_in).await?))
+    }
+
+    /// Works out what a conversation must be told, and its tools, as things stand now.
+    pub(crate) async fn prepare(
+        &self,
+        caller: &Caller,
+        setup: &Setup,
+        conversation: &Conversation,
+    ) -> Result<Prepared> {
+        let (place, states) = (self.place(caller, setup)?, self.tools_of(caller, setup).await?);
+        let is_on = |name: &str| states.iter().any(|tool| tool.on && tool.name == name);
+        let shell = is_on("bash").then(|| self.boundaries.availability());
+
+        let reader = place.clone();
+        let mut found = blocking(move || reader.pieces()).await?;
+        found.extend(
+            shell
+                .as_ref()
+                .and_then(|shell| shell.as_ref().err())
+                .map(|why| context::shell_is_off(&why.to_string())),
+        );
+        let setting = Setting {
+            project: setup.project.as_ref(),
+            agent: setup.agent.as_ref(),
+            mode: &setup.mode,
+            folder: &place.folder.to_string_lossy(),
+            today: ZonedDateTime::now().date(),
+            reloaded_at: setup.chat.reloaded_at,
+        };
+        let context = Context::new(setting, found);
+
+        let shown: Vec<_> =
+            [Topic::Notes, Topic::Memory].into_iter().filter_map(|topic| context.piece(topic)).collect();
+        let mut tools = place.file_tools(context.knows_its_agent(conversation), &shown)?;
+        if matches!(shell, Some(Ok(()))) {
+            let gate =
+                Arc::new(NetworkSetting { store: self.store.clone(), caller: *caller, owner: place.owner });
+            let spec = Spec {
+                home: place.record.commands_home(),
+                assets: place.record.assets(),
+                folder: place.folder,
+                gate,
+            };
+            tools.add(Bash { boundaries: Arc::clone(&self.boundaries), spec });
+        }
+        tools.retain(is_on);
+        if is_on(CODEMODE) {
+            tools.add_codemode();
+        }
+        Ok(Prepared { briefing: Briefing { events: context.briefing(conversation), tools }, context, states })
+    }
+}
+
+fn shown(piece: &Piece, via: Via) -> ShownPiece {
+    let sent = if via == Via::Prompt { prompt::piece(piece) } else { prompt::note(piece) };
+    ShownPiece { piece: piece.clone(), label: piece.topic.label().into(), tokens: tokens_in(&sent), via }
+}

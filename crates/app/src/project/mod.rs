@@ -1,0 +1,224 @@
+//! Projects: a folder of work, made by Workstead, found under the projects' root, or linked.
+
+mod adopt;
+mod create;
+mod delete;
+mod link;
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use workstead_core::{
+    id::{AgentId, ProjectId},
+    name::{self, MAX_DESCRIPTION_CHARS, Name},
+    record::{Activity, Caller, Cursor, Network, ProjectRecord},
+    tools::Switches,
+};
+use workstead_store::{Db, ProjectFilter};
+
+pub use self::{
+    create::NewProject,
+    delete::{ChatsFate, DeleteOptions, Deletion, Unsaved},
+};
+use crate::{App, Error, Page, Paging, Result, agent, feed::Change, now};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Project {
+    pub id: ProjectId,
+    pub slug: String,
+    pub name: String,
+    pub description: String,
+    /// Its folder on the server, for the install's owner alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub path: Option<PathBuf>,
+    /// The folder was there before, and is never deleted.
+    pub linked: bool,
+    /// The folder is gone, so nothing can run.
+    pub missing: bool,
+    pub network: Network,
+    /// Null for a blank slate.
+    pub agent_id: Option<AgentId>,
+    pub tools: Switches,
+    /// It is left out of lists, and otherwise works as before.
+    pub archived: bool,
+    pub chat_count: u64,
+    #[schema(value_type = String, format = DateTime)]
+    pub last_activity_at: Timestamp,
+}
+
+/// What is left out stays as it is.
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProjectChange {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub network: Option<Network>,
+    pub tools: Option<Switches>,
+    pub archived: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct ProjectQuery {
+    /// Only the project whose folder holds this real path.
+    pub holding: Option<String>,
+    /// The archived projects, instead of the others.
+    pub archived: Option<bool>,
+    /// Only those that are linked to this agent.
+    pub agent_id: Option<AgentId>,
+}
+
+/// The agent that a project is linked to.
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentLink {
+    /// Its slug, or null for a blank slate.
+    pub agent: Option<String>,
+    /// Whether a connector holds the agent's memory in this project. It can only where one is available.
+    pub memory: bool,
+    pub memory_available: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewAgentLink {
+    /// An id or slug, or null for a blank slate.
+    pub agent: Option<String>,
+    /// It has no effect while `memoryAvailable` is false.
+    pub memory: Option<bool>,
+}
+
+impl App {
+    pub async fn projects(
+        &self,
+        caller: &Caller,
+        query: &ProjectQuery,
+        paging: &Paging,
+    ) -> Result<Page<Project>> {
+        if paging.after.is_none() {
+            self.adopt_folders(caller).await?;
+        }
+        if let Some(path) = &query.holding {
+            let (root, known) =
+                (self.config.projects_root(caller), self.store.read().await?.project_folders(caller).await?);
+            return Ok(
+                match known
+                    .iter()
+                    .find(|(_, folder)| caller.owns_install && Path::new(path).starts_with(root.join(folder)))
+                {
+                    Some((id, _)) => Page::from_iter([self.project(caller, &id.to_string()).await?]),
+                    None => Page::from_iter([]),
+                },
+            );
+        }
+        let filter = ProjectFilter { archived: query.archived.unwrap_or_default(), agent: query.agent_id };
+        let rows = self.store.read().await?.projects(caller, filter, paging.cursor()?, paging.rows()).await?;
+        let projects =
+            rows.into_iter().map(|(project, activity)| self.show_project(caller, project, activity));
+        Ok(paging.page(projects.collect(), |project| Cursor::new(project.last_activity_at, project.id.0)))
+    }
+
+    pub async fn project(&self, caller: &Caller, key: &str) -> Result<Project> {
+        let project = self.project_record(caller, key).await?;
+        let activity = self.store.read().await?.project_activity(project.id).await?;
+        Ok(self.show_project(caller, project, activity))
+    }
+
+    pub async fn change_project(&self, caller: &Caller, key: &str, change: ProjectChange) -> Result<Project> {
+        let (mut db, mut project) = self.lock_project(caller, key).await?;
+        apply(&mut project, change)?;
+        refuse_if_taken(&mut db, caller, &project).await?;
+        self.commit_project(caller, db, &project).await?;
+        self.project(caller, &project.id.to_string()).await
+    }
+
+    pub async fn agent_link(&self, caller: &Caller, key: &str) -> Result<AgentLink> {
+        let (linked, agents) =
+            (self.project_record(caller, key).await?.agent, self.agents(caller).await?.items);
+        let agent = agents.into_iter().find(|agent| Some(agent.id) == linked);
+        Ok(AgentLink { agent: agent.map(|agent| agent.slug), ..AgentLink::default() })
+    }
+
+    /// New chats have the change at once, and open ones after a reload.
+    pub async fn link_agent(&self, caller: &Caller, key: &str, link: NewAgentLink) -> Result<AgentLink> {
+        let (mut db, mut project) = self.lock_project(caller, key).await?;
+        let agents = db.agents(caller).await?;
+        project.agent = link.agent.map(|key| agent::find(&agents, &key).map(|agent| agent.id)).transpose()?;
+        self.commit_project(caller, db, &project).await?;
+        self.agent_link(caller, &project.id.to_string()).await
+    }
+
+    /// By id, slug or name.
+    pub(crate) async fn project_record(&self, caller: &Caller, key: &str) -> Result<ProjectRecord> {
+        let slug = name::slug(key);
+        if let Some(project) = self.store.read().await?.project(caller, &slug).await? {
+            return Ok(project);
+        }
+        self.adopt_folders(caller).await?;
+        found(self.store.read().await?.project(caller, &slug).await?, key)
+    }
+
+    async fn lock_project(&self, caller: &Caller, key: &str) -> Result<(Db, ProjectRecord)> {
+        let id = self.project_record(caller, key).await?.id;
+        let mut db = self.store.begin_in(caller).await?;
+        let project = found(db.project(caller, &id.to_string()).await?, key)?;
+        Ok((db, project))
+    }
+
+    async fn commit_project(&self, caller: &Caller, mut db: Db, project: &ProjectRecord) -> Result<()> {
+        db.put_project(caller, project, now()).await?;
+        db.commit().await?;
+        self.live.announce(caller, Change::Project { id: project.id });
+        Ok(())
+    }
+
+    fn show_project(&self, caller: &Caller, project: ProjectRecord, activity: Activity) -> Project {
+        Project {
+            path: caller.owns_install.then(|| self.config.project_folder(caller, &project)),
+            linked: project.is_linked(),
+            missing: self.config.present_folder(caller, &project).is_err(),
+            id: project.id,
+            slug: project.slug,
+            name: project.name,
+            description: project.description,
+            network: project.network,
+            agent_id: project.agent,
+            tools: project.tools,
+            archived: project.archived,
+            chat_count: activity.chats,
+            last_activity_at: activity.last_at,
+        }
+    }
+}
+
+fn found(project: Option<ProjectRecord>, key: &str) -> Result<ProjectRecord> {
+    project.ok_or_else(|| Error::not_found(format_args!("project \"{key}\"")))
+}
+
+async fn refuse_if_taken(db: &mut Db, caller: &Caller, project: &ProjectRecord) -> Result<()> {
+    let slug = name::slug(&project.name);
+    match db.project(caller, &slug).await? {
+        Some(other) if other.id != project.id => Err(Error::name_taken("project", &slug)),
+        _ => Ok(()),
+    }
+}
+
+fn apply(project: &mut ProjectRecord, change: ProjectChange) -> Result<()> {
+    if let Some(name) = change.name {
+        project.name = Name::parse(&name)?.name;
+    }
+    if let Some(description) = change.description {
+        project.description = name::prose("description", &description, MAX_DESCRIPTION_CHARS)?;
+    }
+    if let Some(tools) = change.tools {
+        project.tools = tools.checked()?;
+    }
+    project.network = change.network.unwrap_or(project.network);
+    project.archived = change.archived.unwrap_or(project.archived);
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Who works in a chat, where, and by which mode: the records that its runs follow.
+
+use workstead_core::{
+    mode::Mode,
+    record::{Agent, Caller, Chat, Owner, ProjectRecord},
+    tools::{Layer, ToolState},
+};
+
+use crate::{App, Result};
+
+pub(crate) struct Setup {
+    pub chat: Chat,
+    pub project: Option<ProjectRecord>,
+    /// The one whose home the chat is in, or that its project is linked to.
+    pub agent: Option<Agent>,
+    pub mode: Mode,
+}
+
+impl Setup {
+    /// `None` leaves it to the default.
+    pub fn model(&self) -> Option<String> {
+        [&self.chat.model, &self.mode.model]
+            .into_iter()
+            .chain(self.agent.as_ref().map(|agent| &agent.model))
+            .find_map(Clone::clone)
+    }
+}
+
+impl App {
+    pub(crate) async fn setup(&self, caller: &Caller, chat: Chat) -> Result<Setup> {
+        let (project, agent) = match chat.owner() {
+            Some(Owner::Project(id)) => {
+                let project = self.project_record(caller, &id.to_string()).await?;
+                let agent = project.agent;
+                (Some(project), agent)
+            }
+            other => (None, other.and_then(Owner::agent)),
+        };
+        let agent = match agent {
+            Some(id) => self.agents(caller).await?.items.into_iter().find(|agent| agent.id == id),
+            None => None,
+        };
+        Ok(Setup { mode: self.mode(caller, &chat.mode).await?, chat, project, agent })
+    }
+
+    /// A linked agent's own switches hold in its home alone.
+    pub(crate) async fn tools_of(&self, caller: &Caller, setup: &Setup) -> Result<Vec<ToolState>> {
+        let of_project = setup.project.as_ref().map(|project| (Layer::Project, &project.tools));
+        let place = of_project.or(setup.agent.as_ref().map(|agent| (Layer::Agent, &agent.tools)));
+        let layers: Vec<_> = place
+            .into_iter()
+            .chain([(Layer::Mode, &setup.mode.tools), (Layer::Chat, &setup.chat.tools)])
+            .collect();
+        self.tools_under(caller, &layers).await
+    }
+}

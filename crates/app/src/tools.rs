@@ -1,0 +1,86 @@
+//! Reading and setting the layers of tool switches.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_core::{
+    id::ChatId,
+    record::Caller,
+    tools::{self, Layer, Switches, ToolState},
+};
+
+use crate::{App, Result, agent::AgentChange, chat::ChatChange, project::ProjectChange};
+
+/// Whose layer, with the id or slug of a project or agent.
+pub enum LayerOf {
+    Settings,
+    Project(String),
+    Agent(String),
+    Chat(ChatId),
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ToolLayer {
+    /// This layer's exceptions.
+    pub off: Vec<String>,
+    pub on: Vec<String>,
+    /// Every tool, as it stands at this layer.
+    pub tools: Vec<ToolState>,
+}
+
+impl App {
+    pub async fn tool_layer(&self, caller: &Caller, of: &LayerOf) -> Result<ToolLayer> {
+        let (layer, own) = match of {
+            LayerOf::Settings => (Layer::Settings, self.store.read().await?.workspace_tools(caller).await?),
+            LayerOf::Project(key) => (Layer::Project, self.project_record(caller, key).await?.tools),
+            LayerOf::Agent(key) => (Layer::Agent, self.agent(caller, key).await?.tools),
+            LayerOf::Chat(id) => {
+                let setup = self.setup(caller, self.chat(caller, *id).await?).await?;
+                return Ok(ToolLayer::new(self.tools_of(caller, &setup).await?, setup.chat.tools));
+            }
+        };
+        let tools = match layer {
+            Layer::Settings => tools::resolve(self.config.tools, &[(layer, &own)]),
+            _ => self.tools_under(caller, &[(layer, &own)]).await?,
+        };
+        Ok(ToolLayer::new(tools, own))
+    }
+
+    pub async fn set_tool_layer(
+        &self,
+        caller: &Caller,
+        of: &LayerOf,
+        switches: Switches,
+    ) -> Result<ToolLayer> {
+        let switches = switches.checked()?;
+        let tools = Some(switches.clone());
+        match of {
+            LayerOf::Settings => self.store.write().await?.set_workspace_tools(caller, &switches).await?,
+            LayerOf::Project(key) => drop(
+                self.change_project(caller, key, ProjectChange { tools, ..ProjectChange::default() }).await?,
+            ),
+            LayerOf::Agent(key) => {
+                drop(self.change_agent(caller, key, AgentChange { tools, ..AgentChange::default() }).await?)
+            }
+            LayerOf::Chat(id) => {
+                drop(self.change_chat(caller, *id, ChatChange { tools, ..ChatChange::default() }).await?)
+            }
+        }
+        self.tool_layer(caller, of).await
+    }
+
+    /// Every tool's state under the settings and then these layers.
+    pub(crate) async fn tools_under(
+        &self,
+        caller: &Caller,
+        layers: &[(Layer, &Switches)],
+    ) -> Result<Vec<ToolState>> {
+        let settings = self.store.read().await?.workspace_tools(caller).await?;
+        Ok(tools::resolve(self.config.tools, &[&[(Layer::Settings, &settings)], layers].concat()))
+    }
+}
+
+impl ToolLayer {
+    fn new(tools: Vec<ToolState>, Switches { off, on }: Switches) -> Self {
+        Self { off: off.into_iter().collect(), on: on.into_iter().collect(), tools }
+    }
+}

@@ -1,0 +1,140 @@
+//! Which tools a chat has. Each layer stores only its exceptions, and otherwise follows the layer before.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// One layer's exceptions.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Switches {
+    #[serde(default)]
+    #[schema(required)]
+    pub off: BTreeSet<String>,
+    #[serde(default)]
+    #[schema(required)]
+    pub on: BTreeSet<String>,
+}
+
+/// Which kinds of tool the operator lets exist at all. No layer overrides it.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Allowed {
+    pub filesystem: bool,
+    pub code_execution: bool,
+}
+
+impl Default for Allowed {
+    fn default() -> Self {
+        Self { filesystem: true, code_execution: true }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Default,
+    Operator,
+    Settings,
+    Project,
+    Agent,
+    Mode,
+    Chat,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ToolState {
+    pub name: String,
+    pub group: String,
+    pub description: String,
+    pub on: bool,
+    /// The layer that decided it.
+    pub layer: Layer,
+    /// What it would be without the last layer.
+    pub inherited: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Group {
+    Read,
+    Change,
+    Run,
+}
+
+pub const CODEMODE: &str = "codemode";
+
+const TOOLS: [(&str, Group, &str); 10] = [
+    ("read", Group::Read, "Read text, images, and PDF, Word and Excel files"),
+    ("ls", Group::Read, "List a folder"),
+    ("find", Group::Read, "Find files by name"),
+    ("grep", Group::Read, "Search inside files"),
+    ("write", Group::Change, "Create or replace a file"),
+    ("edit", Group::Change, "Change part of a file"),
+    ("copy", Group::Change, "Copy files and folders"),
+    ("delete", Group::Change, "Delete files and folders"),
+    ("bash", Group::Run, "Run commands inside the boundary. They can read and change files too"),
+    (CODEMODE, Group::Run, "Call the other tools from a JavaScript snippet"),
+];
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SwitchError {
+    #[error("There is no tool \"{0}\". The tools are {names}.", names = TOOLS.map(|(name, ..)| name).join(", "))]
+    Unknown(String),
+    #[error("\"{0}\" cannot be both on and off.")]
+    Both(String),
+}
+
+impl Switches {
+    pub fn checked(self) -> Result<Self, SwitchError> {
+        if let Some(name) =
+            self.off.union(&self.on).find(|name| TOOLS.iter().all(|(known, ..)| known != name))
+        {
+            return Err(SwitchError::Unknown(name.clone()));
+        }
+        match self.off.intersection(&self.on).next() {
+            Some(name) => Err(SwitchError::Both(name.clone())),
+            None => Ok(self),
+        }
+    }
+
+    /// Switches off every tool that is not known to only read.
+    pub fn read_only() -> Self {
+        let others = TOOLS.iter().filter(|(_, group, _)| *group != Group::Read);
+        Self { off: others.map(|(name, ..)| (*name).into()).collect(), on: BTreeSet::new() }
+    }
+
+    fn says(&self, tool: &str) -> Option<bool> {
+        if self.off.contains(tool) { Some(false) } else { self.on.contains(tool).then_some(true) }
+    }
+}
+
+/// Every tool's state under these layers, of which later ones win.
+pub fn resolve(allowed: Allowed, layers: &[(Layer, &Switches)]) -> Vec<ToolState> {
+    let state = |(name, group, description): (&str, Group, &str)| {
+        let (group, is_allowed) = match group {
+            Group::Read => ("Read files", allowed.filesystem),
+            Group::Change => ("Change files", allowed.filesystem),
+            Group::Run => ("Run code", allowed.code_execution),
+        };
+        let under = |layers: &[(Layer, &Switches)]| match layers
+            .iter()
+            .rev()
+            .find_map(|(layer, its)| Some((its.says(name)?, *layer)))
+        {
+            _ if !is_allowed => (false, Layer::Operator),
+            Some(said) => said,
+            None => (name != CODEMODE, Layer::Default),
+        };
+        let ((on, layer), (inherited, _)) = (under(layers), under(&layers[..layers.len().saturating_sub(1)]));
+        ToolState {
+            name: name.into(),
+            group: group.into(),
+            description: description.into(),
+            on,
+            layer,
+            inherited,
+        }
+    };
+    TOOLS.map(state).into()
+}

@@ -1,0 +1,56 @@
+//! What has been deleted, and can still be restored.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::record::{Agent, ProjectRecord, Tree};
+
+pub const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 30);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Trashed {
+    /// A chat, project or agent keeps its own id here.
+    pub id: Uuid,
+    #[schema(inline)]
+    pub kind: Kind,
+    pub name: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub deleted_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Chat,
+    Project,
+    Agent,
+    File,
+}
+
+/// What it takes to put something back.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Remains {
+    /// Its rows stay where they are, marked as deleted.
+    Chat,
+    Project(ProjectRecord),
+    Agent(Agent),
+    File {
+        tree: Tree,
+        path: String,
+    },
+}
+
+impl Remains {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Chat => Kind::Chat,
+            Self::Project(_) => Kind::Project,
+            Self::Agent(_) => Kind::Agent,
+            Self::File { .. } => Kind::File,
+        }
+    }
+}
