@@ -9,13 +9,20 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_agent::tools::image_type;
-use workstead_core::{event::Attachment, id::ChatId, name, record::Caller};
+use workstead_core::{
+    event::{Attachment, Body},
+    id::ChatId,
+    name,
+    record::Caller,
+};
 use workstead_files::Files;
 
 use crate::{App, Error, Result, blocking, config::Record, place::Place, tree};
 
 pub const MAX_ATTACHMENT_BYTES: usize = 25 * 1024 * 1024;
 pub const MAX_ATTACHMENTS: usize = 20;
+/// Among the assets, but in no list of them, so that other chats are not told what it holds.
+pub(crate) const FOLDER: &str = ".attachments";
 
 /// An upload, as a message names it.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -61,18 +68,40 @@ impl App {
         for upload in uploads {
             let bytes = self.blob(caller, chat, &upload.id).await?;
             let attachment = describe(chat, upload.id, name::file_name(&upload.name)?, &bytes);
-            let (assets, path) = (place.record.assets(), attachment.path.clone());
-            blocking(move || Ok(tree::made(&assets)?.write_file(&path, &bytes)?)).await?;
+            lay_out(&place.record, &attachment, bytes).await?;
             attachments.push(attachment);
         }
         Ok(attachments)
     }
+
+    /// Lays a chat's attachments out where it has moved to, and nowhere else.
+    pub(crate) async fn take_attachments_along(
+        &self,
+        caller: &Caller,
+        chat: ChatId,
+        to: &Record,
+    ) -> Result<()> {
+        let records = self.config.records(caller);
+        blocking(move || Ok(copies(&records, chat).try_for_each(fs::remove_dir_all)?)).await?;
+        for event in self.log_tail(chat, |_| false).await? {
+            let Body::Message(message) = event.body else { continue };
+            for attachment in &message.attachments {
+                lay_out(to, attachment, self.blob(caller, chat, &attachment.id).await?).await?;
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Where a chat's attachments lie among the assets: hidden, so that other chats are not told of them.
+async fn lay_out(record: &Record, attachment: &Attachment, bytes: Bytes) -> Result<()> {
+    let (assets, path) = (record.assets(), attachment.path.clone());
+    blocking(move || Ok(tree::made(&assets)?.write_file(&path, &bytes)?)).await
+}
+
+/// Where a chat's attachments lie among the assets.
 fn folder(chat: ChatId) -> String {
     // An id's end is its random part.
-    format!(".attachments/{}", hex::encode(&chat.0.as_bytes()[10..]))
+    format!("{FOLDER}/{}", hex::encode(&chat.0.as_bytes()[10..]))
 }
 
 /// The folders, among all records, that hold a chat's attachments.
@@ -81,16 +110,6 @@ pub(crate) fn copies(records: &Path, chat: ChatId) -> impl Iterator<Item = PathB
     records
         .map(move |record| Record(record.path()).assets().join(folder(chat)))
         .filter(|copies| copies.exists())
-}
-
-/// Takes a chat's attachments along to where it has moved.
-pub(crate) fn take_along(records: &Path, chat: ChatId, to: &Record) -> Result<()> {
-    let to = to.assets().join(folder(chat));
-    if let Some(from) = copies(records, chat).next().filter(|_| !to.exists()) {
-        to.parent().map(fs::create_dir_all).transpose()?;
-        fs::rename(from, to)?;
-    }
-    Ok(())
 }
 
 /// The type comes from the bytes, never from the name or the sender.

@@ -13,10 +13,7 @@ use workstead_core::{
 };
 use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
-use crate::{
-    App, Error, Page, Paging, Result, attachment, blocking, feed::Change, message::busy, new_id, now,
-    page::page_size,
-};
+use crate::{App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size};
 
 const FIRST_STATUS: &str = "todo";
 
@@ -157,8 +154,7 @@ impl App {
         db.commit().await?;
 
         if let Some(owner) = moves_to.filter(|_| !before.empty) {
-            let (records, to) = (self.config.records(caller), self.config.record(caller, owner.id()));
-            blocking(move || attachment::take_along(&records, id, &to)).await?;
+            self.take_attachments_along(caller, id, &self.config.record(caller, owner.id())).await?;
         }
         self.live.announce(caller, Change::Chat { id });
         self.chat(caller, id).await

@@ -128,9 +128,10 @@ impl App {
         let pieces: Vec<_> =
             in_prompt.chain(notes).chain(coming.iter().map(|note| shown(note, Via::NextMessage))).collect();
 
-        let noted: u64 = pieces.iter().filter(|piece| piece.via == Via::Note).map(|piece| piece.tokens).sum();
+        let in_notes: u64 =
+            pieces.iter().filter(|piece| piece.via == Via::Note).map(|piece| piece.tokens).sum();
         let turns = conversation.turns();
-        let tokens = turns.iter().map(|turn| estimate(turn)).sum::<u64>().saturating_sub(noted);
+        let tokens = turns.iter().map(|turn| estimate(turn)).sum::<u64>().saturating_sub(in_notes);
         let history = History { turns: turns.len(), tokens, summarized: conversation.is_summarized() };
 
         let tool = |state: ToolState| {
@@ -190,7 +191,9 @@ impl App {
 
         let shown: Vec<_> =
             [Topic::Notes, Topic::Memory].into_iter().filter_map(|topic| context.piece(topic)).collect();
-        let mut tools = place.file_tools(context.knows_its_agent(conversation), &shown)?;
+        // Calls that are still open were made before the model could see any of this.
+        let shown = if conversation.has_open_calls() { &[][..] } else { &shown };
+        let mut tools = place.file_tools(context.knows_its_agent(conversation), shown)?;
         if matches!(shell, Some(Ok(()))) {
             let gate =
                 Arc::new(NetworkSetting { store: self.store.clone(), caller: *caller, owner: place.owner });

@@ -42,19 +42,7 @@ pub enum DocumentName {
 impl App {
     pub async fn document(&self, caller: &Caller, name: DocumentName) -> Result<Document> {
         let (spot, cap) = self.locate(caller, name).await?;
-        spot.work(move |folder, path| {
-            // The version is read first. If the file changes in between, a save is then stale, not wrong.
-            let version = version(bytes(tree::present(folder.read(path))?)?.as_deref());
-            match folder.read_text(path.as_str(), MAX_BYTES)? {
-                Some(found) if found.truncated => {
-                    Err(FileError::Declined("is over 1 MB, too large to edit here".into()))
-                }
-                found => {
-                    Ok(Document { text: found.map(|found| found.text).unwrap_or_default(), version, cap })
-                }
-            }
-        })
-        .await
+        read(&spot, cap).await
     }
 
     pub async fn save_document(
@@ -68,6 +56,7 @@ impl App {
         if text.len() > MAX_BYTES || text.contains('\0') {
             return Err(Error::invalid("invalid", "The text may have 1 MB at most, and no NUL character."));
         }
+        let overwrites = change.version.is_none();
         let is_stale =
             move |old: Option<&[u8]>| change.version.as_ref().is_some_and(|opened| *opened != version(old));
         let stale = || {
@@ -84,6 +73,10 @@ impl App {
             }
             self.remove_file(caller, &spot).await?;
             return Ok(Document { text: String::new(), version: ABSENT.into(), cap });
+        }
+        if overwrites && !read(&spot, cap).await.is_ok_and(|old| old.text == text) {
+            // Whoever saves this way has not seen what they replace.
+            self.keep_in_trash(caller, &spot).await?;
         }
         let typed = text.clone();
         let saved = spot.work(move |folder, path| {
@@ -127,4 +120,18 @@ fn bytes(content: Option<Content>) -> Result<Option<Vec<u8>>, FileError> {
 
 fn version(bytes: Option<&[u8]>) -> String {
     bytes.map_or_else(|| ABSENT.into(), |bytes| hex::encode(&Sha256::digest(bytes)[..16]))
+}
+
+async fn read(spot: &Spot, cap: Option<Cap>) -> Result<Document> {
+    spot.work(move |folder, path| {
+        // The version is read first. If the file changes in between, a save is then stale, not wrong.
+        let version = version(bytes(tree::present(folder.read(path))?)?.as_deref());
+        match folder.read_text(path.as_str(), MAX_BYTES)? {
+            Some(found) if found.truncated => {
+                Err(FileError::Declined("is over 1 MB, too large to edit here".into()))
+            }
+            found => Ok(Document { text: found.map(|found| found.text).unwrap_or_default(), version, cap }),
+        }
+    })
+    .await
 }

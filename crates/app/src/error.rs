@@ -66,6 +66,7 @@ impl From<workstead_store::Error> for Error {
     fn from(error: workstead_store::Error) -> Self {
         match error {
             workstead_store::Error::Full => Self::new(ErrorKind::DiskFull, "disk-full", error),
+            workstead_store::Error::Gone => Self::conflict("deleted", error),
             _ => Self::internal(error),
         }
     }

@@ -11,7 +11,7 @@ use workstead_core::{
 };
 use workstead_files::{Files, Folder, RelPath};
 
-use crate::{App, Error, ErrorKind, Page, Result, blocking, feed::Change, new_id, now, tree};
+use crate::{App, Error, ErrorKind, Page, Result, attachment, blocking, feed::Change, new_id, now, tree};
 
 pub const MAX_FILE_BYTES: usize = 100 * 1024 * 1024;
 
@@ -83,7 +83,7 @@ impl App {
             spot.work(move |folder, path| folder.write_from(path, &mut &*bytes)).await?;
             self.announce_file(caller, &spot);
         }
-        Ok(FileEntry { path: spot.path.as_str().into(), size: size as u64 })
+        Ok(FileEntry { path: spot.path.as_str().into(), size: size as u64, modified_at: now() })
     }
 
     pub async fn delete_file(&self, caller: &Caller, tree: &Tree, path: &str) -> Result<Trashed> {
@@ -146,6 +146,13 @@ impl App {
         // A Mac spells accents apart, and a model types them joined.
         let joined: String = if matches!(tree, Tree::Assets(_)) { path.nfc().collect() } else { path.into() };
         let path = RelPath::new(&joined).map_err(|error| Error::of_file(path, error))?;
+        if matches!(tree, Tree::Assets(_)) && path.as_str().split('/').any(|name| name == attachment::FOLDER)
+        {
+            return Err(Error::invalid(
+                "bad-file",
+                format!("The name {} is reserved for chats' attachments.", attachment::FOLDER),
+            ));
+        }
         Ok(Spot { tree, owner, owner_name, root, path })
     }
 
@@ -154,7 +161,7 @@ impl App {
     }
 
     /// Puts a copy in the trash, if the file exists.
-    async fn keep_in_trash(&self, caller: &Caller, spot: &Spot) -> Result<Option<Trashed>> {
+    pub(crate) async fn keep_in_trash(&self, caller: &Caller, spot: &Spot) -> Result<Option<Trashed>> {
         let Some(content) = spot.work(|folder, path| tree::present(folder.read(path))).await? else {
             return Ok(None);
         };

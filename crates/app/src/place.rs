@@ -115,6 +115,10 @@ impl Place {
 fn read(folder: &Folder, root: &str, files: impl IntoIterator<Item = ContextFile>) -> Result<Vec<Piece>> {
     let piece = |file: ContextFile| match folder.read_text(file.name, file.enough_bytes()) {
         Ok(found) => file.piece(root, &found?.text).map(Ok),
+        // Any chat can write these, and must not be able to lock all the others out.
+        Err(error) if matches!(file.topic, Topic::Notes | Topic::Memory) => {
+            Some(Ok(file.unreadable(root, &error.to_string())))
+        }
         Err(error) => Some(Err(Error::of_file(&format!("{root}{}", file.name), error))),
     };
     files.into_iter().filter_map(piece).collect()

@@ -46,7 +46,9 @@ impl App {
         let old = self.store.read().await?.old_trash(now() - KEPT_FOR).await?;
         for (id, user) in old {
             let caller = self.store.read().await?.member(user).await?;
-            self.purge(&caller, id).await?;
+            if let Err(error) = self.purge(&caller, id).await {
+                tracing::warn!(%id, %error, "not all files of an item in the trash could be removed");
+            }
         }
         Ok(())
     }
@@ -65,7 +67,8 @@ impl App {
         let (own, records) = (self.config.all_that_belongs_to(caller, id), self.config.records(caller));
         blocking(move || {
             let copies = chats.into_iter().flat_map(|chat| attachment::copies(&records, chat));
-            Ok(own.into_iter().chain(copies).try_for_each(|path| remove(&path))?)
+            let removals: Vec<_> = own.into_iter().chain(copies).map(|path| remove(&path)).collect();
+            Ok(removals.into_iter().collect::<io::Result<()>>()?)
         })
         .await
     }

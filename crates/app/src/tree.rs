@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use workstead_core::record::FileEntry;
 use workstead_files::{Error as FileError, Files, Folder, Kind, RelPath};
 
-use crate::Result;
+use crate::{Result, attachment};
 
 /// A listing stops here, so that a home with a package cache in it still answers at once.
 const MAX_LISTED: usize = 10_000;
@@ -35,7 +35,7 @@ pub(crate) fn create(folder: &Folder, path: &str, text: &str) -> Result<bool> {
     }
 }
 
-/// The files below a folder, shallow ones first and then by name. Hidden folders are left out.
+/// The files below a folder, shallow ones first and then by name. Git's own and attachments are left out.
 pub(crate) fn paths(folder: &Folder, below: &str) -> Result<Vec<String>> {
     let (mut files, mut folders, mut next) = (Vec::new(), vec![RelPath::new(below)?], 0);
     while let Some(at) = folders.get(next).filter(|_| files.len() + next < MAX_LISTED).cloned() {
@@ -45,7 +45,7 @@ pub(crate) fn paths(folder: &Folder, below: &str) -> Result<Vec<String>> {
             let path = RelPath::new(&format!("./{}/{}", at.as_str(), entry.name))?;
             match entry.kind {
                 Kind::File => files.push(path.as_str().to_owned()),
-                Kind::Folder if !entry.name.starts_with('.') => folders.push(path),
+                Kind::Folder if ![".git", attachment::FOLDER].contains(&&*entry.name) => folders.push(path),
                 _ => {}
             }
         }
@@ -60,7 +60,12 @@ pub(crate) fn entries(
     folder: &Folder,
     paths: impl IntoIterator<Item = String>,
 ) -> impl Iterator<Item = FileEntry> {
-    paths
-        .into_iter()
-        .filter_map(|path| Some(FileEntry { size: folder.read(&RelPath::new(&path).ok()?).ok()?.size, path }))
+    paths.into_iter().filter_map(|path| {
+        let content = folder.read(&RelPath::new(&path).ok()?).ok()?;
+        Some(FileEntry {
+            path,
+            size: content.size,
+            modified_at: content.modified.try_into().unwrap_or_default(),
+        })
+    })
 }

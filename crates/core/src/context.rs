@@ -132,7 +132,8 @@ pub fn manifest(listed: &[FileEntry], total: usize) -> Piece {
         .collect();
     let cut =
         (total > listed.len()).then(|| format!("Only {} of the {total} files are listed.", listed.len()));
-    Piece { cut, ..Piece::new(Topic::Assets, "project:/assets/", lines.join("\n")) }
+    let version = listed.iter().map(|file| file.modified_at).max().map(|latest| latest.to_string());
+    Piece { cut, version, ..Piece::new(Topic::Assets, "project:/assets/", lines.join("\n")) }
 }
 
 pub fn shell_is_off(reason: &str) -> Piece {

@@ -124,6 +124,10 @@ impl Conversation {
         &self.turns
     }
 
+    pub fn has_open_calls(&self) -> bool {
+        !self.open.is_empty()
+    }
+
     pub fn is_summarized(&self) -> bool {
         self.origins.first() == Some(&BEFORE_ALL)
     }

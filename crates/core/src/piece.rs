@@ -81,11 +81,14 @@ pub struct Piece {
     /// What was left out, as a sentence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cut: Option<String>,
+    /// Tells of a change that the text does not show. The model is not sent it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
 }
 
 impl Piece {
     pub fn new(topic: Topic, source: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { topic, source: source.into(), text: text.into(), cut: None }
+        Self { topic, source: source.into(), text: text.into(), cut: None, version: None }
     }
 }
 
@@ -122,6 +125,16 @@ impl ContextFile {
     /// Reading this much of a file is enough to see whether it passes the cap.
     pub fn enough_bytes(&self) -> usize {
         (self.cap.chars + 2) * char::MAX_LEN_UTF8
+    }
+
+    /// Says why the file's text is missing.
+    pub fn unreadable(&self, root: &str, why: &str) -> Piece {
+        let piece = Piece::new(
+            self.topic,
+            format!("{root}{}", self.name),
+            "This file cannot be read. Tell the person.",
+        );
+        Piece { cut: Some(format!("All of it is left out: {why}.")), ..piece }
     }
 
     /// `None` if the file is blank. `root` is how the chat's tools name the folder, such as `home:/`.

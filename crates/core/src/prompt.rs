@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The tags that structure a prompt. Text placed inside one can neither close it nor open another.
-const TAGS: [&str; 15] = [
+const TAGS: [&str; 12] = [
     "project_context",
     "notes",
     "assets",
@@ -21,9 +21,6 @@ const TAGS: [&str; 15] = [
     "instructions",
     "mode",
     "note",
-    "attachment",
-    "summary",
-    "transcript",
 ];
 
 /// `pieces` are in the order of their topics.
@@ -39,9 +36,13 @@ pub fn system(pieces: &[Piece]) -> String {
 pub fn note(news: &Piece) -> String {
     let text = match news.topic.timing() {
         _ if news.text.is_empty() => {
-            format!("What you were told of {} no longer holds.", inert(&news.source))
+            format!("What you were told of {} no longer holds.", inert(&news.source, "note"))
         }
         Timing::Note => piece(news),
+        _ if news.topic == Topic::Assets => format!(
+            "Assets were added, replaced or removed. Read again any that you rely on.\n{}",
+            piece(news)
+        ),
         _ => format!("This is new, and replaces any earlier version:\n{}", piece(news)),
     };
     format!("<note>\n{text}\n</note>")
@@ -49,7 +50,7 @@ pub fn note(news: &Piece) -> String {
 
 pub fn piece(piece: &Piece) -> String {
     let cut = piece.cut.as_ref().map(|cut| format!("\n[{cut}]")).unwrap_or_default();
-    let text = inert(&piece.text) + &cut;
+    let text = inert(&(piece.text.clone() + &cut), "note");
     let from_file = |tag| format!("<{tag} source=\"{}\">\n{text}\n</{tag}>", piece.source);
     match piece.topic {
         Topic::Notes => from_file("notes"),
@@ -77,17 +78,18 @@ pub fn message(message: &Message) -> String {
 }
 
 pub fn tagged(tag: &str, text: &str) -> String {
-    format!("<{tag}>\n{}\n</{tag}>", inert(text))
+    format!("<{tag}>\n{}\n</{tag}>", inert(text, tag))
 }
 
-/// Escapes only what would read as one of [`TAGS`], so that code and markup arrive as they were written.
-fn inert(text: &str) -> String {
+/// Escapes only what would read as one of [`TAGS`] or the tag around it, so that code and markup arrive as they were written.
+fn inert(text: &str, around: &str) -> String {
     let mut pieces = text.split('<');
     let mut safe = String::from(pieces.next().unwrap_or_default());
     for piece in pieces {
         let name = piece.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-        let name = name.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-        safe += if TAGS.iter().any(|tag| tag.eq_ignore_ascii_case(name)) { "&lt;" } else { "<" };
+        let name = name.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).next().unwrap_or_default();
+        safe +=
+            if TAGS.iter().chain([&around]).any(|tag| tag.eq_ignore_ascii_case(name)) { "&lt;" } else { "<" };
         safe += piece;
     }
     safe

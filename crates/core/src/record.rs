@@ -114,10 +114,13 @@ pub enum Tree {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct FileEntry {
     pub path: String,
     /// In bytes.
     pub size: u64,
+    #[schema(value_type = String, format = DateTime)]
+    pub modified_at: Timestamp,
 }
 
 /// How much a project has been used.

@@ -16,6 +16,7 @@ pub mod unsaved;
 
 use std::io::{self, Read};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 pub use copy::{Copied, CopyError, MAX_COPIED_ENTRIES, copy};
 pub use error::Error;
@@ -89,6 +90,7 @@ pub struct Content {
     /// In bytes, when it was opened.
     pub size: u64,
     pub executable: bool,
+    pub modified: SystemTime,
     pub reader: Box<dyn Read + Send>,
 }
 

@@ -91,8 +91,8 @@ impl Provider {
     /// Where a person changes this provider's `API_KEY` or `BASE_URL`.
     pub(crate) fn setting(&self, suffix: &str) -> String {
         match FROM_ENV.iter().find(|(preset, _)| preset.name == self.name) {
-            Some((_, prefix)) => format!("in Settings, or {prefix}_{suffix} if that is set"),
-            None => "in Settings".to_owned(),
+            Some((_, prefix)) => format!("in the provider's settings, or {prefix}_{suffix} if that is set"),
+            None => "in the provider's settings".to_owned(),
         }
     }
 }

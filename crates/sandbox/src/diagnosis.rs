@@ -20,6 +20,7 @@ const TRIAL_TIMEOUT: Duration = Duration::from_secs(20);
 /// How strong a boundary is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
+#[schema(as = BoundaryMode)]
 pub enum Mode {
     /// Namespaces with Landlock and seccomp, or Seatbelt on macOS.
     Full,

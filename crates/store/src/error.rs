@@ -10,6 +10,8 @@ pub enum Error {
     Full,
     #[error("A record like this exists already.")]
     Duplicate,
+    #[error("Something that this refers to has just been deleted.")]
+    Gone,
     #[error("This data was written by a newer Workstead. Upgrade to open it.")]
     Newer,
     #[error("The database could not be brought up to date: {0}")]
@@ -27,6 +29,7 @@ impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error() {
             Some(cause) if cause.is_unique_violation() => Self::Duplicate,
+            Some(cause) if cause.is_foreign_key_violation() => Self::Gone,
             Some(cause) if cause.code().is_some_and(|code| FULL_CODES.contains(&&*code)) => Self::Full,
             _ => Self::Database(error),
         }

@@ -3,7 +3,6 @@ use workstead_core::{
     compaction::{Keep, Plan},
     conversation::{Conversation, Next},
     event::{Body, Event, standing},
-    prompt,
     turn::{Content, Turn},
 };
 
@@ -178,13 +177,4 @@ fn a_transcript_fits_its_budget() {
     }
     let transcript = Plan::new(&log.conversation(), Keep::Request).unwrap().transcript(1_000);
     assert!(transcript.len() < 4_100 && transcript.contains("first."));
-}
-
-#[test]
-fn a_note_joins_the_message_that_it_is_sent_with() {
-    let (mut log, note) = (started(), prompt::today(jiff::civil::date(2030, 1, 1)));
-    assert!(log.conversation().is_news(&note));
-    log.push(Body::Note(note.clone()));
-    assert_eq!(said(&log.conversation()), ["<note>\nToday is Tuesday, 2030-01-01.\n</note>\n\nfirst."]);
-    assert!(!log.conversation().is_news(&note));
 }

@@ -1,11 +1,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod circles;
+mod context;
 mod conversation;
 mod log;
 mod names;
 mod prompt;
 mod retry;
+mod tools;
 
 use proptest::test_runner::{Config, RngSeed};
 

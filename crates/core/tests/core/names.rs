@@ -1,8 +1,8 @@
 use proptest::prelude::*;
-use workstead_core::name::{self, NameError, ProjectName};
+use workstead_core::name::{self, Name, NameError};
 
 fn slug(name: &str) -> Result<String, NameError> {
-    ProjectName::parse(name).map(|name| name.slug)
+    Name::parse(name).map(|name| name.slug)
 }
 
 #[test]
@@ -53,6 +53,12 @@ proptest! {
             prop_assert!(slug.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')));
             prop_assert_eq!(name::slug(&slug), slug);
         }
+    }
+
+    #[test]
+    fn any_wish_gives_names_with_different_slugs(wish in "(?s).{0,120}") {
+        let slugs: std::collections::HashSet<_> = Name::like(&wish).skip(1).take(12).map(|name| name.slug).collect();
+        prop_assert_eq!(slugs.len(), 12);
     }
 
     #[test]

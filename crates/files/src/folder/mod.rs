@@ -137,7 +137,13 @@ impl Files for Folder {
 
 impl Content {
     fn of_file(metadata: &Metadata, file: impl Read + Send + 'static) -> Self {
-        Self { size: metadata.len(), executable: metadata.mode() & 0o100 != 0, reader: Box::new(file) }
+        let modified = metadata.modified().unwrap_or(std::time::UNIX_EPOCH);
+        Self {
+            size: metadata.len(),
+            modified,
+            executable: metadata.mode() & 0o100 != 0,
+            reader: Box::new(file),
+        }
     }
 }
 

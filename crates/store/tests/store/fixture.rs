@@ -8,6 +8,7 @@ use workstead_core::{
     name::UNTITLED,
     record::{Caller, Chat},
     run::RunRecord,
+    tools::Switches,
 };
 use workstead_store::{Db, Location, Store};
 
@@ -64,6 +65,9 @@ impl Fixture {
             project_id,
             agent_id: None,
             status: "todo".into(),
+            mode: "default".into(),
+            tools: Switches::default(),
+            reloaded_at: 0,
             model: None,
             active_run_id: None,
             empty: true,

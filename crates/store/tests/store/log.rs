@@ -3,7 +3,7 @@ use workstead_core::{
     event::{Body, Event},
     run::{Outcome, RunRecord, RunStatus},
 };
-use workstead_store::{Error, PurgedChat};
+use workstead_store::Error;
 
 use crate::fixture::{Fixture, at, id};
 
@@ -13,11 +13,10 @@ crate::on_both!(
     a_batch_is_stored_whole_or_not_at_all,
     a_run_that_was_taken_over_cannot_append,
     a_chat_has_one_active_run,
-    purging_takes_only_old_trash,
 );
 
 fn event(run: &RunRecord, seq: i64, text: &str) -> Event {
-    Event { seq, run_id: run.id, at: at(seq), body: Body::Prompt { text: text.into() } }
+    Event { seq, run_id: run.id, at: at(seq), body: Body::Started { model: text.into() } }
 }
 
 async fn events_come_back_as_they_were(f: Fixture) {
@@ -73,18 +72,4 @@ async fn a_chat_has_one_active_run(f: Fixture) {
     db.end_run(first.id, &Outcome::of(&[], RunStatus::Done, None)).await.unwrap();
     db.insert_run(&second).await.unwrap();
     assert_eq!(db.latest_run(first.chat).await.unwrap(), Some(second));
-}
-
-async fn purging_takes_only_old_trash(f: Fixture) {
-    let (old, recent) = (f.run().await, f.run().await);
-    for (run, deleted) in [(&old, 10), (&recent, 30)] {
-        assert!(f.store.append(run, &[event(run, 1, "text")]).await.unwrap());
-        assert!(f.db().await.set_chat_deleted(&f.caller, run.chat, Some(at(deleted))).await.unwrap());
-    }
-    let mut db = f.db().await;
-    assert_eq!(
-        db.purge_chats(at(20)).await.unwrap(),
-        [PurgedChat { id: old.chat, org: f.caller.org, workspace: f.caller.workspace }]
-    );
-    assert_eq!((db.last_seq(old.chat).await.unwrap(), db.last_seq(recent.chat).await.unwrap()), (0, 1));
 }

@@ -6,6 +6,7 @@ mod blobs;
 mod fixture;
 mod log;
 mod records;
+mod trash;
 
 /// Makes a test for each database of `async fn name(Fixture)`.
 macro_rules! on_both {

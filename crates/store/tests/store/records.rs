@@ -1,9 +1,11 @@
 use workstead_core::{
-    name::ProjectName,
+    mode::Mode,
+    name::Name,
     provider::Wire,
-    record::{Activity, Agent, Caller, Cursor, Network, ProjectRecord},
+    record::{Activity, Agent, Caller, Cursor, Network, Owner, ProjectRecord},
+    tools::Switches,
 };
-use workstead_store::{ChatChange, ChatFilter, Error, StoredProvider, TokenKind};
+use workstead_store::{ChatChange, ChatFilter, Error, ProjectFilter, StoredProvider, TokenKind};
 
 use crate::fixture::{Fixture, at, id};
 
@@ -16,14 +18,12 @@ crate::on_both!(
     projects_are_listed_by_their_chats_activity,
     chats_are_paged_without_gap_or_repeat,
     a_first_title_never_replaces_a_title,
-    a_deleted_chat_is_only_in_the_trash,
+    modes_and_tool_defaults_belong_to_one_workspace,
 );
 
-async fn project(f: &Fixture, slug: &str, millis: i64) -> ProjectRecord {
-    let (slug, name, description) = (slug.into(), slug.to_uppercase(), String::new());
-    let project =
-        ProjectRecord { id: id(), slug, name, description, linked_folder: None, network: Network::Off };
-    f.db().await.insert_project(&f.caller, &project, at(millis)).await.unwrap();
+pub async fn project(f: &Fixture, name: &str, millis: i64) -> ProjectRecord {
+    let project = ProjectRecord::new(id(), Name::parse(name).unwrap(), name.into());
+    f.db().await.put_project(&f.caller, &project, at(millis)).await.unwrap();
     project
 }
 
@@ -68,42 +68,64 @@ async fn providers_and_settings_belong_to_one_organization(f: Fixture) {
 }
 
 async fn agents_belong_to_one_workspace(f: Fixture) {
-    let agent = Agent { id: id(), slug: "a".into(), name: "A".into(), network: Network::Off };
-    let changed = Agent { network: Network::On, ..agent.clone() };
+    let agent = Agent::new(id(), Name::parse("Ada").unwrap());
+    let changed = Agent {
+        network: Network::On,
+        model: Some("a/b".into()),
+        tools: Switches::read_only(),
+        ..agent.clone()
+    };
+    let linked = ProjectRecord { agent: Some(agent.id), ..project(&f, "one", 0).await };
     let mut db = f.db().await;
-    db.insert_agent(&f.caller, &agent, at(0)).await.unwrap();
-    db.update_agent(&f.stranger, &changed).await.unwrap();
-    assert_eq!(db.agents(&f.caller).await.unwrap(), [agent]);
-    db.update_agent(&f.caller, &changed).await.unwrap();
-    assert_eq!(db.agents(&f.caller).await.unwrap(), [changed]);
-    assert_eq!(db.agents(&f.stranger).await.unwrap(), []);
+    db.put_agent(&f.caller, &agent).await.unwrap();
+    db.put_agent(&f.stranger, &changed).await.unwrap();
+    db.delete_agent(&f.stranger, agent.id).await.unwrap();
+    assert_eq!(db.agents(&f.caller).await.unwrap(), std::slice::from_ref(&agent));
+    db.put_agent(&f.caller, &changed).await.unwrap();
+    assert_eq!(
+        (db.agents(&f.caller).await.unwrap(), db.agents(&f.stranger).await.unwrap()),
+        (vec![changed], vec![])
+    );
+
+    db.put_project(&f.caller, &linked, at(0)).await.unwrap();
+    let filter = ProjectFilter { agent: Some(agent.id), archived: false };
+    assert_eq!(db.projects(&f.caller, filter, Cursor::START, 9).await.unwrap()[0].0, linked);
+    db.delete_agent(&f.caller, agent.id).await.unwrap();
+    assert_eq!(db.project(&f.caller, "one").await.unwrap().unwrap().agent, None);
+}
+
+async fn modes_and_tool_defaults_belong_to_one_workspace(f: Fixture) {
+    let mode =
+        Mode { id: "m".into(), name: "Review".into(), tools: Switches::read_only(), ..Mode::default() };
+    let mut db = f.store.begin_in(&f.caller).await.unwrap();
+    db.put_mode(&f.caller, &mode).await.unwrap();
+    assert_eq!(
+        (db.modes(&f.caller).await.unwrap(), db.modes(&f.stranger).await.unwrap()),
+        (vec![mode.clone()], vec![])
+    );
+    db.delete_mode(&f.caller, "m").await.unwrap();
+    assert_eq!(
+        (db.modes(&f.caller).await.unwrap(), db.mode(&f.caller, "m").await.unwrap()),
+        (vec![], Some(mode))
+    );
+    db.set_workspace_tools(&f.caller, &Switches::read_only()).await.unwrap();
+    assert_eq!(db.workspace_tools(&f.caller).await.unwrap(), Switches::read_only());
+    assert_eq!(db.workspace_tools(&f.stranger).await.unwrap(), Switches::default());
 }
 
 async fn a_project_is_found_by_id_slug_and_new_name(f: Fixture) {
     let (one, other) = (project(&f, "one", 0).await, project(&f, "other", 0).await);
-    let (mut db, name) = (f.db().await, ProjectName::parse("New Name").unwrap());
-    db.update_project(&f.caller, one.id, Some(&name), None, None).await.unwrap();
-    db.update_project(&f.caller, one.id, None, Some("About"), Some(Network::On)).await.unwrap();
-    let expected =
-        ProjectRecord { name: "New Name".into(), description: "About".into(), network: Network::On, ..one };
-    for key in [&expected.id.to_string(), "one", "new-name"] {
-        assert_eq!(db.project(&f.caller, key).await.unwrap().as_ref(), Some(&expected));
+    let renamed = ProjectRecord { name: "New Name".into(), network: Network::On, archived: true, ..one };
+    let mut db = f.db().await;
+    db.put_project(&f.caller, &renamed, at(1)).await.unwrap();
+    for key in [&renamed.id.to_string(), "one", "new-name"] {
+        assert_eq!(db.project(&f.caller, key).await.unwrap().as_ref(), Some(&renamed));
         assert_eq!(db.project(&f.stranger, key).await.unwrap(), None);
     }
-    assert!(matches!(
-        db.update_project(&f.caller, other.id, Some(&name), None, None).await,
-        Err(Error::Duplicate)
-    ));
-
-    let linked = ProjectRecord {
-        id: id(),
-        slug: "l".into(),
-        name: "L".into(),
-        linked_folder: Some("/code".into()),
-        ..other
-    };
-    db.insert_project(&f.caller, &linked, at(0)).await.unwrap();
-    assert_eq!(db.linked_projects(&f.caller).await.unwrap(), [linked]);
+    assert_eq!(db.projects(&f.caller, ProjectFilter::default(), Cursor::START, 9).await.unwrap().len(), 1);
+    assert_eq!(db.project_folders(&f.caller).await.unwrap().len(), 2);
+    let clash = ProjectRecord { name: "new name".into(), ..other };
+    assert!(matches!(db.put_project(&f.caller, &clash, at(1)).await, Err(Error::Duplicate)));
 }
 
 async fn projects_are_listed_by_their_chats_activity(f: Fixture) {
@@ -112,8 +134,12 @@ async fn projects_are_listed_by_their_chats_activity(f: Fixture) {
     f.chat(Some(busy.id), 4).await;
     let (mut db, activity) = (f.db().await, Activity { chats: 2, last_at: at(4) });
     assert_eq!(db.project_activity(busy.id).await.unwrap(), activity);
-    let rest = db.projects(&f.caller, Cursor::new(at(4), busy.id.0), 5).await.unwrap();
-    assert_eq!(db.projects(&f.caller, Cursor::START, 1).await.unwrap(), [(busy, activity)]);
+    let rest =
+        db.projects(&f.caller, ProjectFilter::default(), Cursor::new(at(4), busy.id.0), 5).await.unwrap();
+    assert_eq!(
+        db.projects(&f.caller, ProjectFilter::default(), Cursor::START, 1).await.unwrap(),
+        [(busy, activity)]
+    );
     assert_eq!(rest, [(quiet, Activity { chats: 0, last_at: at(2) })]);
 }
 
@@ -131,8 +157,14 @@ async fn chats_are_paged_without_gap_or_repeat(f: Fixture) {
         listed.extend(page);
     }
     assert_eq!(listed, made);
-    assert_eq!(db.chats(&f.caller, ChatFilter::Project(project), Cursor::START, 99).await.unwrap().len(), 5);
-    assert_eq!(db.chats(&f.stranger, ChatFilter::Project(project), Cursor::START, 99).await.unwrap(), []);
+    assert_eq!(
+        db.chats(&f.caller, ChatFilter::In(Owner::Project(project)), Cursor::START, 99).await.unwrap().len(),
+        5
+    );
+    assert_eq!(
+        db.chats(&f.stranger, ChatFilter::In(Owner::Project(project)), Cursor::START, 99).await.unwrap(),
+        []
+    );
 }
 
 async fn a_first_title_never_replaces_a_title(f: Fixture) {
@@ -151,15 +183,4 @@ async fn a_first_title_never_replaces_a_title(f: Fixture) {
     let change = ChatChange { model: Some("a/b"), active_at: Some(at(5)), ..ChatChange::default() };
     assert!(db.update_chat(&f.caller, chat, change).await.unwrap());
     assert!(!db.update_chat(&f.stranger, chat, ChatChange::default()).await.unwrap());
-}
-
-async fn a_deleted_chat_is_only_in_the_trash(f: Fixture) {
-    let chat = f.chat(None, 0).await;
-    let mut db = f.db().await;
-    assert!(!db.set_chat_deleted(&f.stranger, chat.id, Some(at(1))).await.unwrap());
-    assert!(db.set_chat_deleted(&f.caller, chat.id, Some(at(1))).await.unwrap());
-    assert_eq!(db.chat(&f.caller, chat.id).await.unwrap(), None);
-    assert_eq!(db.trash(&f.caller, Cursor::START, 9).await.unwrap()[0].id, chat.id);
-    assert!(db.set_chat_deleted(&f.caller, chat.id, None).await.unwrap());
-    assert_eq!(db.chat(&f.caller, chat.id).await.unwrap(), Some(chat));
 }

@@ -122,3 +122,16 @@ async fn the_files_of_git_can_be_read_and_not_changed() {
     project.ok("delete", json!({"path": "vendor", "recursive": true})).await;
     assert_eq!(project.ok("ls", json!({"path": ".git"})).await, "config");
 }
+
+#[tokio::test]
+async fn a_git_directory_cannot_be_put_together_in_any_order() {
+    for last in ["HEAD", "objects/a", "refs/a"] {
+        let project = Project::with(&[("s/config", "")]);
+        for part in ["HEAD", "objects/a", "refs/a"].into_iter().filter(|part| *part != last) {
+            project.ok("write", json!({"path": format!("s/{part}"), "content": ""})).await;
+        }
+        project
+            .refused("write", json!({"path": format!("s/{last}"), "content": ""}), "use git in bash")
+            .await;
+    }
+}

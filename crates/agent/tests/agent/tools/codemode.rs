@@ -164,7 +164,10 @@ async fn memory_stack_calls_and_output_are_bounded() {
             "const all = []; for (;;) all.push('x'.repeat(1e6) + all.length, new Uint8Array(1e6))",
             "out of memory",
         ),
-        ("const all = []; const add = async () => all.push({all}); for (;;) await add()", "out of memory"),
+        (
+            "const all = []; const add = async () => all.push({all}, new Array(5000).fill(0)); for (;;) await add()",
+            "out of memory",
+        ),
         ("const f = () => f() + 1; f()", "call stack"),
         ("const f = async () => { await f() }; await f()", "call stack"),
         ("for (;;) tools.ls()", "may make 500 calls"),

@@ -121,7 +121,12 @@ struct Lines(UnboundedSender<&'static str>);
 impl Files for Endless {
     fn read(&self, _: &RelPath) -> Result<Content, Error> {
         self.0.send("opened").unwrap();
-        Ok(Content { size: u64::MAX, executable: false, reader: Box::new(Lines(self.0.clone())) })
+        Ok(Content {
+            size: u64::MAX,
+            executable: false,
+            modified: std::time::UNIX_EPOCH,
+            reader: Box::new(Lines(self.0.clone())),
+        })
     }
     fn list(&self, _: &RelPath) -> Result<Vec<Entry>, Error> {
         Ok(vec![Entry { name: "f".into(), kind: Kind::File }])
