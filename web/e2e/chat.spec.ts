@@ -43,6 +43,7 @@ test('a chat is renamed, deleted, and brought back by Undo or from the trash', a
   await app.chatAction('Delete');
   await expect(app.title).toHaveText('New chat');
   await app.link('Settings').click();
+  await app.tab('Trash').click();
   await app.button('Restore Greetings').click();
   await expect(app.link('Greetings')).toBeVisible();
 });
@@ -53,9 +54,7 @@ test('a command shows its output as it runs, and a message waits for the next st
   install,
   model,
 }) => {
-  const project = await install.api<{ id: string; path: string }>('POST', '/projects', {
-    name: 'Work',
-  });
+  const project = await install.project({ name: 'Work' });
   await app.button('New chat in Work').click();
   await expect(page.getByText('What should we do in Work?')).toBeVisible();
   model.play([
@@ -208,12 +207,17 @@ test('the palette finds a chat and sets the theme, by keyboard alone', async ({
 
   await run('settings', 'Settings');
   await expect(app.title).toHaveText('Settings');
+  await run('home files', 'Home files');
+  await expect(page.getByRole('link', { name: /^SOUL/ })).toBeVisible();
   open();
   await run('fig quart', 'Quarterly figures');
   await app.answered('Here it is.');
   await expect(app.box).toBeFocused();
+  await run('context', 'Context of this chat');
+  await app.button('Close the panel').press('Enter');
+  await expect(app.button('Context')).toBeFocused();
   await run('dark', 'Dark theme');
-  await expect(app.box).toBeFocused();
+  await expect(app.button('Context')).toBeFocused();
   await page.reload();
   await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
 });

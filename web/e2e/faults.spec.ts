@@ -147,3 +147,17 @@ test('a page that could not be loaded says why, and recovers with the server', a
   await expect(app.title).toHaveText('Not opened yet');
   await expect(app.box).toBeVisible();
 });
+
+test('a command that a crash cut short is marked as interrupted', async ({
+  app,
+  install,
+  model,
+}) => {
+  model.play([call('bash', { command: 'echo waiting; sleep 600' })]);
+  await app.send('Wait');
+  await expect(app.field('Output')).toContainText('waiting');
+  await install.kill();
+  await install.start();
+  await app.answered('Done.');
+  await expect(app.button(/^Run echo.*Interrupted$/)).toBeVisible();
+});

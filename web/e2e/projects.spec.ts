@@ -42,7 +42,7 @@ test('the agent fixes a linked repository and runs its tests', async ({
 
   await expect(app.sidebar.getByRole('group', { name: 'shop' })).toContainText('Discounted totals');
   await app.link('Projects').click();
-  await expect(page.getByRole('link', { name: /^shop/ })).toContainText('1 chat');
+  await expect(app.row('shop')).toContainText('1 chat');
 });
 
 test('a project is made, refused by name, and edited', async ({ app, page, model }) => {
@@ -56,7 +56,7 @@ test('a project is made, refused by name, and edited', async ({ app, page, model
   await app.button('Create project').click();
   await expect(page).toHaveURL(/\/projects\/my-app-v2$/);
 
-  await app.button('Edit').click();
+  await app.menu('Project actions', 'Edit');
   await app.field('Name').fill('Отчёт');
   await app.field('Description').fill('The yearly report');
   await app.button('Save').click();

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { API_KEY, call, gate, say } from './support/model';
@@ -15,6 +17,8 @@ const LOOKS = {
     isMobile: true,
   },
 } as const;
+
+const SCOUT = { name: 'Scout', avatar: '🦉', goal: 'Find good sources, and say how sure it is.' };
 
 const MARKDOWN = `# Options
 
@@ -63,6 +67,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
         await page.getByText('No projects yet').waitFor();
         await inspect(page, 'no-projects');
         await app.button('New project').click();
+        await page.getByText('As in Settings').click();
         await inspect(page, 'new-project');
 
         await page.goto(`${install.url}/chats/unknown`);
@@ -89,13 +94,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
         workingDirectory,
       });
       await page.getByRole('link', { name: 'open a project' }).click();
-      await page.getByRole('link', { name: /^Shop/ }).waitFor();
-      await inspect(page, 'projects');
-      await page.getByRole('link', { name: /^Shop/ }).click();
-      await app.button('New chat here').waitFor();
-      await inspect(page, 'project');
-
-      await app.button('New chat here').click();
+      await app.row('Shop').getByRole('button', { name: 'New chat here' }).click();
       const send = async (text: string) => {
         await app.box.fill(text);
         await app.button(/^(Send|Queue)$/).click();
@@ -105,6 +104,11 @@ for (const [look, options] of Object.entries(LOOKS)) {
       await app.answered('Both tests pass.');
       await page.locator('.hljs-comment').waitFor();
       await inspect(page, 'chat');
+      await app.button('Context').click();
+      await page.locator('summary', { hasText: 'AGENTS.md' }).click();
+      await app.toggle('read').waitFor();
+      await inspect(page, 'context');
+      await app.button('Close the panel').click();
 
       const { closed, open } = gate();
       const fetch = call('bash', { command: 'git ls-remote https://packages.invalid/a.git' });
@@ -135,6 +139,89 @@ for (const [look, options] of Object.entries(LOOKS)) {
       await page.getByRole('menuitem', { name: 'Delete' }).click();
       await app.button('Undo').waitFor();
       await inspect(page, 'deleted');
+    });
+
+    test('every screen of a project’s set-up passes axe', async ({ app, page, install }) => {
+      await install.api('POST', '/agents', SCOUT);
+      await install.project({ name: 'Old' });
+      await install.api('PATCH', '/projects/old', { archived: true });
+      const { id, path } = await install.project({
+        name: 'Shop',
+        description: 'The online store',
+        agent: 'scout',
+      });
+      await install.api('PUT', '/projects/shop/tools', { off: ['delete'], on: [] });
+      await install.api('PUT', '/projects/shop/assets/brief/prices.json', { tea: 250 });
+      const chat = await install.api('POST', '/chats', { projectId: id, title: 'Plans' });
+      install.git(path, 'init');
+
+      await page.goto(`${install.url}/projects`);
+      await page.locator('summary', { hasText: 'Archived' }).click();
+      await inspect(page, 'projects');
+      await app.row('Shop').getByRole('button', { name: 'Tools' }).click();
+      for (const tab of ['Tools', 'Overview', 'Assets', 'Agent', 'Notes']) {
+        await app.tab(tab).click();
+        await expect(app.tab(tab)).toHaveAttribute('aria-current', 'page');
+        await inspect(page, `project-${tab}`);
+      }
+      await app.tab('Instructions').click();
+      await app.field('AGENTS.md').fill('Keep all money in whole cents.');
+      writeFileSync(join(path, 'AGENTS.md'), 'Prices are in euros.');
+      await app.button('Save').click();
+      await app.button('Save anyway').waitFor();
+      await inspect(page, 'stale');
+      await app.button('Load the new version').click();
+      await app.field('Your text').waitFor();
+      await inspect(page, 'project-Instructions');
+
+      await app.menu('Project actions', 'Delete');
+      await page.getByRole('checkbox').check();
+      await inspect(page, 'delete-project');
+      await app.button('Delete project').click();
+      await app.button('Undo').waitFor();
+      await page.goto(`${install.url}/chats/${chat.id}`);
+      await app.button('Move to…').waitFor();
+      await inspect(page, 'unbound');
+      await app.button('Move to…').click();
+      await inspect(page, 'move');
+      await page.goto(`${install.url}/settings/trash`);
+      await app.button('Restore Shop').waitFor();
+      await inspect(page, 'trash');
+    });
+
+    test('every screen of agents and modes passes axe', async ({ app, page, install }) => {
+      await install.api('POST', '/agents', SCOUT);
+      await app.box.fill('/');
+      await inspect(page, 'commands');
+      await app.box.clear();
+      await app.button('Mode: Default').click();
+      await inspect(page, 'pick-mode');
+
+      await page.goto(`${install.url}/agents`);
+      await app.row('Scout').waitFor();
+      await inspect(page, 'agents');
+      await app.button('New agent').click();
+      await inspect(page, 'new-agent');
+      await app.button('Cancel').click();
+      await app.row('Scout').getByRole('link').click();
+      await app.button('Set up').waitFor();
+      await inspect(page, 'agent');
+      await app.button('Set up').click();
+      await app.tab('Home files').click();
+      await app.button('Start the first conversation').waitFor();
+      await inspect(page, 'home-files');
+      await page.getByRole('link', { name: /^MEMORY/ }).click();
+      await app.button('Save').waitFor();
+      await inspect(page, 'home-file');
+
+      await page.goto(`${install.url}/settings/tools`);
+      await app.toggle('read').waitFor();
+      await inspect(page, 'tool-defaults');
+      await app.tab('Modes').click();
+      await app.button('Duplicate Plan').waitFor();
+      await inspect(page, 'modes');
+      await app.button('Duplicate Plan').click();
+      await inspect(page, 'new-mode');
     });
   });
 }

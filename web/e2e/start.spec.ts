@@ -70,6 +70,12 @@ test.describe('with no provider', () => {
     await app.button(/^Default model/).click();
     await page.getByRole('option', { name: 'small' }).click();
     await expect(app.button('Default model: small')).toBeVisible();
+    await app.button('Edit local').click();
+    await expect(app.field('Base URL')).toHaveValue(model.url);
+    await app.field('Base URL').fill(model.url.replace('/v1', '/v2'));
+    await app.field('API key').fill(API_KEY);
+    await app.button('Test and save').click();
+    await expect(app.field('Providers')).toContainText('/v2');
     await app.button('Remove local').click();
     await app.button('Remove').click();
     await expect(page.getByText('No providers')).toBeVisible();

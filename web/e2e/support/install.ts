@@ -68,6 +68,16 @@ export class Install {
     return JSON.parse(text || 'null') as Answer;
   }
 
+  project(project: { name: string } & Record<string, string>) {
+    return this.api<{ id: string; path: string }>('POST', '/projects', project);
+  }
+
+  /** The tool exceptions that are stored for the settings, or for what `owner` leads to. */
+  async switches(owner: string) {
+    const { off, on } = await this.api<Record<'off' | 'on', string[]>>('GET', `${owner}/tools`);
+    return { off, on };
+  }
+
   /** Makes a git repository with these files committed, and returns its path. */
   repository(name: string, files: Record<string, string>): string {
     const folder = join(this.root, name);

@@ -33,6 +33,7 @@ export function gate() {
 
 interface Sent {
   model: string;
+  tools?: { function: { name: string } }[];
   messages: { role: string; content?: string | { text?: string }[] | null }[];
 }
 
@@ -71,6 +72,16 @@ export class Model {
       .map(({ content }) =>
         Array.isArray(content) ? content.map(({ text }) => text).join('') : (content ?? ''),
       );
+  }
+
+  /** The names of the tools that the last request offered. */
+  get tools(): string[] {
+    return this.requests.at(-1)?.tools?.map((tool) => tool.function.name) ?? [];
+  }
+
+  /** The last request's messages, as one text to search. */
+  get everything(): string {
+    return JSON.stringify(this.requests.at(-1)?.messages);
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse) {

@@ -1,6 +1,6 @@
 import { test as base, expect, type Page } from '@playwright/test';
 import { Install } from './install';
-import { API_KEY, Model } from './model';
+import { API_KEY, Model, say } from './model';
 
 export { expect };
 
@@ -29,7 +29,7 @@ export class App {
   }
 
   get chatId() {
-    return this.page.url().split('/chats/')[1] ?? '';
+    return new URL(this.page.url()).pathname.split('/chats/')[1] ?? '';
   }
 
   button(name: string | RegExp) {
@@ -42,6 +42,49 @@ export class App {
 
   link(name: string) {
     return this.sidebar.getByRole('link', { name, exact: true });
+  }
+
+  /** A folder's chats in the sidebar. */
+  folder(name: string) {
+    return this.sidebar.getByRole('group', { name, exact: true });
+  }
+
+  /** A row of the Projects or Agents page. */
+  row(name: string) {
+    return this.page.getByRole('main').getByRole('group', { name, exact: true });
+  }
+
+  tab(name: string) {
+    return this.field('Sections').getByRole('link', { name });
+  }
+
+  toggle(name: string) {
+    return this.page.getByRole('switch', { name, exact: true });
+  }
+
+  async pick(picker: string | RegExp, option: string | RegExp) {
+    await this.button(picker).click();
+    await this.page.getByRole('option', { name: option }).first().click();
+  }
+
+  async menu(button: string, item: string) {
+    await this.button(button).click();
+    await this.page.getByRole('menuitem', { name: item }).click();
+  }
+
+  /** Types into a file's editor, and waits until that is saved. */
+  async save(editor: string, text: string) {
+    await this.field(editor).fill(text);
+    await this.button('Save').click();
+    await expect(this.page.getByText('Saved', { exact: true })).toBeVisible();
+  }
+
+  /** Sends a message, and waits for the end of its run. */
+  async ask(model: Model, text: string) {
+    const answer = `Answer ${model.requests.length + 1}.`;
+    model.play([say(answer)]);
+    await this.send(text);
+    await this.answered(answer);
   }
 
   async send(text: string) {
@@ -57,8 +100,7 @@ export class App {
   }
 
   async chatAction(name: string) {
-    await this.button('Chat actions').click();
-    await this.page.getByRole('menuitem', { name }).click();
+    await this.menu('Chat actions', name);
   }
 }
 

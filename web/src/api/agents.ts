@@ -2,17 +2,39 @@ import { queryOptions } from '@tanstack/react-query';
 import { api, body, refresh } from './client';
 import type { Body } from './types';
 
-/** The first agent, whose home is Home. */
-export const homeQuery = queryOptions({
-  queryKey: ['agents', 'home'],
-  async queryFn() {
-    const [first] = (await body(api.GET('/agents'))).items;
-    if (!first) throw new Error('This workspace has no agent.');
-    return first;
-  },
+const at = (agent: string) => ({ params: { path: { agent } } });
+
+export const agentsQuery = queryOptions({
+  queryKey: ['agents'],
+  queryFn: async () => (await body(api.GET('/agents'))).items,
 });
 
-export async function updateAgent(agent: string, change: Body<'/agents/{agent}', 'patch'>) {
-  await api.PATCH('/agents/{agent}', { params: { path: { agent } }, body: change });
+export async function createAgent(agent: Body<'/agents', 'post'>) {
+  const made = await body(api.POST('/agents', { body: agent }));
   await refresh('agents');
+  return made;
+}
+
+export async function updateAgent(agent: string, change: Body<'/agents/{agent}', 'patch'>) {
+  await api.PATCH('/agents/{agent}', { ...at(agent), body: change });
+  await refresh('agents');
+}
+
+export async function duplicateAgent(agent: string) {
+  const copy = await body(api.POST('/agents/{agent}/duplicate', at(agent)));
+  await refresh('agents');
+  return copy;
+}
+
+/** Writes the starter files that its home lacks, and returns their names. */
+export async function setUpAgent(agent: string) {
+  const { created } = await body(api.POST('/agents/{agent}/setup', at(agent)));
+  await refresh('files', 'documents', 'context');
+  return created;
+}
+
+/** Moves the agent and its home to the trash. */
+export async function deleteAgent(agent: string) {
+  await api.DELETE('/agents/{agent}', at(agent));
+  void refresh('agents', 'projects', 'chats', 'trash');
 }

@@ -1,6 +1,6 @@
 import { queryOptions } from '@tanstack/react-query';
 import { formatBytes } from '@/lib/format';
-import { api, body } from './client';
+import { api, body, bytes } from './client';
 
 /** The server's limit, checked here too so that a large file is refused before it is sent. */
 const MAX_ATTACHMENT_BYTES = 25 * 1024 * 1024;
@@ -14,10 +14,7 @@ export async function uploadAttachment(id: string, file: File) {
   return body(
     api.POST('/chats/{id}/attachments', {
       params: { path: { id }, query: { name: file.name } },
-      headers: { 'Content-Type': 'application/octet-stream' },
-      // The generated types know no binary bodies, so the serializer supplies the file.
-      body: '',
-      bodySerializer: () => file,
+      ...bytes(file),
     }),
   );
 }

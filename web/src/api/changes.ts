@@ -4,6 +4,12 @@ import { checkSession } from './session';
 import { listen } from './socket';
 import type { Change } from './types';
 
+/** One change touches several of these, as a chat's does its project's count, so all are fetched. */
+const RECORDS = ['chats', 'projects', 'agents', 'tools', 'trash'];
+
+/** Other programs change these too, with no word from the server. */
+const FROM_FILES = ['context', 'documents', 'files'];
+
 /** Keeps what is on screen up to date with the server. Returns false while that is out of reach. */
 export function useChanges(): boolean {
   const [connected, setConnected] = useState(true);
@@ -12,11 +18,10 @@ export function useChanges(): boolean {
       listen<Change>({
         path: () => '/events',
         batchMs: 100,
-        // A chat's change also moves its project's count and activity, so both kinds touch both.
-        onFrames: () => void refresh('chats', 'projects', 'trash'),
+        onFrames: () => void refresh(...RECORDS, ...FROM_FILES),
         onOpen() {
           setConnected(true);
-          void refresh('chats', 'projects', 'trash', 'agents', 'settings');
+          void refresh(...RECORDS, ...FROM_FILES, 'settings', 'modes');
           void queryClient.refetchQueries({
             type: 'active',
             predicate: ({ state }) => state.status === 'error' && state.fetchStatus === 'idle',
@@ -29,5 +34,10 @@ export function useChanges(): boolean {
       }),
     [],
   );
+  useEffect(() => {
+    const onFocus = () => void refresh(...FROM_FILES, 'projects');
+    window.addEventListener('focus', onFocus);
+    return () => window.removeEventListener('focus', onFocus);
+  }, []);
   return connected;
 }

@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
-import { homeQuery } from './agents';
+import { agentsQuery } from './agents';
 import { api, body, itemsOf, paging, queryClient, refresh } from './client';
-import { type Folder, homeFolder } from './folders';
+import { type Folder, homeFolder, placeOf } from './folders';
 import type { Body } from './types';
 
 /** How many of a folder's newest chats are searched for an empty one to reuse. */
@@ -9,16 +9,24 @@ const REUSE_AMONG = 20;
 
 const at = (id: string) => ({ params: { path: { id } } });
 
-function listChats(folder: Folder | undefined, limit: number, after?: string) {
-  const filter = folder?.project ? { projectId: folder.id } : { agentId: folder?.id };
+/** Which chats a list holds. With no scope it holds all. */
+export type Scope = Folder | 'unbound';
+
+function filterOf(scope?: Scope) {
+  if (scope === 'unbound') return { unbound: true };
+  return scope?.project ? { projectId: scope.id } : { agentId: scope?.id };
+}
+
+function listChats(scope: Scope | undefined, limit: number, after?: string) {
+  const filter = filterOf(scope);
   return body(api.GET('/chats', { params: { query: { ...filter, limit, after } } }));
 }
 
-/** The chats of one folder or of all, newest activity first. */
-export const chatsQuery = (pageSize: number, folder?: Folder) =>
+/** Newest activity first. */
+export const chatsQuery = (pageSize: number, scope?: Scope) =>
   infiniteQueryOptions({
-    queryKey: ['chats', 'list', pageSize, folder?.id],
-    queryFn: ({ pageParam }) => listChats(folder, pageSize, pageParam),
+    queryKey: ['chats', 'list', pageSize, filterOf(scope)],
+    queryFn: ({ pageParam }) => listChats(scope, pageSize, pageParam),
     ...paging,
     select: itemsOf,
   });
@@ -29,20 +37,55 @@ export const chatQuery = (id: string) =>
     queryFn: () => body(api.GET('/chats/{id}', at(id))),
   });
 
-/** A chat with no messages in `folder`, or else in Home. One that exists is reused. */
+/** What the chat's next model call will hold. */
+export const contextQuery = (id: string) =>
+  queryOptions({
+    queryKey: ['context', id],
+    queryFn: () => body(api.GET('/chats/{id}/context', at(id))),
+    staleTime: 0,
+  });
+
+/** The home of the agent that is picked for new chats. */
+export async function defaultFolder(): Promise<Folder> {
+  const agent = (await queryClient.query(agentsQuery)).find(({ isDefault }) => isDefault);
+  if (!agent) throw new Error('No agent is picked for new chats. Pick one on the Agents page.');
+  return homeFolder(agent);
+}
+
+/** A chat with no messages in `folder`, or else in the default one. One that exists is reused. */
 export async function startChat(folder?: Folder) {
-  folder ??= homeFolder(await queryClient.query(homeQuery));
-  const chat =
-    (await listChats(folder, REUSE_AMONG)).items.find(({ empty }) => empty) ??
-    (await body(api.POST('/chats', { body: { projectId: folder.project?.id } })));
+  folder ??= await defaultFolder();
+  const chat = (await listChats(folder, REUSE_AMONG)).items.find(({ empty }) => empty);
+  if (!chat) return startFreshChat(folder);
+  queryClient.setQueryData(chatQuery(chat.id).queryKey, chat);
+  return chat;
+}
+
+/** A chat of its own, with none of the choices that were made in an empty one. */
+export async function startFreshChat(folder: Folder) {
+  const chat = await body(api.POST('/chats', { body: placeOf(folder) }));
   queryClient.setQueryData(chatQuery(chat.id).queryKey, chat);
   void refresh('chats');
   return chat;
 }
 
+export async function latestChat(folder: Folder) {
+  return (await listChats(folder, 1)).items[0] ?? startChat(folder);
+}
+
 export async function updateChat(id: string, change: Body<'/chats/{id}', 'patch'>) {
   await api.PATCH('/chats/{id}', { ...at(id), body: change });
-  await refresh('chats');
+  await refresh('chats', 'context', 'tools');
+}
+
+export function moveChat(id: string, folder: Folder) {
+  return updateChat(id, placeOf(folder));
+}
+
+/** Has the chat's next message start from the instructions and the agent link as they are now. */
+export async function reloadChat(id: string) {
+  await api.POST('/chats/{id}/reload', at(id));
+  await refresh('context');
 }
 
 /** Moves the chat to the trash. Returns the newest one that is left. */

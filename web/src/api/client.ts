@@ -13,6 +13,7 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     detail: string,
+    readonly code?: string,
   ) {
     super(detail);
   }
@@ -22,12 +23,18 @@ export function isNotFound(error: unknown): boolean {
   return error instanceof ApiError && error.status === 404;
 }
 
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof ApiError && error.code === code;
+}
+
 async function refusal(response: Response): Promise<ApiError> {
   // A proxy in front of the server answers in a format of its own.
-  const detail = response.headers.get('Content-Type')?.includes('problem+json')
-    ? ((await response.json()) as Problem).detail
-    : `The server answered ${response.status} ${response.statusText}.`;
-  return new ApiError(response.status, detail);
+  if (!response.headers.get('Content-Type')?.includes('problem+json')) {
+    const { status, statusText } = response;
+    return new ApiError(status, `The server answered ${status} ${statusText}.`);
+  }
+  const { detail, code } = (await response.json()) as Problem;
+  return new ApiError(response.status, detail, code);
 }
 
 export const api = createClient<paths>({ baseUrl: API_ROOT });
@@ -61,6 +68,14 @@ export const paging = {
 export function itemsOf<T>(data: { pages: { items: T[] }[] }): T[] {
   return data.pages.flatMap((page) => page.items);
 }
+
+/** What a request needs to send a file as its body. */
+export const bytes = (file: File) => ({
+  headers: { 'Content-Type': 'application/octet-stream' },
+  // The generated types know no binary bodies, so the serializer supplies the file.
+  body: '',
+  bodySerializer: () => file,
+});
 
 export const queryClient = new QueryClient({
   defaultOptions: {

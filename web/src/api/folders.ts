@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { homeQuery, updateAgent } from './agents';
+import { agentsQuery, updateAgent } from './agents';
 import { projectQuery, updateProject } from './projects';
 import type { Agent, Chat, Project } from './types';
 
@@ -10,18 +10,37 @@ export interface Folder {
   network: Project['network'];
   /** Absent for a home. */
   project?: Project;
+  /** Whose home it is. Absent for a project. */
+  agent?: Agent;
 }
 
-export function homeFolder({ id, network }: Agent): Folder {
-  return { id, name: 'Home', network };
+export function homeFolder(agent: Agent): Folder {
+  return { id: agent.id, name: agent.isFirst ? 'Home' : agent.name, network: agent.network, agent };
 }
 
 export function projectFolder(project: Project): Folder {
   return { id: project.id, name: project.name, network: project.network, project };
 }
 
-export function useFolderOf({ projectId }: Chat): Folder | undefined {
-  const home = useQuery({ ...homeQuery, select: homeFolder, enabled: !projectId });
+/** How a request names a folder. */
+export function placeOf({ id, project }: Folder) {
+  return project ? { projectId: id } : { agent: id };
+}
+
+/** Its project or agent was deleted, so it can only be read or moved. */
+export function isUnbound({ projectId, agentId }: Chat): boolean {
+  return !projectId && !agentId;
+}
+
+export function useAgent(id: string | null | undefined): Agent | undefined {
+  return useQuery(agentsQuery).data?.find((agent) => agent.id === id);
+}
+
+export function useFolderOf({ projectId, agentId }: Chat): Folder | undefined {
+  const home = useQuery({
+    ...agentsQuery,
+    select: (agents) => agents.map(homeFolder).find(({ id }) => id === agentId),
+  });
   const project = useQuery({
     ...projectQuery(projectId ?? ''),
     select: projectFolder,

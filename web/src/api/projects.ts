@@ -2,18 +2,45 @@ import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import { api, body, itemsOf, paging, refresh } from './client';
 import type { Body } from './types';
 
-export const projectsQuery = infiniteQueryOptions({
-  queryKey: ['projects', 'list'],
-  queryFn: ({ pageParam: after }) => body(api.GET('/projects', { params: { query: { after } } })),
-  ...paging,
-  select: itemsOf,
-});
+const at = (project: string) => ({ params: { path: { project } } });
+
+interface Filter {
+  /** The archived ones, which are otherwise left out. */
+  archived?: true;
+  agentId?: string;
+}
+
+const listProjects = (filter: Filter, after?: string) =>
+  api.GET('/projects', { params: { query: { ...filter, after } } });
+
+export const projectsQuery = (filter: Filter = {}) =>
+  infiniteQueryOptions({
+    queryKey: ['projects', 'list', filter],
+    queryFn: ({ pageParam }) => body(listProjects(filter, pageParam)),
+    ...paging,
+    select: itemsOf,
+  });
+
+/** Every page at once, for lists that are searched. */
+export const allProjectsQuery = (filter: Filter = {}) =>
+  queryOptions({
+    queryKey: ['projects', 'all', filter],
+    async queryFn() {
+      let page = await body(listProjects(filter));
+      const all = [...page.items];
+      while (page.next) {
+        page = await body(listProjects(filter, page.next));
+        all.push(...page.items);
+      }
+      return all;
+    },
+  });
 
 /** `project` is an id or a slug. */
 export const projectQuery = (project: string) =>
   queryOptions({
     queryKey: ['projects', 'one', project],
-    queryFn: () => body(api.GET('/projects/{project}', { params: { path: { project } } })),
+    queryFn: () => body(api.GET('/projects/{project}', at(project))),
     // Its folder can go missing with no word from the server.
     staleTime: 0,
   });
@@ -25,6 +52,28 @@ export async function createProject(project: Body<'/projects', 'post'>) {
 }
 
 export async function updateProject(project: string, change: Body<'/projects/{project}', 'patch'>) {
-  await api.PATCH('/projects/{project}', { params: { path: { project } }, body: change });
+  await api.PATCH('/projects/{project}', { ...at(project), body: change });
   await refresh('projects');
+}
+
+/** With no agent it is a blank slate. */
+export async function linkAgent(project: string, agent: string | null) {
+  await api.PUT('/projects/{project}/agent', { ...at(project), body: { agent } });
+  await refresh('projects', 'context');
+}
+
+/** What deleting would take. It searches the folder, so it is asked only when that is the plan. */
+export const deletionQuery = (project: string) =>
+  queryOptions({
+    queryKey: ['deletion', project],
+    queryFn: () => body(api.GET('/projects/{project}/deletion', at(project))),
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+  });
+
+/** `discard` is the second yes, without which the server keeps git work that exists nowhere else. */
+export async function deleteProject(project: string, chats: 'keep' | 'delete', discard: boolean) {
+  const query = { chats, discard: discard ? 1 : undefined };
+  await api.DELETE('/projects/{project}', { params: { path: { project }, query } });
+  void refresh('projects', 'chats', 'trash');
 }

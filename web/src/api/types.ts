@@ -7,13 +7,22 @@ export type Attachment = Schemas['Attachment'];
 export type Call = Schemas['Call'];
 export type Change = Schemas['Change'];
 export type Chat = Schemas['Chat'];
+export type Context = Schemas['Context'];
+export type Deletion = Schemas['Deletion'];
 export type Diagnosis = Schemas['Diagnosis'];
+export type Document = Schemas['Document'];
 export type Draft = Schemas['Draft'];
 export type Event = Schemas['Event'];
+export type FileEntry = Schemas['FileEntry'];
 export type Frame = Schemas['Frame'];
+export type Mode = Schemas['Mode'];
 export type Models = Schemas['Models'];
 export type Problem = Schemas['Problem'];
 export type Project = Schemas['Project'];
+export type Switches = Schemas['Switches'];
+export type ToolLayer = Schemas['ToolLayer'];
+export type ToolState = Schemas['ToolState'];
+export type Trashed = Schemas['Trashed'];
 
 export type EventOf<Type extends Event['type']> = Extract<Event, { type: Type }>;
 

@@ -11,7 +11,9 @@ import { logQuery } from '@/api/log';
 import { providersQuery } from '@/api/providers';
 import { signIn } from '@/api/session';
 import { ChatPage } from '@/features/chat/ChatPage';
+import { Rows } from '@/features/chat/lazy';
 import { SignInPage } from '@/features/sign-in/SignInPage';
+import type { Panel } from '@/shared/links';
 import { Failed, NotFound } from '@/shared/PageState';
 import { Shell } from './Shell';
 
@@ -72,11 +74,14 @@ const pages = [
     path: '/chats/$chatId',
     component: ChatPage,
     remountDeps: ({ params }) => params,
+    validateSearch: ({ panel }: Record<string, unknown>): { panel?: Panel } => ({
+      panel: panel === 'context' ? panel : undefined,
+    }),
     // Also runs when a link is pointed at, so the chat is usually there before the click.
     loader({ params: { chatId } }) {
       // The page shows any failure.
       void Promise.allSettled([
-        queryClient.query(chatQuery(chatId)),
+        queryClient.query(chatQuery(chatId)).then(({ empty }) => (empty ? null : Rows.preload?.())),
         queryClient.query(logQuery(chatId)),
       ]);
     },
@@ -88,13 +93,27 @@ const pages = [
   }),
   createRoute({
     getParentRoute,
-    path: '/projects/$project',
+    path: '/projects/$project/{-$tab}',
     component: lazyRouteComponent(() => import('@/features/projects/ProjectPage'), 'ProjectPage'),
-    remountDeps: ({ params }) => params,
+    remountDeps: ({ params }) => params.project,
   }),
   createRoute({
     getParentRoute,
-    path: '/settings',
+    path: '/agents',
+    component: lazyRouteComponent(() => import('@/features/agents/AgentsPage'), 'AgentsPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/agents/$agent/{-$tab}',
+    component: lazyRouteComponent(() => import('@/features/agents/AgentPage'), 'AgentPage'),
+    validateSearch: ({ file }: Record<string, unknown>): { file?: string } => ({
+      file: typeof file === 'string' ? file : undefined,
+    }),
+    remountDeps: ({ params }) => params.agent,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/settings/{-$tab}',
     component: lazyRouteComponent(() => import('@/features/settings/SettingsPage'), 'SettingsPage'),
   }),
   createRoute({ getParentRoute, path: '$', component: () => <NotFound what="page" /> }),

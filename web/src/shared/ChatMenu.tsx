@@ -1,8 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
-import { Pencil, Trash2 } from 'lucide-react';
+import { FolderInput, Pencil, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { toast } from 'sonner';
 import { deleteChat, updateChat } from '@/api/chats';
 import { restore } from '@/api/trash';
 import type { Chat } from '@/api/types';
@@ -10,11 +9,15 @@ import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
 import { Form } from '@/ui/Form';
 import { Menu } from '@/ui/Menu';
-import { showError, useAction } from './useAction';
+import { toChat } from './links';
+import { MoveChat } from './MoveChat';
+import { offerUndo } from './undo';
+import { useAction } from './useAction';
 
 export function ChatMenu(props: { chat: Chat; label: string; className?: string }) {
   const { chat } = props;
-  const [renaming, setRenaming] = useState(false);
+  const [dialog, setDialog] = useState<'rename' | 'move'>();
+  const close = () => setDialog(undefined);
   const remove = useDelete(chat);
   return (
     <>
@@ -22,11 +25,13 @@ export function ChatMenu(props: { chat: Chat; label: string; className?: string 
         label={props.label}
         className={props.className}
         items={[
-          { label: 'Rename', icon: Pencil, run: () => setRenaming(true) },
+          { label: 'Rename', icon: Pencil, run: () => setDialog('rename') },
+          { label: 'Move to…', icon: FolderInput, run: () => setDialog('move') },
           { label: 'Delete', icon: Trash2, run: remove.mutate },
         ]}
       />
-      {renaming && <Rename chat={chat} onClose={() => setRenaming(false)} />}
+      {dialog === 'rename' && <Rename chat={chat} onClose={close} />}
+      {dialog === 'move' && <MoveChat chat={chat} onClose={close} />}
     </>
   );
 }
@@ -34,7 +39,7 @@ export function ChatMenu(props: { chat: Chat; label: string; className?: string 
 function useDelete(chat: Chat) {
   const navigate = useNavigate();
   const isOpen = useParams({ strict: false, select: ({ chatId }) => chatId === chat.id });
-  const open = (chatId: string) => navigate({ to: '/chats/$chatId', params: { chatId } });
+  const open = (chatId: string) => navigate(toChat(chatId));
 
   async function undo() {
     await restore(chat.id);
@@ -43,9 +48,7 @@ function useDelete(chat: Chat) {
 
   return useAction(async () => {
     const next = await deleteChat(chat.id);
-    toast(`Deleted “${chat.title}”`, {
-      action: { label: 'Undo', onClick: () => void undo().catch(showError) },
-    });
+    offerUndo(`Deleted “${chat.title}”`, undo);
     if (isOpen) await (next ? open(next.id) : navigate({ to: '/' }));
   });
 }

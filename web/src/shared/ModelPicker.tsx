@@ -1,62 +1,44 @@
 import { useQueries, useQuery } from '@tanstack/react-query';
 import { Command } from 'cmdk';
-import { Check, ChevronsUpDown } from 'lucide-react';
-import { Popover } from 'radix-ui';
+import { Check } from 'lucide-react';
 import { useState } from 'react';
 import { modelsQuery, providersQuery } from '@/api/providers';
 import { splitModel } from '@/lib/format';
-import { Button } from '@/ui/Button';
+import { Picker } from '@/ui/Picker';
 import { Search } from '@/ui/Search';
 
 interface Props {
   label: string;
-  /** `provider/name`. With none, the server chooses. */
+  /** `provider/name`. With none, another level decides. */
   value: string | null | undefined;
+  /** It is given an empty name for the way back to the default. */
   onChange: (model: string) => void;
+  /** What is used with no `value`. With it, the list offers the way back. */
+  fallback?: string;
   look?: 'plain' | 'quiet';
   disabled?: boolean;
 }
 
-export function ModelPicker({ label, value, onChange, look, disabled }: Props) {
-  const [open, setOpen] = useState(false);
-  const shown = value ? splitModel(value).name : 'Automatic';
+export function ModelPicker({ value, onChange, fallback, ...picker }: Props) {
+  const shown = splitModel(value ?? fallback ?? 'Automatic').name;
   return (
-    <Popover.Root open={open} onOpenChange={setOpen}>
-      <Popover.Trigger asChild>
-        <Button
-          look={look}
-          disabled={disabled}
-          aria-label={`${label}: ${shown}`}
-          title={value ?? undefined}
-          className="max-w-64 min-w-0 shrink! pr-2"
-        >
-          <span className="truncate">{shown}</span>
-          <ChevronsUpDown className="size-3.5 text-muted" />
-        </Button>
-      </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label={label}
-          align="start"
-          sideOffset={6}
-          collisionPadding={12}
-          className="floating w-80 max-w-[calc(100vw-1.5rem)] animate-rise"
-        >
-          <ModelList
-            value={value}
-            onChange={(model) => {
-              setOpen(false);
-              onChange(model);
-            }}
-          />
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+    <Picker {...picker} shown={shown} title={value ?? fallback}>
+      {(close) => (
+        <ModelList
+          value={value}
+          fallback={fallback}
+          onChange={(model) => {
+            close();
+            onChange(model);
+          }}
+        />
+      )}
+    </Picker>
   );
 }
 
 /** Every provider's models. A name that none of them lists can be typed. */
-function ModelList({ value, onChange }: Pick<Props, 'value' | 'onChange'>) {
+function ModelList({ value, fallback, onChange }: Pick<Props, 'value' | 'fallback' | 'onChange'>) {
   const [search, setSearch] = useState('');
   const providers = useQuery(providersQuery);
   const names = providers.data?.map(({ name }) => name) ?? [];
@@ -80,6 +62,14 @@ function ModelList({ value, onChange }: Pick<Props, 'value' | 'onChange'>) {
         onSearch={setSearch}
         defaultValue={value ?? undefined}
       >
+        {fallback && (
+          <Command.Group value="fallback">
+            <Command.Item keywords={['default']} onSelect={() => onChange('')} className="option">
+              <span className="grow">Use the default</span>
+              {!value && <Check className="text-accent" />}
+            </Command.Item>
+          </Command.Group>
+        )}
         {names.map((provider, index) => (
           <Command.Group key={provider} heading={provider}>
             {lists[index]?.data?.items.map((model) => (

@@ -1,12 +1,14 @@
-import { Switch } from 'radix-ui';
 import { type Folder, setNetwork } from '@/api/folders';
 import { CardRow } from '@/ui/Section';
+import { Switch } from '@/ui/Switch';
 import { useAction } from './useAction';
 
 export function NetworkRow({ folder }: { folder: Folder }) {
   const change = useAction((on: boolean) => setNetwork(folder, on ? 'on' : 'off'));
   const on = change.isPending ? change.variables : folder.network === 'on';
-  const title = folder.project ? 'Network' : `Network in ${folder.name}`;
+  const title = folder.project
+    ? 'Network'
+    : `Network in ${folder.agent?.isFirst ? 'Home' : 'its home'}`;
   return (
     <CardRow
       title={title}
@@ -16,14 +18,7 @@ export function NetworkRow({ folder }: { folder: Folder }) {
           : 'Commands cannot reach the internet.'
       }
     >
-      <Switch.Root
-        aria-label={title}
-        checked={on}
-        onCheckedChange={(checked) => change.mutate(checked)}
-        className="h-5 w-9 shrink-0 rounded-full bg-muted/50 p-0.5 transition-colors aria-checked:bg-accent"
-      >
-        <Switch.Thumb className="block size-4 rounded-full bg-[white] shadow-card transition-transform data-[state=checked]:translate-x-4" />
-      </Switch.Root>
+      <Switch label={title} on={on} onChange={change.mutate} />
     </CardRow>
   );
 }

@@ -14,7 +14,7 @@ export function NotFound({ what }: { what: string }) {
         title={`There is no such ${what}`}
         action={<Button onClick={newChat}>Start a new chat</Button>}
       >
-        The link may be wrong, or it was deleted. Deleted chats wait in the trash, in Settings.
+        The link may be wrong, or it was deleted. Deleted things wait in the trash, in Settings.
       </Empty>
     </Page>
   );

@@ -46,7 +46,8 @@ export function ProviderForm(props: Props) {
   );
 }
 
-function PresetForm({ preset, onSaved, onCancel }: Props & { preset: Preset }) {
+/** The key and address of one provider, which are tested before they are stored. */
+export function PresetForm({ preset, onSaved, onCancel }: Props & { preset: Preset }) {
   const save = useMutation({
     mutationFn: ({ name, baseUrl, key }: Record<'name' | 'baseUrl' | 'key', string>) =>
       saveProvider(name, { wire: preset.wire, baseUrl, key: key || undefined }),

@@ -8,6 +8,7 @@ const BASE =
 
 const LOOKS = {
   primary: 'bg-accent text-on-accent enabled:hover:brightness-110',
+  danger: 'bg-bad text-surface enabled:hover:brightness-110',
   plain: 'border border-edge bg-raised text-ink enabled:hover:bg-sunken',
   quiet: 'text-muted enabled:hover:bg-tint enabled:hover:text-ink aria-expanded:bg-tint',
 };

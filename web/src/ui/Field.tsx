@@ -54,3 +54,16 @@ export function LongField({ label, hint, optional, ...area }: Labels & Component
     </Labelled>
   );
 }
+
+/** A line of a form whose control names itself, such as a picker. */
+export function FieldRow(props: { label: string; hint: string; children: ReactNode }) {
+  return (
+    <div className="flex items-center justify-between gap-4">
+      <div className="min-w-32 flex-1">
+        <p className="font-medium">{props.label}</p>
+        <p className="text-xs text-muted">{props.hint}</p>
+      </div>
+      {props.children}
+    </div>
+  );
+}

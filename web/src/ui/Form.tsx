@@ -10,11 +10,12 @@ interface Props {
   onSubmit: (field: (name: string) => string) => void;
   /** With it the form ends in Cancel and the action. Without, the action takes the full width. */
   onCancel?: () => void;
+  danger?: boolean;
   children: ReactNode;
 }
 
 /** Fields, the reason why they were refused, and a button. What was typed stays on a refusal. */
-export function Form({ action, state, onSubmit, onCancel, children }: Props) {
+export function Form({ action, state, onSubmit, onCancel, danger, children }: Props) {
   return (
     <form className="space-y-4" onSubmit={withFields(onSubmit)}>
       {children}
@@ -23,7 +24,7 @@ export function Form({ action, state, onSubmit, onCancel, children }: Props) {
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
         <Button
           type="submit"
-          look="primary"
+          look={danger ? 'danger' : 'primary'}
           busy={state.isPending}
           className={onCancel ? undefined : 'h-9 grow'}
         >

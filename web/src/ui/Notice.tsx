@@ -1,8 +1,9 @@
 import { clsx } from 'clsx';
-import { CircleAlert, TriangleAlert } from 'lucide-react';
+import { CircleAlert, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 
 const TONES = {
+  info: { Icon: Info, box: 'bg-sunken', icon: 'text-muted' },
   warn: { Icon: TriangleAlert, box: 'border-warn/25 bg-warn-soft', icon: 'text-warn' },
   bad: { Icon: CircleAlert, box: 'border-bad/25 bg-bad-soft', icon: 'text-bad' },
 };

@@ -1,15 +1,29 @@
 import type { ReactNode } from 'react';
 
-export function Section(props: { title: string; action?: ReactNode; children: ReactNode }) {
+interface Props {
+  title: string;
+  /** What the section is for, in a sentence or two. */
+  lead?: ReactNode;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Section({ title, lead, action, children }: Props) {
   return (
-    <section aria-label={props.title} className="space-y-2">
+    <section aria-label={title} className="space-y-2">
       <div className="flex min-h-8 items-center justify-between gap-4">
-        <h2 className="text-base font-semibold tracking-tight">{props.title}</h2>
-        {props.action}
+        <h2 className="text-base font-semibold tracking-tight wrap-anywhere">{title}</h2>
+        {action}
       </div>
-      {props.children}
+      {lead && <p className="-mt-1.5 pb-2 text-muted">{lead}</p>}
+      {children}
     </section>
   );
+}
+
+/** The square that holds a row's icon. */
+export function Tile({ children }: { children: ReactNode }) {
+  return <div className="rounded-lg bg-tint p-2 text-muted">{children}</div>;
 }
 
 export function Card({ children }: { children: ReactNode }) {

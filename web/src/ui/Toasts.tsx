@@ -7,8 +7,9 @@ export function Toasts() {
   return (
     <Toaster
       position="top-center"
-      offset={{ top: 64 }}
-      mobileOffset={{ top: 56 }}
+      // Clear of a page's tabs: above them, or on a phone, where the header is full, below.
+      offset={{ top: 10 }}
+      mobileOffset={{ top: 96 }}
       duration={TOAST_MS}
       toastOptions={{
         unstyled: true,

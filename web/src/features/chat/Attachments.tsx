@@ -5,15 +5,13 @@ import { useCallback } from 'react';
 import { blobQuery } from '@/api/attachments';
 import { queryClient } from '@/api/client';
 import type { Attachment } from '@/api/types';
+import { download } from '@/lib/download';
 import { formatBytes } from '@/lib/format';
 import { useAction } from '@/shared/useAction';
 import { useOpenChat } from './context';
 
 /** An object URL has this page's origin, so only types that cannot hold a script are shown. */
 const SAFE_IMAGES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
-
-/** Long enough for the browser to begin a download. */
-const DOWNLOAD_URL_MS = 60_000;
 
 interface ImageProps extends Pick<Attachment, 'id' | 'name' | 'mediaType'> {
   /** It must set a height, so that nothing moves when the image arrives. */
@@ -41,22 +39,24 @@ export function StoredImage({ id, name, mediaType, className }: ImageProps) {
   );
 }
 
+interface TileProps {
+  attachment: Pick<Attachment, 'id' | 'name' | 'mediaType'> & { size?: number };
+  small?: boolean;
+}
+
 /** An attached image or file. A click downloads it. */
-export function AttachmentTile({ attachment, small }: { attachment: Attachment; small?: boolean }) {
+export function AttachmentTile({ attachment, small }: TileProps) {
   const { chatId } = useOpenChat();
   const { id, name, mediaType, size } = attachment;
-  const download = useAction(async () => {
-    const bytes = await queryClient.query(blobQuery(chatId, id));
-    const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
-    Object.assign(document.createElement('a'), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_URL_MS);
-  });
+  const save = useAction(async () =>
+    download(name, await queryClient.query(blobQuery(chatId, id))),
+  );
   return (
     <button
       type="button"
       title={`Download ${name}`}
       className="block max-w-full rounded-lg"
-      onClick={() => download.mutate()}
+      onClick={() => save.mutate()}
     >
       {SAFE_IMAGES.has(mediaType) ? (
         <StoredImage {...attachment} className={small ? 'h-12' : 'h-36'} />
@@ -65,7 +65,9 @@ export function AttachmentTile({ attachment, small }: { attachment: Attachment; 
           <FileText className="text-muted" />
           <span className="min-w-0 text-xs">
             <span className="block truncate font-medium">{name}</span>
-            <span className="text-muted">{formatBytes(size)}</span>
+            <span className="text-muted">
+              {size === undefined ? 'Shown to the model' : formatBytes(size)}
+            </span>
           </span>
         </span>
       )}

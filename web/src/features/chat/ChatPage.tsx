@@ -1,15 +1,23 @@
 import { useQuery } from '@tanstack/react-query';
-import { Link, useParams } from '@tanstack/react-router';
+import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
+import { clsx } from 'clsx';
+import { Compass, Layers } from 'lucide-react';
+import { Suspense, useRef } from 'react';
 import { chatQuery } from '@/api/chats';
 import { isNotFound } from '@/api/client';
-import { type Folder, useFolderOf } from '@/api/folders';
+import { type Folder, isUnbound, useFolderOf } from '@/api/folders';
 import { logQuery } from '@/api/log';
+import { DEFAULT_MODE, modeQuery } from '@/api/modes';
 import type { Chat } from '@/api/types';
 import { ChatMenu } from '@/shared/ChatMenu';
+import { type Panel, toAgent, toChat, toProject } from '@/shared/links';
 import { PageState } from '@/shared/PageState';
+import { Badge } from '@/ui/Badge';
+import { Button } from '@/ui/Button';
 import { Page } from '@/ui/Page';
 import { Loaded } from '@/ui/States';
 import { Conversation } from './Conversation';
+import { SidePanel } from './lazy';
 
 export function ChatPage() {
   const { chatId } = useParams({ from: '/shell/chats/$chatId' });
@@ -19,26 +27,70 @@ export function ChatPage() {
 }
 
 function LoadedChat({ chat }: { chat: Chat }) {
+  const navigate = useNavigate();
+  const { panel } = useSearch({ from: '/shell/chats/$chatId' });
   const folder = useFolderOf(chat);
   const log = useQuery(logQuery(chat.id));
+  const toggle = useRef<HTMLButtonElement>(null);
+  const show = (next?: Panel) => void navigate(toChat(chat.id, next));
   return (
     <Page
       title={chat.title}
-      parent={folder && <FolderName folder={folder} />}
-      actions={<ChatMenu chat={chat} label="Chat actions" />}
+      parent={isUnbound(chat) ? 'Unbound' : folder && <FolderName folder={folder} />}
+      actions={
+        <>
+          {!chat.empty && chat.mode !== DEFAULT_MODE && <ModeName id={chat.mode} />}
+          <Button
+            ref={toggle}
+            look="quiet"
+            icon={Layers}
+            aria-expanded={!!panel}
+            className="px-2!"
+            onPointerEnter={() => void SidePanel.preload?.()}
+            onClick={() => show(panel ? undefined : 'context')}
+          >
+            <span className="max-sm:sr-only">Context</span>
+          </Button>
+          <ChatMenu chat={chat} label="Chat actions" />
+        </>
+      }
     >
-      <Loaded query={log}>
-        {(state) => <Conversation chat={chat} folder={folder} log={state} />}
-      </Loaded>
+      <div className="relative flex min-h-0 grow">
+        <div className={clsx('flex min-w-0 grow flex-col', panel && 'max-lg:invisible')}>
+          <Loaded query={log}>
+            {(state) => <Conversation chat={chat} folder={folder} log={state} />}
+          </Loaded>
+        </div>
+        {panel && (
+          <Suspense>
+            <SidePanel
+              chat={chat}
+              panel={panel}
+              onClose={() => {
+                show();
+                toggle.current?.focus();
+              }}
+            />
+          </Suspense>
+        )}
+      </div>
     </Page>
   );
 }
 
-function FolderName({ folder: { name, project } }: { folder: Folder }) {
-  if (!project) return name;
+function FolderName({ folder: { name, project, agent } }: { folder: Folder }) {
+  if (project) return <Link {...toProject(project)}>{name}</Link>;
+  return agent && <Link {...toAgent(agent)}>{name}</Link>;
+}
+
+function ModeName({ id }: { id: string }) {
+  const mode = useQuery(modeQuery(id)).data;
   return (
-    <Link to="/projects/$project" params={{ project: project.slug }}>
-      {name}
-    </Link>
+    mode && (
+      <Badge>
+        <Compass />
+        <span className="max-w-24 truncate">{mode.name}</span>
+      </Badge>
+    )
   );
 }

@@ -3,33 +3,38 @@ import { useRouter } from '@tanstack/react-router';
 import { clsx } from 'clsx';
 import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import { sendMessage, stopRun, updateChat } from '@/api/chats';
-import { settingsQuery } from '@/api/settings';
+import { contextQuery, sendMessage, stopRun, updateChat } from '@/api/chats';
+import type { Folder } from '@/api/folders';
 import type { Chat } from '@/api/types';
+import { useFileDrop } from '@/lib/useFileDrop';
 import { ModelPicker } from '@/shared/ModelPicker';
 import { useAction } from '@/shared/useAction';
 import { IconButton } from '@/ui/Button';
 import { Spinner } from '@/ui/Spinner';
 import { AttachmentTile } from './Attachments';
+import { Rows } from './lazy';
 import { FRAME, MessageBox, type MessageBoxHandle } from './MessageBox';
+import { StartPickers } from './StartPickers';
+import { useCommands } from './useCommands';
 import { type MessageDraft, useDraft } from './useDraft';
-import { useFileDrop } from './useFileDrop';
 
 interface Props {
   chat: Chat;
+  folder?: Folder;
   activeRunId?: string;
   onSent: () => void;
 }
 
-export function Composer({ chat, activeRunId, onSent }: Props) {
+export function Composer({ chat, folder, activeRunId, onSent }: Props) {
   const draft = useDraft(chat.id);
-  const dragging = useFileDrop(draft.attach);
+  const dragging = useFileDrop(({ files }) => draft.attach(files));
+  const commands = useCommands(chat.id, folder, draft);
   const picker = useRef<HTMLInputElement>(null);
   const box = useRef<MessageBoxHandle>(null);
-  const defaultModel = useQuery(settingsQuery).data?.model;
-  const setModel = useAction((model: string) => updateChat(chat.id, { model }));
+  const modelInUse = useQuery(contextQuery(chat.id)).data?.model;
+  const setModel = useAction((model: string) => updateChat(chat.id, { model }), chat.id);
   const stop = useAction(stopRun);
-  // The draft is cleared only once the server has the message.
+  // It waits for what was just picked. The draft is cleared only once the server has the message.
   const send = useAction(async ({ text, attachments }: MessageDraft) => {
     await sendMessage(chat.id, {
       text,
@@ -38,26 +43,43 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
     draft.remove({ text, attachments });
     onSent();
     box.current?.focus();
-  });
+  }, chat.id);
 
   // New can lead to the chat that is open already.
   const router = useRouter();
-  useEffect(() => router.subscribe('onResolved', () => box.current?.focus()), [router]);
+  useEffect(
+    () =>
+      router.subscribe('onResolved', ({ hrefChanged, pathChanged }) => {
+        // The side panel is in the URL too, and opening it must not move the focus.
+        if (pathChanged || !hrefChanged) box.current?.focus();
+      }),
+    [router],
+  );
 
   const written = !!draft.text.trim() || draft.attachments.length > 0;
   const ready = written && draft.uploading.length === 0 && !send.isPending;
+  const submit = commands.run ?? (() => send.mutate(draft));
+
+  // Fetched while the first message is written, so that it is drawn without a wait.
+  useEffect(() => {
+    if (written) void Rows.preload?.();
+  }, [written]);
+
   const round = 'size-8! rounded-full! pointer-coarse:size-9!';
   return (
     <div className={clsx(FRAME, 'relative')}>
+      {commands.list}
+      {chat.empty && folder && <StartPickers chat={chat} folder={folder} />}
       <DraftFiles draft={draft} />
       <MessageBox
         ref={box}
+        {...commands.box}
         aria-label="Message"
-        placeholder={activeRunId ? 'Queue a message…' : 'Ask for anything…'}
+        placeholder={activeRunId ? 'Queue a message…' : 'Ask for anything, or / for commands'}
         value={draft.text}
         onChange={({ target }) => draft.setText(target.value)}
         onSend={() => {
-          if (ready) send.mutate(draft);
+          if (ready) submit();
         }}
         onPaste={(event) => {
           // Office programs put a picture of copied text beside the text itself.
@@ -87,7 +109,8 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
         <ModelPicker
           label="Model"
           look="quiet"
-          value={chat.model ?? defaultModel}
+          value={chat.model}
+          fallback={modelInUse ?? 'Default'}
           onChange={setModel.mutate}
         />
         <div className="ml-auto flex gap-1.5 pl-2">
@@ -110,7 +133,7 @@ export function Composer({ chat, activeRunId, onSent }: Props) {
               look="primary"
               disabled={!ready}
               className={round}
-              onClick={() => send.mutate(draft)}
+              onClick={submit}
             />
           )}
         </div>

@@ -1,16 +1,18 @@
 import { Link } from '@tanstack/react-router';
-import { Clock, Folder as FolderIcon, House } from 'lucide-react';
-import { useMemo, useRef, useState } from 'react';
-import type { Folder } from '@/api/folders';
+import { Bot, Clock, Folder as FolderIcon, House, Unlink } from 'lucide-react';
+import { Suspense, useMemo, useRef, useState } from 'react';
+import { type Folder, isUnbound } from '@/api/folders';
 import { useFollowLog } from '@/api/log';
 import type { LogState } from '@/api/log-state';
 import type { Chat, EventOf } from '@/api/types';
 import { MissingFolder } from '@/shared/MissingFolder';
-import { Empty } from '@/ui/States';
+import { Empty, Loading } from '@/ui/States';
 import { Composer } from './Composer';
 import { ChatContext } from './context';
 import { fold, withDraft } from './fold';
-import { Rows, type RowsHandle } from './Rows';
+import { Rows } from './lazy';
+import { ReloadDue, Unbound } from './notices';
+import type { RowsHandle } from './Rows';
 
 export function Conversation({
   chat,
@@ -28,32 +30,46 @@ export function Conversation({
   const list = useRef<RowsHandle>(null);
   const [opened, setOpened] = useState(new Map<string, boolean>());
   const running = activeRunId !== undefined;
+  const unbound = isUnbound(chat);
+  const locked = running || unbound;
   const context = useMemo(
     () => ({
       chatId: chat.id,
       folder,
-      running,
+      locked,
       opened,
       setOpened: (key: string, open: boolean) => setOpened(new Map(opened).set(key, open)),
     }),
-    [chat.id, folder, running, opened],
+    [chat.id, folder, locked, opened],
   );
 
   return (
     <ChatContext value={context}>
       {log.events.length > 0 ? (
-        <Rows ref={list} rows={rows} earlier={log.earlier} />
+        <Suspense fallback={<Loading />}>
+          <Rows ref={list} rows={rows} earlier={log.earlier} />
+        </Suspense>
+      ) : unbound ? (
+        <Empty icon={Unlink} title="Nothing was said here">
+          Move this chat to a project or a home to begin it.
+        </Empty>
       ) : (
         <Start folder={folder} />
       )}
       <div className="column shrink-0 space-y-2 pb-3 sm:pb-5">
         {folder?.project?.missing && <MissingFolder project={folder.project} />}
         {queued.length > 0 && <Queued messages={queued} />}
-        <Composer
-          chat={chat}
-          activeRunId={activeRunId}
-          onSent={() => list.current?.scrollToEnd()}
-        />
+        {!locked && <ReloadDue chat={chat} />}
+        {unbound ? (
+          <Unbound chat={chat} />
+        ) : (
+          <Composer
+            chat={chat}
+            folder={folder}
+            activeRunId={activeRunId}
+            onSent={() => list.current?.scrollToEnd()}
+          />
+        )}
       </div>
       <p role="status" className="sr-only">
         {running ? 'The agent is working.' : 'The agent is ready.'}
@@ -71,10 +87,17 @@ function Start({ folder }: { folder?: Folder }) {
       </Empty>
     );
   }
+  if (!folder.agent?.isFirst) {
+    return (
+      <Empty icon={Bot} title={`What should ${folder.name} work on?`}>
+        This chat is in the agent’s home, whose files all its chats share.
+      </Empty>
+    );
+  }
   return (
     <Empty icon={House} title="What should we work on?">
       This chat is in Home, the agent’s own folder. To work on your files,{' '}
-      <Link to="/projects" className="text-accent underline underline-offset-2">
+      <Link to="/projects" className="link">
         open a project
       </Link>
       .

@@ -18,9 +18,9 @@ export function DiffView({ lines }: { lines: DiffLine[] }) {
     <Scroller label="Changes" className="max-h-96">
       <div className="w-max min-w-full py-1.5 font-mono text-xs/5 [font-variant-ligatures:none]">
         {lines.slice(0, MOST_LINES).map((line, index) =>
-          line.kind === 'gap' ? (
+          line.kind === 'gap' || line.kind === 'file' ? (
             <div key={index} className={aside}>
-              ⋯
+              {line.kind === 'file' ? line.path : '⋯'}
             </div>
           ) : (
             <div key={index} className={clsx('flex pr-4', LOOKS[line.kind].row)}>

@@ -1,17 +1,23 @@
 import type { Element } from 'hast';
 import { ImageOff } from 'lucide-react';
-import { lazy, memo, type ReactNode, Suspense } from 'react';
+import { gfmFromMarkdown } from 'mdast-util-gfm';
+import { gfm } from 'micromark-extension-gfm';
+import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
-import remarkGfm from 'remark-gfm';
+import type { Processor } from 'unified';
 import { CopyButton } from '@/ui/CopyButton';
 import { Scroller } from '@/ui/Scroller';
+import { Code } from './Code';
 
-const Plain = (props: { code: string; language: string }): ReactNode => props.code;
+/** Tables, task lists and the like. `remark-gfm` would also bring a writer of Markdown, unused here. */
+function readGfm(this: Processor) {
+  Object.assign(this.data(), {
+    micromarkExtensions: [gfm()],
+    fromMarkdownExtensions: [gfmFromMarkdown()],
+  });
+}
 
-// The grammars are large, so they load with the first block of code. Without them it is plain.
-const Highlighted = lazy(() => import('./Highlighted').catch(() => ({ default: Plain })));
-
-const PLUGINS = [remarkGfm];
+const PLUGINS = [readGfm];
 const SAFE_URL = /^(https?:\/\/|mailto:)/i;
 
 function Outside({ href, children }: { href?: string; children: ReactNode }) {
@@ -37,11 +43,7 @@ function CodeBlock({ node }: { node?: Element }) {
       </div>
       <Scroller label="Code">
         <pre className="w-max px-3.5 py-3 text-sm">
-          <code>
-            <Suspense fallback={code}>
-              {language ? <Highlighted code={code} language={language} /> : code}
-            </Suspense>
-          </code>
+          <Code code={code} language={language} />
         </pre>
       </Scroller>
     </div>

@@ -12,7 +12,7 @@ import { FRAME, MessageBox } from './MessageBox';
 
 /** What a person sent. It can be edited and sent again, in place of all that followed it. */
 export function Message({ event }: { event: EventOf<'message'> }) {
-  const { chatId, running } = useOpenChat();
+  const { chatId, locked } = useOpenChat();
   const edit = stored<string | null>(`edit.${chatId}.${event.seq}`, null);
   const edited = useStored(edit);
   const resend = useAction(async (text: string) => {
@@ -21,7 +21,7 @@ export function Message({ event }: { event: EventOf<'message'> }) {
     edit.set(null);
   });
   const canResend =
-    !running && !resend.isPending && (!!edited?.trim() || event.attachments.length > 0);
+    !locked && !resend.isPending && (!!edited?.trim() || event.attachments.length > 0);
 
   return (
     <article aria-label="Your message" className="group flex flex-col items-end gap-2 pt-4 pb-3">
@@ -39,7 +39,7 @@ export function Message({ event }: { event: EventOf<'message'> }) {
             <IconButton
               icon={Pencil}
               label="Edit message"
-              disabled={running}
+              disabled={locked}
               className="*:size-3.5"
               onClick={() => edit.set(event.text)}
             />

@@ -2,6 +2,7 @@ import {
   Ban,
   Brain,
   FoldVertical,
+  Layers,
   type LucideIcon,
   Power,
   RefreshCw,
@@ -60,6 +61,8 @@ export const RowView = memo(function RowView({ row, last }: { row: Row; last: bo
       );
     case 'resumed':
       return <Remark icon={Power}>Resumed after a restart.</Remark>;
+    case 'reloaded':
+      return <Remark icon={Layers}>The context was reloaded.</Remark>;
     case 'length':
       return <Remark icon={Scissors}>The model reached its output limit here.</Remark>;
     case 'refused':

@@ -26,7 +26,7 @@ interface Props {
 
 /** The transcript. Only the rows in view are drawn, and earlier pages load as they come near. */
 export function Rows({ rows, earlier, ref }: Props) {
-  const { chatId, running } = useOpenChat();
+  const { chatId, locked } = useOpenChat();
   const scroller = useRef<HTMLDivElement>(null);
   const list = useEndAnchoredList(scroller, rows);
   useImperativeHandle(ref, () => list, [list]);
@@ -65,7 +65,7 @@ export function Rows({ rows, earlier, ref }: Props) {
                 className="absolute inset-x-0 column"
                 style={{ top: start }}
               >
-                {row && <RowView row={row} last={!running && index === rows.length - 1} />}
+                {row && <RowView row={row} last={!locked && index === rows.length - 1} />}
               </div>
             );
           })}

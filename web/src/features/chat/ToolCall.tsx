@@ -2,8 +2,9 @@ import { clsx } from 'clsx';
 import { useMemo } from 'react';
 import { Scroller } from '@/ui/Scroller';
 import { Spinner } from '@/ui/Spinner';
-import { StoredImage } from './Attachments';
+import { AttachmentTile, StoredImage } from './Attachments';
 import { BlockedHosts } from './BlockedHosts';
+import { Code } from './Code';
 import { parseDiff } from './diff';
 import { DiffCounts, DiffView } from './DiffView';
 import { Disclosure } from './Disclosure';
@@ -17,7 +18,7 @@ const TEXT = 'px-3.5 py-2.5 text-xs/5 wrap-anywhere whitespace-pre-wrap';
 
 export function ToolCall({ row }: { row: CallRow }) {
   const { call, result, running, output } = row;
-  const { icon: Icon, verb, subject, input } = summarize(call, result?.isError === false);
+  const { icon: Icon, verb, subject, input, language } = summarize(call, result?.isError === false);
   const diff = useMemo(() => parseDiff(result?.diff ?? ''), [result]);
   const shortDiff = diff.length > 0 && diff.length <= SHORT_DIFF_LINES;
   const text = result?.text ?? output;
@@ -28,7 +29,11 @@ export function ToolCall({ row }: { row: CallRow }) {
       <span>{verb}</span>
       <code className="truncate text-xs text-ink">{subject}</code>
       <DiffCounts lines={diff} />
-      {result?.isError && <span className="text-xs text-bad">Failed</span>}
+      {result?.interrupted ? (
+        <span className="text-xs">Interrupted</span>
+      ) : (
+        result?.isError && <span className="text-xs text-bad">Failed</span>
+      )}
       {!result && !running && <span className="text-xs">Stopped</span>}
     </>
   );
@@ -36,12 +41,13 @@ export function ToolCall({ row }: { row: CallRow }) {
     <>
       <Disclosure id={row.key} summary={summary} openAtFirst={shortDiff || !!output}>
         <div className="divide-y overflow-hidden rounded-lg border bg-sunken">
-          {diff.length > 0 ? (
-            <DiffView lines={diff} />
-          ) : (
+          {/* An edit's diff says it all, but code has more to show. */}
+          {(diff.length === 0 || language) && (
             <>
-              <Scroller label="Input" className="max-h-40">
-                <pre className={clsx(TEXT, 'text-muted')}>{input}</pre>
+              <Scroller label="Input" className={language ? 'max-h-72' : 'max-h-40'}>
+                <pre className={clsx(TEXT, !language && 'text-muted')}>
+                  {language ? <Code code={input} language={language} /> : input}
+                </pre>
               </Scroller>
               {text && (
                 // Reversed, a box stays scrolled to its end as the output grows.
@@ -54,9 +60,19 @@ export function ToolCall({ row }: { row: CallRow }) {
               )}
             </>
           )}
+          {diff.length > 0 && <DiffView lines={diff} />}
           {result?.images.map((image) => (
             <div key={image.id} className="p-3">
-              <StoredImage {...image} name={subject} className="h-56" />
+              {image.mediaType.startsWith('image/') ? (
+                <StoredImage {...image} name={subject} className="h-56" />
+              ) : (
+                <AttachmentTile
+                  attachment={{
+                    ...image,
+                    name: /[^/]+\.pdf$/i.exec(subject)?.[0] ?? 'document.pdf',
+                  }}
+                />
+              )}
             </div>
           ))}
         </div>

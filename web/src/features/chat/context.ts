@@ -4,7 +4,8 @@ import type { Folder } from '@/api/folders';
 interface OpenChat {
   chatId: string;
   folder?: Folder;
-  running: boolean;
+  /** While the chat is running or unbound, nothing in it can be edited or retried. */
+  locked: boolean;
   /** What the person opened or closed. It is kept here because rows unmount as they scroll away. */
   opened: ReadonlyMap<string, boolean>;
   setOpened: (key: string, open: boolean) => void;

@@ -1,25 +1,35 @@
 export type DiffLine =
-  { kind: 'gap' } | { kind: 'added' | 'removed' | 'kept'; number: number; text: string };
+  | { kind: 'gap' }
+  | { kind: 'file'; path: string }
+  | { kind: 'added' | 'removed' | 'kept'; number: number; text: string };
 
-const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
+const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/;
 
 /** Reads unified hunks. A removed line has its old number, and the others their new one. */
 export function parseDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
-  let next: { before: number; after: number } | undefined;
+  let [before, after] = [0, 0];
+  // Only a hunk's length tells a heading from an added line that begins with two plus signs.
+  let left = 0;
   for (const line of diff.split(/\r?\n/)) {
     const hunk = HUNK.exec(line);
     const text = line.slice(1);
     if (hunk) {
-      if (next) lines.push({ kind: 'gap' });
-      next = { before: Number(hunk[1]), after: Number(hunk[2]) };
-    } else if (next && line.startsWith('+')) {
-      lines.push({ kind: 'added', number: next.after++, text });
-    } else if (next && line.startsWith('-')) {
-      lines.push({ kind: 'removed', number: next.before++, text });
-    } else if (next && line.startsWith(' ')) {
-      lines.push({ kind: 'kept', number: next.after++, text });
-      next.before++;
+      if (lines.length > 0 && lines.at(-1)?.kind !== 'file') lines.push({ kind: 'gap' });
+      [before, after] = [Number(hunk[1]), Number(hunk[3])];
+      left = Number(hunk[2] ?? 1) + Number(hunk[4] ?? 1);
+    } else if (left <= 0) {
+      if (line.startsWith('+++ ')) lines.push({ kind: 'file', path: line.slice(4) });
+    } else if (line.startsWith('+')) {
+      lines.push({ kind: 'added', number: after++, text });
+      left--;
+    } else if (line.startsWith('-')) {
+      lines.push({ kind: 'removed', number: before++, text });
+      left--;
+    } else if (line.startsWith(' ')) {
+      lines.push({ kind: 'kept', number: after++, text });
+      before++;
+      left -= 2;
     }
   }
   return lines;

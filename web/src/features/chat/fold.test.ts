@@ -85,7 +85,7 @@ const histories = fc
         expected.length = replaced.row;
       }
       send(`ask ${bodies.length}`);
-      bodies.push(started, { type: 'prompt', text: 'unseen' });
+      bodies.push(started);
       for (const { calls, interject } of steps) {
         const tag = bodies.length;
         // Ids repeat from reply to reply, and results come in any order.
@@ -173,6 +173,14 @@ describe('a run in progress', () => {
 
   it('says when it was resumed', () => {
     expect(shown(log(started, started, ended, started))).toEqual(['resumed', 'end']);
+  });
+
+  it('says when the context was reloaded, which a first prompt or a summary’s is not', () => {
+    const prompt: Body = { type: 'prompt', text: 'unseen', pieces: [] };
+    const summary: Body = { type: 'compacted', summary: 'So far', keepFrom: 3, request: [], usage };
+    const all = log(message('go'), prompt, reply('a'), summary, prompt, reply('b'), prompt);
+    expect(shown(all)).toEqual(['> go', 'a', 'compacted', 'b', 'reloaded']);
+    expect(shown(all.slice(-1))).toEqual(['reloaded']);
   });
 
   it('keeps its draft until an event other than a queued message is stored', () => {

@@ -27,7 +27,7 @@ export type Row =
   | { kind: 'message'; key: string; event: EventOf<'message'> }
   | { kind: 'text' | 'reasoning' | 'compacted'; key: string; text: string }
   | { kind: 'retrying'; key: string; event: EventOf<'retrying'> }
-  | { kind: 'resumed' | 'length' | 'refused' | 'working' | 'thinking'; key: string };
+  | { kind: 'resumed' | 'reloaded' | 'length' | 'refused' | 'working' | 'thinking'; key: string };
 
 export interface Transcript {
   rows: Row[];
@@ -71,6 +71,8 @@ export function fold(events: readonly Event[]): Transcript {
   let calls: CallRow[] = [];
   let startedRunId: string | undefined;
   let model: string | undefined;
+  // A chat's first prompt is no reload, nor is the one that a summary brings.
+  let promptDue = events[0]?.seq === 1;
 
   const settleCalls = () => calls.forEach((row) => (row.running = false));
 
@@ -93,6 +95,7 @@ export function fold(events: readonly Event[]): Transcript {
         rows.push(...added);
         calls = added.filter((row) => row.kind === 'call');
         model = event.model;
+        promptDue = false;
         break;
       }
       case 'result': {
@@ -105,6 +108,7 @@ export function fold(events: readonly Event[]): Transcript {
         break;
       case 'compacted':
         rows.push({ kind: 'compacted', key, text: event.summary });
+        promptDue = true;
         break;
       case 'ended':
         settleCalls();
@@ -115,6 +119,9 @@ export function fold(events: readonly Event[]): Transcript {
         settleCalls();
         break;
       case 'prompt':
+        if (!promptDue) rows.push({ kind: 'reloaded', key });
+        promptDue = false;
+        break;
       case 'note':
         break;
     }

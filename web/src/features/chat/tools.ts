@@ -1,4 +1,6 @@
 import {
+  Braces,
+  Copy,
   FilePlus,
   FileSearch,
   FileText,
@@ -21,6 +23,8 @@ const TOOLS = new Map<string, [LucideIcon, string, string, string]>([
   ['find', [FileSearch, 'Look for', 'Looked for', 'pattern']],
   ['grep', [Search, 'Search for', 'Searched for', 'pattern']],
   ['delete', [Trash2, 'Delete', 'Deleted', 'path']],
+  ['copy', [Copy, 'Copy', 'Copied', 'from']],
+  ['codemode', [Braces, 'Run code', 'Ran code', 'code']],
   ['bash', [SquareTerminal, 'Run', 'Ran', 'command']],
 ]);
 
@@ -28,8 +32,10 @@ export interface Summary {
   icon: LucideIcon;
   verb: string;
   subject: string;
-  /** The call in full: a command as typed, or else its arguments. */
+  /** The call in full: a command or code as typed, or else its arguments. */
   input: string;
+  /** Of `input`, if that is code. */
+  language?: string;
 }
 
 export function summarize(call: Call, succeeded: boolean): Summary {
@@ -38,8 +44,21 @@ export function summarize(call: Call, succeeded: boolean): Summary {
   if (!tool) return { icon: Wrench, verb: call.name, subject: '', input: json };
 
   const [icon, before, after, argument] = tool;
-  const value = (call.arguments as Record<string, unknown>)[argument];
-  const subject = typeof value === 'string' ? value : call.name === 'ls' ? '.' : '';
-  const input = call.name === 'bash' && subject ? `$ ${subject}` : json;
-  return { icon, verb: succeeded ? after : before, subject, input };
+  const text = (name: string) => {
+    const value = (call.arguments as Record<string, unknown>)[name];
+    return typeof value === 'string' ? value : '';
+  };
+  const subject = text(argument);
+  const summary = { icon, verb: succeeded ? after : before, subject, input: json };
+  if (!subject) return call.name === 'ls' ? { ...summary, subject: '.' } : summary;
+  switch (call.name) {
+    case 'bash':
+      return { ...summary, input: `$ ${subject}` };
+    case 'copy':
+      return { ...summary, subject: `${subject} → ${text('to')}` };
+    case 'codemode':
+      return { ...summary, input: subject, language: 'javascript' };
+    default:
+      return summary;
+  }
 }

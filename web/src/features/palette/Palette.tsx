@@ -1,9 +1,11 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
-import { useNavigate } from '@tanstack/react-router';
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useNavigate, useParams } from '@tanstack/react-router';
 import { Command } from 'cmdk';
 import {
+  Bot,
   Boxes,
   Folder,
+  Layers,
   type LucideIcon,
   MessageSquare,
   Settings,
@@ -11,9 +13,20 @@ import {
   SunMoon,
 } from 'lucide-react';
 import { useState } from 'react';
+import { agentsQuery } from '@/api/agents';
 import { chatsQuery } from '@/api/chats';
-import { projectsQuery } from '@/api/projects';
+import { homeFolder } from '@/api/folders';
+import { allProjectsQuery } from '@/api/projects';
 import { theme, THEMES } from '@/lib/theme';
+import {
+  AGENT_TABS,
+  PROJECT_TABS,
+  SETTINGS_TABS,
+  toAgent,
+  toChat,
+  toProject,
+  toSettings,
+} from '@/shared/links';
 import { useNewChat } from '@/shared/useNewChat';
 import { CENTRED, Modal } from '@/ui/Dialog';
 import { Search } from '@/ui/Search';
@@ -29,33 +42,64 @@ interface Entry {
   run: () => unknown;
 }
 
-function useEntries(): Record<string, Entry[]> {
+/** The tabs of every project and agent are listed only once something is typed. */
+function useEntries(searching: boolean): Record<string, Entry[]> {
   const navigate = useNavigate();
   const newChat = useNewChat();
+  const { chatId } = useParams({ strict: false });
   const chats = useInfiniteQuery(chatsQuery(SEARCHED_CHATS)).data ?? [];
-  const projects = useInfiniteQuery(projectsQuery).data ?? [];
-  const names = new Map(projects.map(({ id, name }) => [id, name]));
+  const projects = useQuery(allProjectsQuery()).data ?? [];
+  const agents = useQuery(agentsQuery).data ?? [];
+  const names = new Map([...projects, ...agents.map(homeFolder)].map(({ id, name }) => [id, name]));
+
+  const pages = <Id extends string | undefined>(
+    { id, name }: { id: string; name: string },
+    icon: LucideIcon,
+    tabs: readonly { id: Id; label: string }[],
+    open: (tab: Id) => unknown,
+  ) =>
+    tabs
+      .filter((tab) => searching || !tab.id)
+      .map((tab) => ({
+        id: `${id}/${tab.label}`,
+        label: tab.id ? `${name}: ${tab.label}` : name,
+        icon,
+        run: () => open(tab.id),
+      }));
+
   return {
     'Go to': [
       { label: 'New chat', icon: SquarePen, run: newChat },
+      ...(chatId
+        ? [
+            {
+              label: 'Context of this chat',
+              icon: Layers,
+              run: () => navigate(toChat(chatId, 'context')),
+            },
+          ]
+        : []),
       { label: 'Projects', icon: Boxes, run: () => navigate({ to: '/projects' }) },
-      { label: 'Settings', icon: Settings, run: () => navigate({ to: '/settings' }) },
+      { label: 'Agents', icon: Bot, run: () => navigate({ to: '/agents' }) },
+      ...pages({ id: 'settings', name: 'Settings' }, Settings, SETTINGS_TABS, (tab) =>
+        navigate(toSettings(tab)),
+      ),
     ],
     Chats: chats
       .filter(({ empty }) => !empty)
-      .map(({ id, title, projectId }) => ({
+      .map(({ id, title, projectId, agentId }) => ({
         id,
         label: title,
-        detail: projectId ? names.get(projectId) : 'Home',
+        detail: names.get(projectId ?? agentId ?? ''),
         icon: MessageSquare,
-        run: () => navigate({ to: '/chats/$chatId', params: { chatId: id } }),
+        run: () => navigate(toChat(id)),
       })),
-    Projects: projects.map(({ id, name, slug }) => ({
-      id,
-      label: name,
-      icon: Folder,
-      run: () => navigate({ to: '/projects/$project', params: { project: slug } }),
-    })),
+    Projects: projects.flatMap((project) =>
+      pages(project, Folder, PROJECT_TABS, (tab) => navigate(toProject(project, tab))),
+    ),
+    Agents: agents.flatMap((agent) =>
+      pages(agent, Bot, AGENT_TABS, (tab) => navigate(toAgent(agent, tab))),
+    ),
     Theme: THEMES.map(({ value, label }) => ({
       label: `${label} theme`,
       icon: SunMoon,
@@ -66,11 +110,13 @@ function useEntries(): Record<string, Entry[]> {
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const [search, setSearch] = useState('');
-  const groups = Object.entries(useEntries()).filter(([, entries]) => entries.length > 0);
+  const groups = Object.entries(useEntries(search !== '')).filter(
+    ([, entries]) => entries.length > 0,
+  );
   return (
     <Modal title="Command palette" onClose={onClose} className={CENTRED}>
       <Search
-        label="Search chats, projects and commands"
+        label="Search chats, projects, agents and commands"
         search={search}
         onSearch={setSearch}
         empty="Nothing matches."

@@ -1,32 +1,35 @@
-import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { Link, useParams } from '@tanstack/react-router';
-import { MessageSquare, Pencil, SquarePen } from 'lucide-react';
+import { useQuery } from '@tanstack/react-query';
+import { Link, useNavigate, useParams } from '@tanstack/react-router';
+import { Pencil, SquarePen, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { chatsQuery } from '@/api/chats';
-import { type Folder, projectFolder } from '@/api/folders';
+import { projectText } from '@/api/documents';
+import { projectFolder } from '@/api/folders';
 import { projectQuery } from '@/api/projects';
-import { MissingFolder } from '@/shared/MissingFolder';
-import { NetworkRow } from '@/shared/NetworkRow';
-import { PageState } from '@/shared/PageState';
+import { projectLayer } from '@/api/tools';
+import type { Project } from '@/api/types';
+import { Editor } from '@/shared/Editor';
+import { PROJECT_TABS, type ProjectTab, toProject } from '@/shared/links';
+import { NotFound, PageState } from '@/shared/PageState';
+import { LayerTools } from '@/shared/Tools';
 import { useNewChat } from '@/shared/useNewChat';
-import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
-import { CopyButton } from '@/ui/CopyButton';
+import { Menu } from '@/ui/Menu';
 import { Page, PageBody } from '@/ui/Page';
-import { Card, CardRow, LINK_ROW, Section } from '@/ui/Section';
-import { Spinner } from '@/ui/Spinner';
-import { Empty, Loaded, ShowMore } from '@/ui/States';
+import { Section } from '@/ui/Section';
+import { Tabs } from '@/ui/Tabs';
+import { AgentLink } from './AgentLink';
+import { Assets } from './Assets';
+import { DeleteProject } from './DeleteProject';
 import { EditProject } from './dialogs';
-
-const PAGE_CHATS = 20;
+import { Overview } from './Overview';
+import { useArchive } from './useArchive';
 
 export function ProjectPage() {
-  const params = useParams({ from: '/shell/projects/$project' });
+  const params = useParams({ from: '/shell/projects/$project/{-$tab}' });
   const { data: project, error, refetch } = useQuery(projectQuery(params.project));
-  const [editing, setEditing] = useState(false);
+  const tab = PROJECT_TABS.find(({ id }) => id === params.tab);
+  if (!tab) return <NotFound what="page" />;
   if (!project) return <PageState what="project" error={error} retry={refetch} />;
-
-  const folder = projectFolder(project);
   return (
     <Page
       title={project.name}
@@ -35,80 +38,89 @@ export function ProjectPage() {
           Projects
         </Link>
       }
-      actions={
-        <Button look="quiet" icon={Pencil} onClick={() => setEditing(true)}>
-          Edit
-        </Button>
-      }
+      actions={<Actions project={project} />}
     >
-      <PageBody>
-        <div className="wrap-anywhere">
-          <h2 className="text-2xl font-semibold tracking-tight">{project.name}</h2>
-          {project.description && (
-            <p className="mt-1 text-base text-muted">{project.description}</p>
-          )}
-        </div>
-        {project.missing && <MissingFolder project={project} />}
-        <Card>
-          {project.path && (
-            <CardRow
-              title={project.linked ? 'Linked folder' : 'Folder'}
-              detail={<code className="text-xs">{project.path}</code>}
-            >
-              <CopyButton label="Copy path" text={project.path} />
-            </CardRow>
-          )}
-          <NetworkRow folder={folder} />
-        </Card>
-        <Chats folder={folder} />
+      <Tabs tabs={PROJECT_TABS} link={(id) => toProject(project, id)} />
+      <PageBody key={tab.label}>
+        <Part project={project} tab={tab.id} />
       </PageBody>
-      {editing && <EditProject project={project} onClose={() => setEditing(false)} />}
     </Page>
   );
 }
 
-function Chats({ folder }: { folder: Folder }) {
-  const query = useInfiniteQuery(chatsQuery(PAGE_CHATS, folder));
-  const newChat = useNewChat(folder);
+function Actions({ project }: { project: Project }) {
+  const navigate = useNavigate();
+  const newChat = useNewChat(projectFolder(project));
+  const archive = useArchive(project);
+  const [dialog, setDialog] = useState<'edit' | 'delete'>();
+  const close = () => setDialog(undefined);
   return (
-    <Section
-      title="Chats"
-      action={
-        <Button look="primary" icon={SquarePen} onClick={newChat}>
-          New chat here
-        </Button>
-      }
-    >
-      <Loaded query={query}>
-        {(chats) => (
-          <Card>
-            {chats.length === 0 && (
-              <Empty icon={MessageSquare} title="No chats yet">
-                Start one, and the agent will work in this project’s folder.
-              </Empty>
-            )}
-            {chats.map((chat) => (
-              <Link
-                key={chat.id}
-                to="/chats/$chatId"
-                params={{ chatId: chat.id }}
-                className={LINK_ROW}
-              >
-                {chat.activeRunId ? (
-                  <Spinner label="Running" className="text-accent" />
-                ) : (
-                  <MessageSquare className="text-muted" />
-                )}
-                <span className="grow truncate">{chat.title}</span>
-                <span className="text-muted">
-                  <Ago time={chat.updatedAt} />
-                </span>
-              </Link>
-            ))}
-          </Card>
-        )}
-      </Loaded>
-      <ShowMore query={query} />
-    </Section>
+    <>
+      <Button look="primary" icon={SquarePen} className="max-sm:*:hidden" onClick={newChat}>
+        New chat here
+      </Button>
+      <Menu
+        label="Project actions"
+        items={[
+          { label: 'Edit', icon: Pencil, run: () => setDialog('edit') },
+          archive,
+          { label: 'Delete', icon: Trash2, run: () => setDialog('delete') },
+        ]}
+      />
+      {dialog === 'edit' && <EditProject project={project} onClose={close} />}
+      {dialog === 'delete' && (
+        <DeleteProject
+          project={project}
+          onClose={close}
+          onDeleted={() => void navigate({ to: '/projects' })}
+        />
+      )}
+    </>
   );
+}
+
+function Part({ project, tab }: { project: Project; tab: ProjectTab }) {
+  switch (tab) {
+    case undefined:
+      return <Overview project={project} />;
+    case 'instructions':
+      return (
+        <Section
+          title="Instructions"
+          lead="This is AGENTS.md in the project’s folder. New chats get a change at once, and open ones after /reload."
+        >
+          <Editor
+            file={projectText(project.id, tab)}
+            label="AGENTS.md"
+            placeholder="What should an agent know before it works here?"
+          />
+        </Section>
+      );
+    case 'notes':
+      return (
+        <Section
+          title="Notes"
+          lead="You and the agent both keep these, outside the project’s folder. Chats get a change with their next message."
+        >
+          <Editor
+            file={projectText(project.id, tab)}
+            label="MEMORY.md"
+            placeholder="Decisions, facts and loose ends that every chat here should know."
+          />
+        </Section>
+      );
+    case 'assets':
+      return <Assets project={project} />;
+    case 'agent':
+      return <AgentLink project={project} />;
+    case 'tools':
+      return (
+        <Section
+          title="Tools"
+          lead="A tool follows Settings until you switch it here. Chats get a change with their next message."
+        >
+          <LayerTools layer={projectLayer(project.id)} />
+        </Section>
+      );
+  }
 }

@@ -1,21 +1,33 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
-import { Boxes, Folder, FolderSymlink, Plus } from 'lucide-react';
+import { Boxes, FolderSymlink, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { projectsQuery } from '@/api/projects';
 import type { Project } from '@/api/types';
-import { plural } from '@/lib/format';
-import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
+import { Folded } from '@/ui/Folded';
 import { Page, PageBody } from '@/ui/Page';
-import { Card, LINK_ROW } from '@/ui/Section';
+import { Card } from '@/ui/Section';
 import { Empty, Loaded, ShowMore } from '@/ui/States';
+import { DeleteProject } from './DeleteProject';
 import { LinkFolder, NewProject } from './dialogs';
+import { ProjectRow } from './ProjectRow';
 
 export function ProjectsPage() {
-  const query = useInfiniteQuery(projectsQuery);
+  const query = useInfiniteQuery(projectsQuery());
+  const archived = useInfiniteQuery(projectsQuery({ archived: true }));
+  const [deleting, setDeleting] = useState<Project>();
   const [dialog, setDialog] = useState<'new' | 'link'>();
-  const close = () => setDialog(undefined);
+  const close = () => {
+    setDialog(undefined);
+    setDeleting(undefined);
+  };
+  const list = (projects: Project[]) => (
+    <Card>
+      {projects.map((project) => (
+        <ProjectRow key={project.id} project={project} onDelete={() => setDeleting(project)} />
+      ))}
+    </Card>
+  );
   const actions = (
     <>
       <Button icon={FolderSymlink} className="max-sm:*:hidden" onClick={() => setDialog('link')}>
@@ -42,41 +54,24 @@ export function ProjectsPage() {
                 Start an empty one, or link a repository that you already have.
               </Empty>
             ) : (
-              <Card>
-                {projects.map((project) => (
-                  <ProjectRow key={project.id} project={project} />
-                ))}
-              </Card>
+              list(projects)
             )
           }
         </Loaded>
         <ShowMore query={query} />
+        {!!archived.data?.length && (
+          <Folded
+            title="Archived"
+            detail={`${archived.data.length}${archived.hasNextPage ? '+' : ''}`}
+          >
+            {list(archived.data)}
+            <ShowMore query={archived} />
+          </Folded>
+        )}
       </PageBody>
       {dialog === 'new' && <NewProject onClose={close} />}
       {dialog === 'link' && <LinkFolder onClose={close} />}
+      {deleting && <DeleteProject project={deleting} onClose={close} onDeleted={close} />}
     </Page>
-  );
-}
-
-function ProjectRow({ project }: { project: Project }) {
-  const Icon = project.linked ? FolderSymlink : Folder;
-  return (
-    <Link to="/projects/$project" params={{ project: project.slug }} className={LINK_ROW}>
-      <div className="rounded-lg bg-tint p-2 text-muted">
-        <Icon />
-      </div>
-      <div className="min-w-0 grow">
-        <div className="truncate font-medium">{project.name}</div>
-        {project.missing ? (
-          <div className="text-warn">Folder missing</div>
-        ) : (
-          <div className="truncate text-muted">{project.description || project.path}</div>
-        )}
-      </div>
-      <div className="shrink-0 text-right text-muted">
-        <div>{plural(project.chatCount, 'chat')}</div>
-        <Ago time={project.lastActivityAt} />
-      </div>
-    </Link>
   );
 }

@@ -2,21 +2,43 @@ import { useMutation } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { useState } from 'react';
 import { createProject, updateProject } from '@/api/projects';
-import type { Project } from '@/api/types';
+import type { Body, Project } from '@/api/types';
+import { AgentPicker, BLANK_SLATE } from '@/shared/AgentPicker';
+import { toProject } from '@/shared/links';
+import { NO_SWITCHES } from '@/shared/switches';
+import { ToolsField } from '@/shared/Tools';
 import { Dialog } from '@/ui/Dialog';
-import { Field, LongField } from '@/ui/Field';
+import { Field, FieldRow, LongField } from '@/ui/Field';
 import { Form } from '@/ui/Form';
 
 interface Props {
   onClose: () => void;
 }
 
+/** What a new and a linked project share: the agent and the tools, stored with it in one request. */
 function useCreate() {
   const navigate = useNavigate();
-  return useMutation({
-    mutationFn: createProject,
-    onSuccess: ({ slug }) => navigate({ to: '/projects/$project', params: { project: slug } }),
+  const [agent, setAgent] = useState(BLANK_SLATE.id);
+  const [tools, setTools] = useState(NO_SWITCHES);
+  const create = useMutation({
+    mutationFn: (project: Body<'/projects', 'post'>) =>
+      createProject({
+        ...project,
+        agent: agent === BLANK_SLATE.id ? undefined : agent,
+        toolsOff: tools.off,
+        toolsOn: tools.on,
+      }),
+    onSuccess: (project) => navigate(toProject(project)),
   });
+  const fields = (
+    <>
+      <FieldRow label="Agent" hint="It brings its character and memory.">
+        <AgentPicker optional value={agent} onChange={setAgent} />
+      </FieldRow>
+      <ToolsField layer="project" value={tools} onChange={setTools} />
+    </>
+  );
+  return { create, fields };
 }
 
 const about = (field: (name: string) => string) => ({
@@ -25,7 +47,7 @@ const about = (field: (name: string) => string) => ({
 });
 
 export function NewProject({ onClose }: Props) {
-  const create = useCreate();
+  const { create, fields } = useCreate();
   return (
     <Dialog title="New project" onClose={onClose}>
       <Form
@@ -45,13 +67,14 @@ export function NewProject({ onClose }: Props) {
           placeholder="What should an agent know before it works here?"
           hint="Saved as AGENTS.md in the project’s folder, and given to each of its chats."
         />
+        {fields}
       </Form>
     </Dialog>
   );
 }
 
 export function LinkFolder({ onClose }: Props) {
-  const create = useCreate();
+  const { create, fields } = useCreate();
   const [path, setPath] = useState('');
   const [typedName, setTypedName] = useState<string>();
   return (
@@ -78,6 +101,7 @@ export function LinkFolder({ onClose }: Props) {
           onChange={({ target }) => setTypedName(target.value)}
         />
         <Field label="Description" name="description" optional />
+        {fields}
       </Form>
     </Dialog>
   );

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Check, ShieldAlert, ShieldCheck, X } from 'lucide-react';
-import { homeQuery } from '@/api/agents';
+import { agentsQuery } from '@/api/agents';
 import { homeFolder } from '@/api/folders';
 import { boundaryQuery } from '@/api/settings';
 import type { Diagnosis } from '@/api/types';
@@ -30,12 +30,12 @@ const MODES: Record<Diagnosis['mode'], { title: string; detail: string }> = {
 
 export function Boundary() {
   const diagnosis = useQuery(boundaryQuery);
-  const home = useQuery(homeQuery);
+  const home = useQuery(agentsQuery).data?.find(({ isFirst }) => isFirst);
   return (
     <Section title="Boundary">
       <Card>
         <Loaded query={diagnosis}>{(found) => <Enforced {...found} />}</Loaded>
-        <Loaded query={home}>{(agent) => <NetworkRow folder={homeFolder(agent)} />}</Loaded>
+        {home && <NetworkRow folder={homeFolder(home)} />}
       </Card>
     </Section>
   );

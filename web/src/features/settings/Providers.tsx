@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Plus, Trash2 } from 'lucide-react';
+import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { deleteProvider, providersQuery } from '@/api/providers';
-import { ProviderForm } from '@/shared/ProviderForm';
+import { deleteProvider, type Preset, providersQuery } from '@/api/providers';
+import { PresetForm, ProviderForm } from '@/shared/ProviderForm';
 import { Button, IconButton } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
 import { Form } from '@/ui/Form';
@@ -13,7 +13,11 @@ export function Providers() {
   const query = useQuery(providersQuery);
   const [adding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<string>();
-  const close = () => setAdding(false);
+  const [editing, setEditing] = useState<Preset>();
+  const close = () => {
+    setAdding(false);
+    setEditing(undefined);
+  };
   return (
     <Section
       title="Providers"
@@ -29,17 +33,26 @@ export function Providers() {
             {providers.length === 0 && (
               <CardRow title="No providers" detail="Add one, so that chats have a model to use." />
             )}
-            {providers.map(({ name, baseUrl, hasKey, fromEnvironment }) => (
+            {providers.map(({ name, wire, baseUrl, hasKey, fromEnvironment }) => (
               <CardRow key={name} title={name} detail={baseUrl}>
                 <span className="text-muted">
                   {fromEnvironment ? 'From the environment' : hasKey ? 'Key saved' : 'No key'}
                 </span>
                 {!fromEnvironment && (
-                  <IconButton
-                    icon={Trash2}
-                    label={`Remove ${name}`}
-                    onClick={() => setRemoving(name)}
-                  />
+                  <div className="flex gap-0.5">
+                    <IconButton
+                      icon={Pencil}
+                      label={`Edit ${name}`}
+                      onClick={() =>
+                        setEditing({ name, label: name, wire, baseUrl, needsKey: hasKey })
+                      }
+                    />
+                    <IconButton
+                      icon={Trash2}
+                      label={`Remove ${name}`}
+                      onClick={() => setRemoving(name)}
+                    />
+                  </div>
                 )}
               </CardRow>
             ))}
@@ -47,8 +60,13 @@ export function Providers() {
         )}
       </Loaded>
       {adding && (
-        <Dialog title="Add a provider, or replace its key" onClose={close}>
+        <Dialog title="Add a provider" onClose={close}>
           <ProviderForm onSaved={close} onCancel={close} />
+        </Dialog>
+      )}
+      {editing && (
+        <Dialog title={`New key or address for ${editing.name}`} onClose={close}>
+          <PresetForm preset={editing} onSaved={close} onCancel={close} />
         </Dialog>
       )}
       {removing && <Remove name={removing} onClose={() => setRemoving(undefined)} />}

@@ -1,22 +1,31 @@
 import { useQuery } from '@tanstack/react-query';
+import { useParams } from '@tanstack/react-router';
 import { LogOut } from 'lucide-react';
 import { signOut } from '@/api/session';
 import { setDefaultModel, settingsQuery } from '@/api/settings';
+import { settingsLayer } from '@/api/tools';
 import { useStored } from '@/lib/stored';
 import { theme, THEMES } from '@/lib/theme';
+import { SETTINGS_TABS, toSettings } from '@/shared/links';
 import { ModelPicker } from '@/shared/ModelPicker';
+import { NotFound } from '@/shared/PageState';
+import { LayerTools } from '@/shared/Tools';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
 import { Choice } from '@/ui/Choice';
 import { Page, PageBody } from '@/ui/Page';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
+import { Tabs } from '@/ui/Tabs';
 import { Boundary } from './Boundary';
+import { Modes } from './Modes';
 import { Providers } from './Providers';
 import { Trash } from './Trash';
 
 export function SettingsPage() {
   const leave = useAction(signOut);
+  const { tab } = useParams({ from: '/shell/settings/{-$tab}' });
+  if (!SETTINGS_TABS.some(({ id }) => id === tab)) return <NotFound what="page" />;
   return (
     <Page
       title="Settings"
@@ -26,11 +35,25 @@ export function SettingsPage() {
         </Button>
       }
     >
-      <PageBody>
-        <General />
-        <Providers />
-        <Boundary />
-        <Trash />
+      <Tabs tabs={SETTINGS_TABS} link={toSettings} />
+      <PageBody key={tab}>
+        {!tab && (
+          <>
+            <General />
+            <Providers />
+            <Boundary />
+          </>
+        )}
+        {tab === 'tools' && (
+          <Section
+            title="Tool defaults"
+            lead="Every chat starts from these. Its project or agent, then its mode, then the chat itself can each make exceptions."
+          >
+            <LayerTools layer={settingsLayer} />
+          </Section>
+        )}
+        {tab === 'modes' && <Modes />}
+        {tab === 'trash' && <Trash />}
       </PageBody>
     </Page>
   );
@@ -50,7 +73,7 @@ function General() {
               detail={
                 modelFixed
                   ? 'Set in the server’s configuration.'
-                  : 'Used by every chat that has not picked its own.'
+                  : 'Used unless a chat, its mode or its agent picks another.'
               }
             >
               <ModelPicker

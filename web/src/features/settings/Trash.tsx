@@ -1,40 +1,53 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
+import { Bot, FileText, Folder, type LucideIcon, MessageSquare } from 'lucide-react';
 import { restore, trashQuery } from '@/api/trash';
+import type { Trashed } from '@/api/types';
 import { useAction } from '@/shared/useAction';
 import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded, ShowMore } from '@/ui/States';
 
+const KINDS: Record<Trashed['kind'], { label: string; icon: LucideIcon }> = {
+  chat: { label: 'Chat', icon: MessageSquare },
+  project: { label: 'Project', icon: Folder },
+  agent: { label: 'Agent', icon: Bot },
+  file: { label: 'File', icon: FileText },
+};
+
 export function Trash() {
   const query = useInfiniteQuery(trashQuery);
   const bringBack = useAction(restore);
   return (
-    <Section title="Trash">
+    <Section title="Trash" lead="What you delete can be restored for 30 days.">
       <Loaded query={query}>
         {(items) => (
           <Card>
             {items.length === 0 && (
               <CardRow
                 title="The trash is empty"
-                detail="Chats that you delete can be restored here."
+                detail="Deleted chats, projects, agents and files wait here."
               />
             )}
-            {items.map(({ id, name, deletedAt }) => (
-              <CardRow
-                key={id}
-                title={name}
-                detail={
-                  <>
-                    Deleted <Ago time={deletedAt} />
-                  </>
-                }
-              >
-                <Button aria-label={`Restore ${name}`} onClick={() => bringBack.mutate(id)}>
-                  Restore
-                </Button>
-              </CardRow>
-            ))}
+            {items.map(({ id, kind, name, deletedAt }) => {
+              const { label, icon: Icon } = KINDS[kind];
+              return (
+                <CardRow
+                  key={id}
+                  icon={<Icon className="text-muted" />}
+                  title={name}
+                  detail={
+                    <>
+                      {label}, deleted <Ago time={deletedAt} />
+                    </>
+                  }
+                >
+                  <Button aria-label={`Restore ${name}`} onClick={() => bringBack.mutate(id)}>
+                    Restore
+                  </Button>
+                </CardRow>
+              );
+            })}
           </Card>
         )}
       </Loaded>

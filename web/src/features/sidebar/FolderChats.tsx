@@ -1,11 +1,15 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
+import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { clsx } from 'clsx';
-import { ChevronRight, Folder as FolderIcon, FolderX, House, Plus } from 'lucide-react';
-import { chatsQuery } from '@/api/chats';
-import type { Folder } from '@/api/folders';
+import { ChevronRight, Plus, Unlink } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { chatsQuery, type Scope } from '@/api/chats';
+import { type Folder, useAgent } from '@/api/folders';
+import type { Chat } from '@/api/types';
 import { stored, useStored } from '@/lib/stored';
+import { FolderMark } from '@/shared/Avatar';
 import { ChatMenu } from '@/shared/ChatMenu';
+import { toChat } from '@/shared/links';
 import { useNewChat } from '@/shared/useNewChat';
 import { IconButton } from '@/ui/Button';
 import { Spinner } from '@/ui/Spinner';
@@ -14,37 +18,73 @@ import { ROW } from './row';
 const PAGE_CHATS = 8;
 
 export function FolderChats({ folder }: { folder: Folder }) {
-  const choice = stored(`folded.${folder.id}`, false);
-  const folded = useStored(choice);
   const newChat = useNewChat(folder);
-  const Icon = !folder.project ? House : folder.project.missing ? FolderX : FolderIcon;
+  const linked = useAgent(folder.project?.agentId);
+  const { agent } = folder;
   return (
-    <div role="group" aria-label={folder.name}>
+    <Group
+      scope={folder}
+      name={folder.name}
+      detail={linked && `with ${linked.name}`}
+      icon={<FolderMark folder={folder} />}
+      // An agent that only works in projects needs no place of its own here.
+      hideEmpty={agent && !agent.isFirst && !agent.isDefault}
+      onNewChat={newChat}
+    />
+  );
+}
+
+export function UnboundChats() {
+  return <Group scope="unbound" name="Unbound" icon={<Unlink />} hideEmpty />;
+}
+
+interface Props {
+  scope: Scope;
+  name: string;
+  detail?: string;
+  icon: ReactNode;
+  hideEmpty?: boolean;
+  onNewChat?: () => void;
+}
+
+function Group({ scope, name, detail, icon, hideEmpty = false, onNewChat }: Props) {
+  const choice = stored(`folded.${scope === 'unbound' ? scope : scope.id}`, false);
+  const folded = useStored(choice);
+  const chats = useInfiniteQuery({
+    ...chatsQuery(PAGE_CHATS, scope),
+    enabled: hideEmpty || !folded,
+  });
+  if (hideEmpty && !chats.data?.length) return null;
+  return (
+    <div role="group" aria-label={name}>
       <div className="group relative">
         <button
           type="button"
           aria-expanded={!folded}
-          className={clsx(ROW, 'pr-9 font-medium text-muted')}
+          className={clsx(ROW, 'pr-8 font-medium text-muted')}
           onClick={() => choice.set(!folded)}
         >
-          <Icon />
-          <span className="truncate">{folder.name}</span>
+          {icon}
+          <span className="truncate">
+            {name} <span className="text-xs font-normal">{detail}</span>
+          </span>
           <ChevronRight className={clsx('-ml-1.5 size-3', !folded && 'rotate-90 on-demand')} />
         </button>
-        <IconButton
-          icon={Plus}
-          label={`New chat in ${folder.name}`}
-          className="absolute top-0.5 right-0.5 on-demand"
-          onClick={newChat}
-        />
+        {onNewChat && (
+          <IconButton
+            icon={Plus}
+            label={`New chat in ${name}`}
+            className="absolute top-0.5 right-0.5 on-demand"
+            onClick={onNewChat}
+          />
+        )}
       </div>
-      {!folded && <Chats folder={folder} />}
+      {!folded && <Chats chats={chats} />}
     </div>
   );
 }
 
-function Chats({ folder }: { folder: Folder }) {
-  const chats = useInfiniteQuery(chatsQuery(PAGE_CHATS, folder));
+function Chats({ chats }: { chats: UseInfiniteQueryResult<Chat[]> }) {
   const aside = 'py-1.5 pl-8.5 text-muted';
   if (!chats.data) return chats.error && <p className={aside}>Could not load the chats</p>;
   if (chats.data.length === 0) return <p className={aside}>No chats yet</p>;
@@ -53,8 +93,7 @@ function Chats({ folder }: { folder: Folder }) {
       {chats.data.map((chat) => (
         <li key={chat.id} className="group relative">
           <Link
-            to="/chats/$chatId"
-            params={{ chatId: chat.id }}
+            {...toChat(chat.id)}
             title={chat.title}
             className={clsx(ROW, 'group-focus-within:pr-8 group-hover:pr-8 pointer-coarse:pr-10')}
           >

@@ -1,14 +1,15 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import { Boxes, Search, Settings, SquarePen } from 'lucide-react';
-import { homeQuery } from '@/api/agents';
+import { Bot, Boxes, Search, Settings, SquarePen } from 'lucide-react';
+import { agentsQuery } from '@/api/agents';
 import { homeFolder, projectFolder } from '@/api/folders';
 import { projectsQuery } from '@/api/projects';
 import type { Project } from '@/api/types';
 import { MODIFIER } from '@/lib/keys';
+import { toSettings } from '@/shared/links';
 import { useNewChat } from '@/shared/useNewChat';
 import { Loaded } from '@/ui/States';
-import { FolderChats } from './FolderChats';
+import { FolderChats, UnboundChats } from './FolderChats';
 import { ROW } from './row';
 
 /** The rest are on the Projects page and in the palette. */
@@ -21,8 +22,8 @@ function recent(projects: Project[]): Project[] {
 
 export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const newChat = useNewChat();
-  const home = useQuery(homeQuery);
-  const projects = useInfiniteQuery(projectsQuery);
+  const agents = useQuery(agentsQuery);
+  const projects = useInfiniteQuery(projectsQuery());
   return (
     <nav aria-label="Sidebar" className="flex h-full flex-col py-2">
       <div className="flex h-12 shrink-0 items-center gap-2 px-3.5">
@@ -48,21 +49,28 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
           <Boxes />
           Projects
         </Link>
+        <Link to="/agents" activeOptions={{ exact: true }} className={ROW}>
+          <Bot />
+          Agents
+        </Link>
       </div>
       <div className="relative mt-4 min-h-0 grow space-y-3 overflow-y-auto px-2 pb-2">
-        <Loaded query={home}>
-          {(agent) => (
+        <Loaded query={agents}>
+          {(all) => (
             <>
-              <FolderChats folder={homeFolder(agent)} />
+              {all.map((agent) => (
+                <FolderChats key={agent.id} folder={homeFolder(agent)} />
+              ))}
               {recent(projects.data ?? []).map((project) => (
                 <FolderChats key={project.id} folder={projectFolder(project)} />
               ))}
+              <UnboundChats />
             </>
           )}
         </Loaded>
       </div>
       <div className="px-2 pt-1 font-medium">
-        <Link to="/settings" className={ROW}>
+        <Link {...toSettings()} className={ROW}>
           <Settings />
           Settings
         </Link>

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 
 /** Takes files dropped anywhere in the window. Returns whether some are being dragged over it. */
-export function useFileDrop(onDrop: (files: FileList) => void): boolean {
+export function useFileDrop(onDrop: (transfer: DataTransfer) => void): boolean {
   const [dragging, setDragging] = useState(false);
   const take = useEffectEvent(onDrop);
 
@@ -10,7 +10,7 @@ export function useFileDrop(onDrop: (files: FileList) => void): boolean {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
       setDragging(event.type === 'dragover' || event.relatedTarget !== null);
-      if (event.type === 'drop') take(event.dataTransfer.files);
+      if (event.type === 'drop') take(event.dataTransfer);
     }
     const done = new AbortController();
     for (const type of ['dragover', 'dragleave', 'drop'] as const) {

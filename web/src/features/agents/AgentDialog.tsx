@@ -1,0 +1,72 @@
+import { useMutation } from '@tanstack/react-query';
+import { useNavigate } from '@tanstack/react-router';
+import { useState } from 'react';
+import { createAgent, updateAgent } from '@/api/agents';
+import type { Agent } from '@/api/types';
+import { toAgent } from '@/shared/links';
+import { ModelField } from '@/shared/ModelField';
+import { NO_SWITCHES } from '@/shared/switches';
+import { ToolsField } from '@/shared/Tools';
+import { Dialog } from '@/ui/Dialog';
+import { Field, LongField } from '@/ui/Field';
+import { Form } from '@/ui/Form';
+
+/** Edits `agent`, or makes a new one. */
+export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose: () => void }) {
+  const navigate = useNavigate();
+  const [model, setModel] = useState(agent?.model ?? '');
+  const [tools, setTools] = useState(NO_SWITCHES);
+  const save = useMutation({
+    async mutationFn(about: Record<'name' | 'avatar' | 'goal' | 'guardrails', string>) {
+      if (agent) await updateAgent(agent.id, { ...about, model });
+      else await navigate(toAgent(await createAgent({ ...about, model, tools })));
+    },
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog title={agent ? 'Edit agent' : 'New agent'} onClose={onClose}>
+      <Form
+        action={agent ? 'Save' : 'Create agent'}
+        state={save}
+        onCancel={onClose}
+        onSubmit={(field) =>
+          save.mutate({
+            name: field('name'),
+            avatar: field('avatar'),
+            goal: field('goal'),
+            guardrails: field('guardrails'),
+          })
+        }
+      >
+        <div className="grid grid-cols-[1fr_7.5rem] gap-3">
+          <Field label="Name" name="name" defaultValue={agent?.name} />
+          <Field
+            label="Avatar"
+            name="avatar"
+            optional
+            placeholder="An emoji"
+            defaultValue={agent?.avatar}
+          />
+        </div>
+        <LongField
+          label="Goal"
+          name="goal"
+          optional
+          rows={3}
+          placeholder="What is it for?"
+          defaultValue={agent?.goal}
+        />
+        <LongField
+          label="Guardrails"
+          name="guardrails"
+          optional
+          rows={3}
+          placeholder="What must it never do?"
+          defaultValue={agent?.guardrails}
+        />
+        <ModelField value={model} onChange={setModel} />
+        {!agent && <ToolsField layer="agent" value={tools} onChange={setTools} />}
+      </Form>
+    </Dialog>
+  );
+}

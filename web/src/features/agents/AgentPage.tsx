@@ -1,0 +1,64 @@
+import { useQuery } from '@tanstack/react-query';
+import { Link, useParams } from '@tanstack/react-router';
+import { MessageSquare } from 'lucide-react';
+import { agentsQuery } from '@/api/agents';
+import { homeFolder } from '@/api/folders';
+import { agentLayer } from '@/api/tools';
+import type { Agent } from '@/api/types';
+import { AGENT_TABS, type AgentTab, toAgent } from '@/shared/links';
+import { NotFound, PageState } from '@/shared/PageState';
+import { LayerTools } from '@/shared/Tools';
+import { useNewChat } from '@/shared/useNewChat';
+import { Button } from '@/ui/Button';
+import { Page, PageBody } from '@/ui/Page';
+import { Section } from '@/ui/Section';
+import { Tabs } from '@/ui/Tabs';
+import { AgentMenu } from './AgentMenu';
+import { HomeFiles } from './HomeFiles';
+import { Overview } from './Overview';
+
+export function AgentPage() {
+  const params = useParams({ from: '/shell/agents/$agent/{-$tab}' });
+  const { data: agents, error, refetch } = useQuery(agentsQuery);
+  if (!agents) return <PageState what="agent" error={error} retry={refetch} />;
+  const agent = agents.find(({ id, slug }) => [id, slug].includes(params.agent));
+  const tab = AGENT_TABS.find(({ id }) => id === params.tab);
+  if (!agent || !tab) return <NotFound what={agent ? 'page' : 'agent'} />;
+  return <LoadedAgent agent={agent} tab={tab.id} />;
+}
+
+function LoadedAgent({ agent, tab }: { agent: Agent; tab: AgentTab }) {
+  const talk = useNewChat(homeFolder(agent));
+  return (
+    <Page
+      title={agent.name}
+      parent={
+        <Link to="/agents" activeOptions={{ exact: true }}>
+          Agents
+        </Link>
+      }
+      actions={
+        <>
+          <Button look="primary" icon={MessageSquare} onClick={talk}>
+            Talk to it
+          </Button>
+          <AgentMenu agent={agent} label="Agent actions" />
+        </>
+      }
+    >
+      <Tabs tabs={AGENT_TABS} link={(id) => toAgent(agent, id)} />
+      <PageBody key={tab}>
+        {!tab && <Overview agent={agent} />}
+        {tab === 'files' && <HomeFiles agent={agent} />}
+        {tab === 'tools' && (
+          <Section
+            title="Tools"
+            lead="For chats in this agent’s home. A tool follows Settings until you switch it here. In a project, the project’s switches count instead."
+          >
+            <LayerTools layer={agentLayer(agent.id)} />
+          </Section>
+        )}
+      </PageBody>
+    </Page>
+  );
+}

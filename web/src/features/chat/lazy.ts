@@ -1,0 +1,8 @@
+import { lazyRouteComponent } from '@tanstack/react-router';
+
+// These load when they are needed. Unlike React's `lazy`, one that was preloaded draws at once.
+
+/** With it comes Markdown, a fifth of the app, which an empty chat can do without. */
+export const Rows = lazyRouteComponent(() => import('./Rows'), 'Rows');
+
+export const SidePanel = lazyRouteComponent(() => import('./SidePanel'), 'SidePanel');

@@ -1,0 +1,33 @@
+import { useQuery } from '@tanstack/react-query';
+import { Files } from 'lucide-react';
+import { assetStore, filesQuery } from '@/api/files';
+import type { Project } from '@/api/types';
+import { FileList } from '@/shared/FileList';
+import { Uploader } from '@/shared/Uploader';
+import { Section } from '@/ui/Section';
+import { Empty, Loaded } from '@/ui/States';
+
+export function Assets({ project }: { project: Project }) {
+  const store = assetStore(project.id);
+  const query = useQuery(filesQuery(store));
+  return (
+    <Section
+      title="Assets"
+      lead="Reference files, kept outside the project’s folder. Chats are told their names, and read them when they need to."
+    >
+      <Uploader store={store} />
+      <Loaded query={query}>
+        {(files) =>
+          files.length > 0 ? (
+            <FileList store={store} files={files} />
+          ) : (
+            <Empty icon={Files} title="No assets yet">
+              Add briefs, data or designs. The agent can read and search PDF, Word and Excel files
+              too.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}

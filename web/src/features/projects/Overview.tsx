@@ -1,0 +1,44 @@
+import { projectFolder } from '@/api/folders';
+import type { Project } from '@/api/types';
+import { ChatList } from '@/shared/ChatList';
+import { MissingFolder } from '@/shared/MissingFolder';
+import { NetworkRow } from '@/shared/NetworkRow';
+import { Button } from '@/ui/Button';
+import { CopyButton } from '@/ui/CopyButton';
+import { Notice } from '@/ui/Notice';
+import { Card, CardRow } from '@/ui/Section';
+import { useArchive } from './useArchive';
+
+export function Overview({ project }: { project: Project }) {
+  const folder = projectFolder(project);
+  const archive = useArchive(project);
+  return (
+    <>
+      <div className="wrap-anywhere">
+        <h2 className="text-2xl font-semibold tracking-tight">{project.name}</h2>
+        {project.description && <p className="mt-1 text-base text-muted">{project.description}</p>}
+      </div>
+      {project.archived && (
+        <Notice tone="info" action={<Button onClick={archive.run}>{archive.label}</Button>}>
+          This project is archived, so the sidebar and the pickers leave it out.
+        </Notice>
+      )}
+      {project.missing && <MissingFolder project={project} />}
+      <Card>
+        {project.path && (
+          <CardRow
+            title={project.linked ? 'Linked folder' : 'Folder'}
+            detail={<code className="text-xs">{project.path}</code>}
+          >
+            <CopyButton label="Copy path" text={project.path} />
+          </CardRow>
+        )}
+        <NetworkRow folder={folder} />
+      </Card>
+      <ChatList
+        folder={folder}
+        empty="Start one, and the agent will work in this project’s folder."
+      />
+    </>
+  );
+}

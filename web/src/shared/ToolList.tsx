@@ -1,0 +1,109 @@
+import { Undo2 } from 'lucide-react';
+import type { Switches, ToolState } from '@/api/types';
+import { plural } from '@/lib/format';
+import { IconButton } from '@/ui/Button';
+import { Switch } from '@/ui/Switch';
+import { exception, isLocked, isOn, withException, withTool } from './switches';
+
+const LAYERS: Record<ToolState['layer'], string> = {
+  default: 'by default',
+  operator: 'in the server’s configuration',
+  settings: 'in Settings',
+  project: 'in the project',
+  agent: 'for the agent',
+  mode: 'in the mode',
+  chat: 'in this chat',
+};
+
+interface Props {
+  tools: ToolState[];
+  /** The layer that is being edited, and its exceptions. */
+  layer: ToolState['layer'];
+  value: Switches;
+  onChange: (switches: Switches) => void;
+  /** What each tool costs, by name. It is shown in place of the description. */
+  tokens?: ReadonlyMap<string, number>;
+}
+
+/** A mode follows whichever project it is used in, so each of its switches must be kept. */
+const setterOf = (layer: Props['layer']) => (layer === 'mode' ? withException : withTool);
+
+/** Tools in their groups, each with its switch and the layer that decided it. */
+export function ToolList(props: Props) {
+  const { tools, layer, value, onChange } = props;
+  const set = setterOf(layer);
+  const groups = [...new Set(tools.map(({ group }) => group))];
+  return (
+    <div className="divide-y overflow-hidden rounded-xl border">
+      {groups.map((group) => {
+        const members = tools.filter((tool) => tool.group === group);
+        const anyOn = members.some((tool) => isOn(value, tool));
+        return (
+          <div key={group} role="group" aria-label={group}>
+            <div className="flex h-8 items-center justify-between border-b bg-sunken px-3.5 text-xs text-muted">
+              <span className="font-medium first-letter:uppercase">{group}</span>
+              {members.length > 1 && !members.every(isLocked) && (
+                <button
+                  type="button"
+                  className="h-full -outline-offset-2 hover:text-ink"
+                  onClick={() =>
+                    onChange(members.reduce((now, tool) => set(now, tool, !anyOn), value))
+                  }
+                >
+                  {anyOn ? 'Turn all off' : 'Turn all on'}
+                </button>
+              )}
+            </div>
+            <ul className="py-1">
+              {members.map((tool) => (
+                <ToolRow key={tool.name} tool={tool} {...props} />
+              ))}
+            </ul>
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+function ToolRow({ tool, layer, value, onChange, tokens }: Props & { tool: ToolState }) {
+  const on = isOn(value, tool);
+  const own = exception(value, tool) !== undefined;
+  const decider = own ? layer : tool.layer;
+  const cost = on && tokens?.get(tool.name);
+  return (
+    <li className="flex min-h-9 items-center gap-2 px-3.5 py-1">
+      <div className="min-w-0 grow">
+        <div className="flex flex-wrap items-baseline gap-x-2 text-xs/5">
+          <code className="font-medium">{tool.name}</code>
+          {(tokens ?? decider !== 'default') && (
+            <span className={own ? 'text-accent' : 'text-muted'}>
+              {on ? 'On' : 'Off'} {LAYERS[decider]}
+            </span>
+          )}
+        </div>
+        {!tokens && (
+          <p title={tool.description} className="line-clamp-2 text-xs text-muted sm:line-clamp-1">
+            {tool.description}
+          </p>
+        )}
+      </div>
+      {!!cost && (
+        <span className="shrink-0 text-xs text-muted tabular-nums">{plural(cost, 'token')}</span>
+      )}
+      {own && (on === tool.inherited || layer === 'mode') && (
+        <IconButton
+          icon={Undo2}
+          label={`Let ${tool.name} follow the layer before`}
+          onClick={() => onChange(withException(value, tool))}
+        />
+      )}
+      <Switch
+        label={tool.name}
+        on={on}
+        disabled={isLocked(tool)}
+        onChange={(next) => onChange(setterOf(layer)(value, tool, next))}
+      />
+    </li>
+  );
+}

@@ -1,0 +1,49 @@
+import { useQuery } from '@tanstack/react-query';
+import { type Layer, saveSwitches, settingsLayer, toolsQuery } from '@/api/tools';
+import type { Switches, ToolState } from '@/api/types';
+import { Folded } from '@/ui/Folded';
+import { Loaded } from '@/ui/States';
+import { countSwitches } from './switches';
+import { ToolList } from './ToolList';
+import { useAction } from './useAction';
+
+/** A layer's switches, saved as they are flipped. */
+export function LayerTools(props: { layer: Layer; tokens?: ReadonlyMap<string, number> }) {
+  const { layer, tokens } = props;
+  const query = useQuery(toolsQuery(layer));
+  const save = useAction((switches: Switches) => saveSwitches(layer, switches), layer.key);
+  return (
+    <Loaded query={query}>
+      {({ tools, off, on }) => (
+        <ToolList
+          tools={tools}
+          tokens={tokens}
+          layer={layer.name}
+          value={save.isPending ? save.variables : { off, on }}
+          onChange={save.mutate}
+        />
+      )}
+    </Loaded>
+  );
+}
+
+interface FieldProps {
+  layer: ToolState['layer'];
+  value: Switches;
+  onChange: (switches: Switches) => void;
+}
+
+/** A form's folded list of tools, for a layer that is saved with the form. */
+export function ToolsField(props: FieldProps) {
+  const query = useQuery(toolsQuery(settingsLayer));
+  const count = countSwitches(props.value);
+  return (
+    <Folded title="Tools" detail={count > 0 ? `${count} switched` : 'As in Settings'}>
+      <Loaded query={query}>
+        {({ tools }) => (
+          <ToolList {...props} tools={tools.map((tool) => ({ ...tool, inherited: tool.on }))} />
+        )}
+      </Loaded>
+    </Folded>
+  );
+}

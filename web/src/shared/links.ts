@@ -1,0 +1,41 @@
+/** Each page's tabs, by their part of the URL. The first has none. */
+export const PROJECT_TABS = [
+  { id: undefined, label: 'Overview' },
+  { id: 'instructions', label: 'Instructions' },
+  { id: 'notes', label: 'Notes' },
+  { id: 'assets', label: 'Assets' },
+  { id: 'agent', label: 'Agent' },
+  { id: 'tools', label: 'Tools' },
+] as const;
+
+export const AGENT_TABS = [
+  { id: undefined, label: 'Overview' },
+  { id: 'files', label: 'Home files' },
+  { id: 'tools', label: 'Tools' },
+] as const;
+
+export const SETTINGS_TABS = [
+  { id: undefined, label: 'General' },
+  { id: 'tools', label: 'Tools' },
+  { id: 'modes', label: 'Modes' },
+  { id: 'trash', label: 'Trash' },
+] as const;
+
+export type ProjectTab = (typeof PROJECT_TABS)[number]['id'];
+export type AgentTab = (typeof AGENT_TABS)[number]['id'];
+export type SettingsTab = (typeof SETTINGS_TABS)[number]['id'];
+
+/** What a chat's side panel can show. */
+export type Panel = 'context';
+
+export const toChat = (chatId: string, panel?: Panel) =>
+  ({ to: '/chats/$chatId', params: { chatId }, search: { panel } }) as const;
+
+export const toProject = ({ slug }: { slug: string }, tab?: ProjectTab) =>
+  ({ to: '/projects/$project/{-$tab}', params: { project: slug, tab } }) as const;
+
+export const toAgent = ({ slug }: { slug: string }, tab?: AgentTab, file?: string) =>
+  ({ to: '/agents/$agent/{-$tab}', params: { agent: slug, tab }, search: { file } }) as const;
+
+export const toSettings = (tab?: SettingsTab) =>
+  ({ to: '/settings/{-$tab}', params: { tab } }) as const;

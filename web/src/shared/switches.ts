@@ -1,0 +1,39 @@
+import type { Switches, ToolState } from '@/api/types';
+
+type Tool = Pick<ToolState, 'name' | 'inherited' | 'layer'>;
+
+export const NO_SWITCHES: Switches = { off: [], on: [] };
+
+export function countSwitches({ off, on }: Switches): number {
+  return off.length + on.length;
+}
+
+/** The server's configuration has the last word on these. */
+export function isLocked(tool: Tool): boolean {
+  return tool.layer === 'operator';
+}
+
+/** What this layer says of a tool, if anything. */
+export function exception({ off, on }: Switches, tool: Tool): boolean | undefined {
+  if (isLocked(tool)) return undefined;
+  return off.includes(tool.name) ? false : on.includes(tool.name) ? true : undefined;
+}
+
+export function isOn(switches: Switches, tool: Tool): boolean {
+  return !isLocked(tool) && (exception(switches, tool) ?? tool.inherited);
+}
+
+/** Makes a tool an exception, or with no `on` lets it follow the layer before. */
+export function withException(switches: Switches, tool: Tool, on?: boolean): Switches {
+  if (isLocked(tool)) return switches;
+  const list = (names: string[], holds: boolean) => [
+    ...names.filter((name) => name !== tool.name),
+    ...(holds ? [tool.name] : []),
+  ];
+  return { off: list(switches.off, on === false), on: list(switches.on, on === true) };
+}
+
+/** Sets a tool. One that then agrees with the layer before is no exception, and follows it again. */
+export function withTool(switches: Switches, tool: Tool, on: boolean): Switches {
+  return withException(switches, tool, on === tool.inherited ? undefined : on);
+}

@@ -1,0 +1,56 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { queryClient } from '@/api/client';
+import { documentQuery, type Edit, saveDocument, type TextFile } from '@/api/documents';
+import { stored, useStored } from '@/lib/stored';
+import { offerUndo } from './undo';
+
+/** Edits a text file. What is typed stays in the browser, with its version, until it is saved. */
+export function useEditor(file: TextFile) {
+  const query = useQuery(documentQuery(file));
+  const unsaved = stored<Edit | null>(`unsaved.${file.key}`, null);
+  const setAside = stored<string[] | null>(`aside.${file.key}`, null);
+  const edit = useStored(unsaved);
+  const aside = useStored(setAside) ?? [];
+  const current = query.data;
+
+  const save = useMutation({
+    mutationFn: (sent: Edit) => saveDocument(file, sent),
+    onSuccess({ version }, sent) {
+      const typed = unsaved.get();
+      unsaved.set(typed && typed.text !== sent.text ? { text: typed.text, version } : null);
+    },
+  });
+
+  return {
+    query,
+    save,
+    edit,
+    /** Texts that gave way to a newer version of the file. */
+    aside,
+    text: edit?.text ?? current?.text ?? '',
+    type(text: string) {
+      const version = edit ? edit.version : current?.version;
+      const unchanged = text === current?.text && version === current.version;
+      unsaved.set(unchanged ? null : { text, version });
+    },
+    /** Starts afresh, in place of a file that cannot be read as text. */
+    replace() {
+      unsaved.set({ text: '' });
+    },
+    discard() {
+      unsaved.set(null);
+      save.reset();
+      offerUndo('Discarded your changes', () => unsaved.set(edit));
+    },
+    async loadNewer() {
+      await queryClient.query(documentQuery(file));
+      if (edit?.text) setAside.set([...aside, edit.text]);
+      unsaved.set(null);
+      save.reset();
+    },
+    dropAside(index: number) {
+      setAside.set(aside.length > 1 ? aside.toSpliced(index, 1) : null);
+      offerUndo('Discarded your text', () => setAside.set(aside));
+    },
+  };
+}
