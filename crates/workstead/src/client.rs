@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use axum::{
-    body::{self, Body},
+    body::{self, Body, Bytes},
     http::{Method, Request, header},
 };
 use futures::{Stream, TryStreamExt};
@@ -64,6 +64,10 @@ impl Client {
         parsed(self.request(Method::GET, path, Body::empty()).await?).await
     }
 
+    pub async fn get_bytes(&self, path: &str) -> Result<Bytes> {
+        whole(self.request(Method::GET, path, Body::empty()).await?).await
+    }
+
     /// Every page of a list. `filter` is a query, or empty.
     pub async fn list<T: DeserializeOwned>(&self, path: &str, filter: &str) -> Result<Page<T>> {
         let mut all: Page<T> = self.get(&format!("{path}?{filter}")).await?;
@@ -88,8 +92,16 @@ impl Client {
         parsed(self.request(Method::PATCH, path, serde_json::to_vec(body)?.into()).await?).await
     }
 
-    pub async fn delete(&self, path: &str) -> Result<()> {
-        self.request(Method::DELETE, path, Body::empty()).await.map(drop)
+    pub async fn put<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        self.put_bytes(path, serde_json::to_vec(body)?).await
+    }
+
+    pub async fn put_bytes<T: DeserializeOwned>(&self, path: &str, bytes: Vec<u8>) -> Result<T> {
+        parsed(self.request(Method::PUT, path, bytes.into()).await?).await
+    }
+
+    pub async fn delete<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        parsed(self.request(Method::DELETE, path, Body::empty()).await?).await
     }
 
     pub async fn events<T: DeserializeOwned>(
@@ -127,7 +139,13 @@ fn gone<E>(_: E) -> anyhow::Error {
     anyhow::Error::msg(SERVER_GONE)
 }
 
+async fn whole(body: Body) -> Result<Bytes> {
+    body::to_bytes(body, usize::MAX).await.map_err(gone)
+}
+
+/// An answer with no content is `()`.
 async fn parsed<T: DeserializeOwned>(body: Body) -> Result<T> {
-    let bytes = body::to_bytes(body, usize::MAX).await.map_err(gone)?;
-    serde_json::from_slice(&bytes).context("The running server is of another version. Restart it")
+    let bytes = whole(body).await?;
+    serde_json::from_slice(if bytes.is_empty() { b"null" } else { &bytes })
+        .context("The running server is of another version. Restart it")
 }

@@ -3,7 +3,9 @@
 mod arguments;
 mod client;
 mod commands;
+mod input;
 mod install;
+mod layout;
 mod rendezvous;
 mod settings;
 mod signals;

@@ -21,11 +21,11 @@ pub struct Terminal {
 impl Terminal {
     /// Prints a command's result: `value` for programs, or `text` for people.
     pub fn result<T: Serialize>(self, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
-        let line = if self.json { serde_json::to_string(value)? } else { inert(&text(value)) };
-        match writeln!(io::stdout(), "{line}") {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
+        let mut text = if self.json { serde_json::to_string(value)? } else { inert(&text(value)) };
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
         }
+        print(text.as_bytes())
     }
 
     pub fn problem(self, problem: &Problem) {
@@ -41,10 +41,26 @@ impl Terminal {
     }
 }
 
+/// A file's bytes: exact for a program, and harmless for a terminal.
+pub fn contents(bytes: &[u8]) -> Result<()> {
+    if io::stdout().is_terminal() {
+        print(inert(&String::from_utf8_lossy(bytes)).as_bytes())
+    } else {
+        print(bytes)
+    }
+}
+
 /// A piece of the agent's answer. A reader who has gone away is no reason to abandon the work.
 pub fn answer(text: &str) {
+    let _ = print(inert(text).as_bytes());
+}
+
+fn print(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout();
-    let _ = out.write_all(inert(text).as_bytes()).and_then(|()| out.flush());
+    match out.write_all(bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
 pub fn remark(style: Style, text: &str) {

@@ -1,12 +1,20 @@
 //! One module per command.
 
+mod agent;
 mod chat;
+mod context;
 mod doctor;
+mod document;
+mod files;
+mod mode;
 mod place;
 mod project;
+mod removal;
 mod run;
 mod serve;
+mod tools;
 mod transcript;
+mod trash;
 
 use std::process::ExitCode;
 
@@ -46,8 +54,12 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Chat(command) => return chat::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,
-        ClientCommand::Network { setting, project } => {
-            let place = Place::choose(client, project.as_deref(), terminal).await?;
+        ClientCommand::Agent(command) => agent::run(client, command, terminal).await?,
+        ClientCommand::Mode(command) => mode::run(client, command, terminal).await?,
+        ClientCommand::Tools(command) => tools::run(client, command, terminal).await?,
+        ClientCommand::Trash(command) => trash::run(client, command, terminal).await?,
+        ClientCommand::Network { setting, place } => {
+            let place = Place::choose(client, &place, terminal).await?;
             let changed = place.set_network(client, setting.into()).await?;
             terminal.result(&changed, |_| format!("The network is {setting} in {}.", place.name()))?;
         }

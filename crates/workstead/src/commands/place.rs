@@ -1,8 +1,11 @@
-//! Which project a command means.
+//! Which project or home a command means.
 
-use std::{env, path::Path};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use workstead_app::{
     Page,
@@ -13,90 +16,142 @@ use workstead_core::{
     record::{Agent, Chat, Network},
 };
 
+use super::agent;
 use crate::{
     WrongUsage,
+    arguments::Where,
     client::{Client, encoded},
     terminal::{self, QUIET, Terminal},
 };
 
+/// The first agent's home, whichever agent is the default.
+pub const HOME: &str = "home";
+
 pub enum Place {
-    Home,
+    Home(Box<Agent>),
     Project(Box<Project>),
 }
 
 impl Place {
-    /// The one that is named, else the project that holds the current folder, else Home.
-    pub async fn choose(client: &Client, named: Option<&str>, terminal: Terminal) -> Result<Self> {
-        if let Some(key) = named {
-            return Self::named(client, key).await;
-        }
-        let here = env::current_dir().context("The current folder is gone")?;
-        let holding: Page<_> =
-            client.get(&format!("/projects?holding={}", encoded(&here.to_string_lossy()))).await?;
-        if let Some(project) = holding.items.into_iter().next() {
-            return Ok(Self::Project(project));
+    /// The one that is named, else the project that holds the current folder, else the default agent's home.
+    pub async fn choose(client: &Client, named: &Where, terminal: Terminal) -> Result<Self> {
+        if let Some(place) = Self::named_or_here(client, named).await? {
+            return Ok(place);
         }
         // A home folder under version control holds dotfiles, and is no place for an agent.
-        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+        let (here, home) = (here()?, env::home_dir().and_then(|home| home.canonicalize().ok()));
         let mut folders = here.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
         if let Some(repository) =
             folders.find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
         {
             return Ok(Self::Project(offer_to_link(client, repository, terminal).await?));
         }
-        terminal::remark(QUIET, "This folder is in no project, so this happens in Home.\n");
-        Ok(Self::Home)
+        let place = Self::Home(agent::default(client).await?.into());
+        let remark = format!("This folder is in no project, so this happens in {}.\n", place.name());
+        terminal::remark(QUIET, &remark);
+        Ok(place)
     }
 
-    pub async fn named(client: &Client, key: &str) -> Result<Self> {
-        match name::slug(key).as_str() {
-            "home" => Ok(Self::Home),
-            "" => {
-                Err(WrongUsage(format!("\"{key}\" names no project. `workstead project list` shows them."))
-                    .into())
+    pub async fn named_or_here(client: &Client, named: &Where) -> Result<Option<Self>> {
+        Ok(match Self::named(client, named).await? {
+            None => project_here(client).await?.map(|project| Self::Project(project.into())),
+            place => place,
+        })
+    }
+
+    pub async fn named(client: &Client, Where { project, agent }: &Where) -> Result<Option<Self>> {
+        Ok(match (project, agent) {
+            (Some(key), _) if name::slug(key) != HOME => {
+                Some(Self::Project(project_named(client, key).await?.into()))
             }
-            slug => Ok(Self::Project(client.get(&format!("/projects/{slug}")).await?)),
+            (Some(key), _) | (_, Some(key)) => Some(Self::Home(agent::named(client, key).await?.into())),
+            (None, None) => None,
+        })
+    }
+
+    /// For a chat whose project or agent was deleted, the default agent's home.
+    pub async fn of(client: &Client, chat: &Chat) -> Result<Self> {
+        Ok(match (chat.project_id, chat.agent_id) {
+            (Some(id), _) => Self::Project(client.get(&format!("/projects/{id}")).await?),
+            (_, Some(id)) => Self::Home(client.get(&format!("/agents/{id}")).await?),
+            (None, None) => Self::Home(agent::default(client).await?.into()),
+        })
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Home(agent) if agent.is_first => "Home".into(),
+            Self::Home(agent) => format!("{}'s home", agent.name),
+            Self::Project(project) => project.name.clone(),
         }
     }
 
-    pub async fn of(client: &Client, chat: &Chat) -> Result<Self> {
-        Self::named(client, &chat.project_id.map_or_else(|| "home".into(), |id| id.to_string())).await
-    }
-
-    pub fn name(&self) -> &str {
-        self.project().map_or("Home", |project| &project.name)
-    }
-
-    pub fn slug(&self) -> &str {
-        self.project().map_or("home", |project| &project.slug)
-    }
-
-    pub fn project(&self) -> Option<&Project> {
+    /// The option that names it on a command line.
+    pub fn option(&self) -> String {
         match self {
-            Self::Home => None,
-            Self::Project(project) => Some(project),
+            Self::Home(agent) if agent.is_first => format!("--project {HOME}"),
+            Self::Home(agent) => format!("--agent {}", agent.slug),
+            Self::Project(project) => format!("--project {}", project.slug),
+        }
+    }
+
+    /// Its path in the API.
+    pub fn path(&self) -> String {
+        match self {
+            Self::Home(agent) => format!("/agents/{}", agent.id),
+            Self::Project(project) => format!("/projects/{}", project.id),
+        }
+    }
+
+    /// The `projectId` and `agent` that put a chat here.
+    pub fn keys(&self) -> (Option<String>, Option<String>) {
+        match self {
+            Self::Home(agent) => (None, Some(agent.id.to_string())),
+            Self::Project(project) => (Some(project.id.to_string()), None),
         }
     }
 
     /// The query that lists its chats.
-    pub async fn filter(&self, client: &Client) -> Result<String> {
-        Ok(match self {
-            Self::Home => format!("agentId={}", first_agent(client).await?.id),
+    pub fn filter(&self) -> String {
+        match self {
+            Self::Home(agent) => format!("agentId={}", agent.id),
             Self::Project(project) => format!("projectId={}", project.id),
-        })
+        }
     }
 
     pub async fn set_network(&self, client: &Client, network: Network) -> Result<Value> {
-        let path = match self {
-            Self::Home => format!("/agents/{}", first_agent(client).await?.id),
-            Self::Project(project) => format!("/projects/{}", project.id),
-        };
-        client.patch(&path, &json!({ "network": network })).await
+        client.patch(&self.path(), &json!({ "network": network })).await
     }
 }
 
-async fn first_agent(client: &Client) -> Result<Agent> {
-    client.get::<Page<Agent>>("/agents").await?.items.into_iter().next().context("There is no Home")
+/// For commands that a home cannot take: the project that is named, else the one that holds the current folder.
+pub async fn project(client: &Client, key: Option<&str>) -> Result<Project> {
+    if let Some(key) = key {
+        return project_named(client, key).await;
+    }
+    let Some(project) = project_here(client).await? else {
+        bail!(WrongUsage("This folder is in no project. Name one with --project.".into()))
+    };
+    Ok(project)
+}
+
+async fn project_named(client: &Client, key: &str) -> Result<Project> {
+    let slug = name::slug(key);
+    ensure!(
+        !slug.is_empty(),
+        WrongUsage(format!("\"{key}\" names no project. `workstead project list` shows them."))
+    );
+    ensure!(slug != HOME, WrongUsage("Home is not a project. `workstead agent` manages it.".into()));
+    client.get(&format!("/projects/{slug}")).await
+}
+
+async fn project_here(client: &Client) -> Result<Option<Project>> {
+    let path = format!("/projects?holding={}", encoded(&here()?.to_string_lossy()));
+    Ok(client.get::<Page<Project>>(&path).await?.items.into_iter().next())
+}
+
+fn here() -> Result<PathBuf> {
+    env::current_dir().context("The current folder is gone")
 }
 
 async fn offer_to_link(client: &Client, repository: &Path, terminal: Terminal) -> Result<Box<Project>> {

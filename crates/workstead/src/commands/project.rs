@@ -1,41 +1,140 @@
 use anyhow::Result;
-use workstead_app::project::{NewProject, Project};
+use workstead_app::project::{AgentLink, NewAgentLink, NewProject, Project, ProjectChange};
+use workstead_core::{record::Agent, tools::Switches};
 
-use crate::{arguments::ProjectCommand, client::Client, terminal::Terminal};
+use super::{agent, document, files, place, removal, tools};
+use crate::{
+    arguments::{AssetsCommand, Creation, ProjectCommand, ProjectText},
+    client::Client,
+    layout::{count, fields, listing, marks, word},
+    terminal::Terminal,
+};
 
 pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -> Result<()> {
+    let path_of = async |key: Option<&str>| {
+        place::project(client, key).await.map(|project| format!("/projects/{}", project.id))
+    };
+    let change = async |key: Option<&str>, change: ProjectChange| {
+        show(client, &client.patch(&path_of(key).await?, &change).await?, terminal).await
+    };
+    let text = async |name: &str, ProjectText { which, change }| {
+        document::run(client, &format!("{}/{name}", path_of(which.key()).await?), change, terminal).await
+    };
+    let archived = |archived| ProjectChange { archived: Some(archived), ..ProjectChange::default() };
     match command {
-        ProjectCommand::Create { name, dir, description, instructions } => {
-            // The server has a current folder of its own. It expands `~` itself.
-            let dir = dir
-                .map(|dir| if dir.starts_with("~") { Ok(dir) } else { std::path::absolute(dir) })
-                .transpose()?;
-            let working_directory = dir.map(|dir| dir.display().to_string());
-            let new =
-                NewProject { name, description, instructions, working_directory, ..NewProject::default() };
-            terminal.result(&client.post::<Project>("/projects", &new).await?, |project| {
-                let verb = if project.linked { "Linked" } else { "Made" };
-                format!(
-                    "{verb} {} at {}\nNext: workstead run --project {0} \"your task\"",
-                    project.slug,
-                    folder(project)
-                )
-            })
+        ProjectCommand::Create(creation) => create(client, creation, terminal).await,
+        ProjectCommand::List { archived } => list(client, archived, terminal).await,
+        ProjectCommand::Show(which) => {
+            show(client, &place::project(client, which.key()).await?, terminal).await
         }
-        ProjectCommand::List => {
-            terminal.result(&client.list::<Project>("/projects", "").await?, |projects| {
-                let Some(width) = projects.items.iter().map(|project| project.slug.len()).max() else {
-                    return "No projects yet. `workstead project create NAME` makes one.".into();
-                };
-                let row = |project: &Project| {
-                    let (Project { slug, chat_count, .. }, day) =
-                        (project, project.last_activity_at.strftime("%F"));
-                    format!("{slug:width$}  {day}  {chat_count:>4} chats  {}", folder(project))
-                };
-                projects.items.iter().map(row).collect::<Vec<_>>().join("\n")
-            })
+        ProjectCommand::Edit { which, name, description } => {
+            change(which.key(), ProjectChange { name, description, ..ProjectChange::default() }).await
+        }
+        ProjectCommand::Archive(which) => change(which.key(), archived(true)).await,
+        ProjectCommand::Unarchive(which) => change(which.key(), archived(false)).await,
+        ProjectCommand::LinkAgent { agent, which } => {
+            link(client, which.key(), Some(agent::named(client, &agent).await?), terminal).await
+        }
+        ProjectCommand::UnlinkAgent(which) => link(client, which.key(), None, terminal).await,
+        ProjectCommand::Instructions(given) => text("instructions", given).await,
+        ProjectCommand::Notes(given) => text("notes", given).await,
+        ProjectCommand::Delete(removal) => removal::run(client, removal, terminal).await,
+        ProjectCommand::Assets { command, project } => {
+            let tree = format!("{}/assets", path_of(project.as_deref()).await?);
+            match command.unwrap_or(AssetsCommand::List) {
+                AssetsCommand::List => {
+                    let none = "No assets yet. `workstead project assets add FILE` adds one.";
+                    files::list(client, &tree, none, terminal).await
+                }
+                AssetsCommand::Add { paths } => files::add(client, &tree, &paths, terminal).await,
+                AssetsCommand::Get { path, output } => {
+                    files::get(client, &tree, &path, output, terminal).await
+                }
+                AssetsCommand::Remove { path } => files::remove(client, &tree, &path, terminal).await,
+            }
         }
     }
+}
+
+async fn create(client: &Client, creation: Creation, terminal: Terminal) -> Result<()> {
+    let Creation { name, dir, description, instructions, agent, tools } = creation;
+    // The server has a current folder of its own. It expands `~` itself.
+    let dir =
+        dir.map(|dir| if dir.starts_with("~") { Ok(dir) } else { std::path::absolute(dir) }).transpose()?;
+    let agent = match agent {
+        Some(key) => Some(agent::named(client, &key).await?.slug),
+        None => None,
+    };
+    let new = NewProject {
+        name,
+        description,
+        instructions,
+        working_directory: dir.map(|dir| dir.display().to_string()),
+        network: None,
+        agent,
+        tools_off: tools.off.into_iter().collect(),
+        tools_on: tools.on.into_iter().collect(),
+    };
+    terminal.result(&client.post::<Project>("/projects", &new).await?, |project| {
+        let verb = if project.linked { "Linked" } else { "Made" };
+        format!(
+            "{verb} {} at {}\nNext: workstead run --project {0} \"your task\"",
+            project.slug,
+            folder(project)
+        )
+    })
+}
+
+async fn list(client: &Client, archived: bool, terminal: Terminal) -> Result<()> {
+    let projects = client.list::<Project>("/projects", &format!("archived={archived}")).await?;
+    let agents = agent::all(client).await?.items;
+    let none = if archived {
+        "No project is archived."
+    } else {
+        "No projects yet. `workstead project create NAME` makes one."
+    };
+    terminal.result(&projects, |projects| {
+        listing(&projects.items, none, |project| {
+            [
+                project.slug.clone(),
+                project.last_activity_at.strftime("%F").to_string(),
+                count(project.chat_count, "chat"),
+                agent_name(project, &agents).map(|name| format!("with {name}")).unwrap_or_default(),
+                marks(&[(project.tools != Switches::default(), "own tools")]),
+                folder(project),
+            ]
+        })
+    })
+}
+
+async fn show(client: &Client, project: &Project, terminal: Terminal) -> Result<()> {
+    let agents = agent::all(client).await?.items;
+    terminal.result(project, |project| {
+        fields(&[
+            ("Name", &project.name),
+            ("Slug", &project.slug),
+            ("State", if project.archived { "archived" } else { "" }),
+            ("Description", &project.description),
+            (if project.linked { "Linked to" } else { "Folder" }, &folder(project)),
+            ("Agent", agent_name(project, &agents).unwrap_or("none, so it is a blank slate")),
+            ("Network", &word(project.network)),
+            ("Tools", &tools::exceptions(&project.tools)),
+            ("Chats", &project.chat_count.to_string()),
+        ])
+    })
+}
+
+async fn link(client: &Client, key: Option<&str>, agent: Option<Agent>, terminal: Terminal) -> Result<()> {
+    let Project { id, name, .. } = place::project(client, key).await?;
+    let new = NewAgentLink { agent: agent.as_ref().map(|agent| agent.slug.clone()), memory: None };
+    terminal.result(&client.put::<AgentLink>(&format!("/projects/{id}/agent"), &new).await?, |_| {
+        let state = agent.map_or_else(|| "a blank slate".into(), |agent| format!("with {}", agent.name));
+        format!("{name} is now {state}.")
+    })
+}
+
+fn agent_name<'a>(project: &Project, agents: &'a [Agent]) -> Option<&'a str> {
+    agents.iter().find(|agent| Some(agent.id) == project.agent_id).map(|agent| agent.name.as_str())
 }
 
 fn folder(project: &Project) -> String {

@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use futures::TryStreamExt;
 
 use workstead_app::{
@@ -25,42 +25,79 @@ use workstead_core::{
 
 use workstead_server::Problem;
 
-use super::{place::Place, transcript::Transcript};
+use super::{chat::reload, context, place::Place, transcript::Transcript};
 use crate::{
     WrongUsage,
     arguments::Task,
     client::{Client, SERVER_GONE, encoded},
+    input,
     signals::Signals,
     terminal::{self, NOTICE, QUIET, Terminal},
 };
 
+/// A prompt that is meant for Workstead, not for the model.
+#[derive(Clone, Copy)]
+enum Slash {
+    Reload,
+    New,
+}
+
+impl Slash {
+    fn parse(prompt: &str) -> Option<Self> {
+        match prompt.trim().to_lowercase().as_str() {
+            "/reload" => Some(Self::Reload),
+            "/new" | "/clear" => Some(Self::New),
+            _ => None,
+        }
+    }
+}
+
 pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<ExitCode> {
-    let Task { prompt, project, chat, model, attach } = task;
-    let text = if prompt == "-" {
-        io::read_to_string(io::stdin()).context("Standard input is not UTF-8 text")?
-    } else {
-        prompt
-    };
+    let Task { prompt, place, chat, model, mode, attach } = task;
+    let text = if prompt == input::STANDARD { input::text(prompt.as_ref())? } else { prompt };
     ensure!(
         !text.trim().is_empty() || !attach.is_empty(),
         WrongUsage("The prompt is empty. Say what to do.".into())
     );
+    let slash = Slash::parse(&text);
+    ensure!(
+        slash.is_none() || attach.is_empty(),
+        WrongUsage(format!("{} sends no message, so nothing can be attached to it.", text.trim()))
+    );
     let files = attach.iter().map(|path| read_attachment(path)).collect::<Result<Vec<_>>>()?;
 
-    let id = if let Some(id) = chat {
-        client
-            .patch::<Chat>(&format!("/chats/{id}"), &ChatChange { model, ..ChatChange::default() })
-            .await?
-            .id
-    } else {
-        let place = Place::choose(client, project.as_deref(), terminal).await?;
-        let project_id = place.project().map(|project| project.id.to_string());
-        client.post::<Chat>("/chats", &NewChat { project_id, model, ..NewChat::default() }).await?.id
+    let id = match (chat, slash) {
+        (None, Some(Slash::Reload)) => bail!(WrongUsage("Say which chat to reload, with --chat.".into())),
+        (Some(id), None | Some(Slash::Reload)) => {
+            let change = ChatChange { model, mode, ..ChatChange::default() };
+            client.patch::<Chat>(&format!("/chats/{id}"), &change).await?;
+            if slash.is_some() {
+                return reload(client, id, terminal).await.map(|()| ExitCode::SUCCESS);
+            }
+            // If the context cannot be had, sending the message says why.
+            context::read(client, id).await.ok();
+            id
+        }
+        (None, None) | (_, Some(Slash::New)) => {
+            let place = match chat {
+                Some(id) => Place::of(client, &client.get(&format!("/chats/{id}")).await?).await?,
+                None => Place::choose(client, &place, terminal).await?,
+            };
+            let (project_id, agent) = place.keys();
+            let new = NewChat { project_id, agent, mode, model, title: None };
+            let made: Chat = client.post("/chats", &new).await?;
+            if slash.is_some() {
+                terminal
+                    .result(&made, |_| format!("A fresh chat in {}. {}", place.name(), to_go_on(made.id)))?;
+                return Ok(ExitCode::SUCCESS);
+            }
+            made.id
+        }
     };
     let start = async {
         let started = send(client, id, text, files).await;
         if started.as_ref().is_err_and(anyhow::Error::is::<Problem>) && chat.is_none() {
-            client.delete(&format!("/chats/{id}")).await.ok();
+            client.delete::<()>(&format!("/chats/{id}")).await.ok();
         }
         started
     };
@@ -86,13 +123,17 @@ pub async fn see_through(
         }
         if !lift_block(client, chat, &transcript.blocked_hosts(), terminal).await? {
             if io::stderr().is_terminal() {
-                terminal::remark(QUIET, &format!("To go on: workstead run --chat {chat} \"…\"\n"));
+                terminal::remark(QUIET, &to_go_on(chat));
             }
             break;
         }
         run = send(client, chat, "The network is on now. Go on.".into(), Vec::new()).await?;
     }
     Ok(if matches!(run.outcome.status, RunStatus::Done) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn to_go_on(chat: ChatId) -> String {
+    format!("To go on: workstead run --chat {chat} \"…\"\n")
 }
 
 /// A signal stops the run.
@@ -114,10 +155,10 @@ async fn until_ended(
         }
     });
     tokio::select! {
-           run = &mut ended => return run,
-           error = client.stalled() => return Err(error),
-    () = signals.next() => {}
-       }
+        run = &mut ended => return run,
+        error = client.stalled() => return Err(error),
+        () = signals.next() => {}
+    }
     let stop = format!("/runs/{}/stop", run.id);
     Ok(tokio::try_join!(ended, client.post::<Run>(&stop, &()))?.0)
 }
@@ -145,10 +186,7 @@ async fn lift_block(client: &Client, chat: ChatId, hosts: &str, terminal: Termin
         place.set_network(client, Network::On).await?;
         return Ok(true);
     }
-    terminal::remark(
-        NOTICE,
-        &format!("{blocked} To allow it: workstead network on --project {}\n", place.slug()),
-    );
+    terminal::remark(NOTICE, &format!("{blocked} To allow it: workstead network on {}\n", place.option()));
     Ok(false)
 }
 
@@ -163,16 +201,8 @@ async fn send(client: &Client, chat: ChatId, text: String, files: Vec<(String, V
 }
 
 fn read_attachment(path: &Path) -> Result<(String, Vec<u8>)> {
-    let read = || {
-        let metadata = fs::metadata(path)?;
-        ensure!(metadata.is_file(), "it is not a file");
-        ensure!(
-            metadata.len() <= MAX_ATTACHMENT_BYTES as u64,
-            "it is over {} MB",
-            MAX_ATTACHMENT_BYTES >> 20
-        );
-        Ok(fs::read(path)?)
-    };
-    let bytes = read().with_context(|| format!("{} cannot be attached", path.display()))?;
+    let bytes = input::check_upload(path, MAX_ATTACHMENT_BYTES)
+        .and_then(|()| Ok(fs::read(path)?))
+        .with_context(|| format!("{} cannot be attached", path.display()))?;
     Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), bytes))
 }

@@ -10,6 +10,7 @@ use workstead_app::feed::Frame;
 use workstead_core::{
     event::{Body, Retrying, ToolResult},
     run::{Outcome, RunStatus},
+    tools::CODEMODE,
     turn::{Call, Reply},
 };
 
@@ -82,7 +83,9 @@ impl Transcript {
     fn result(&mut self, result: &ToolResult) {
         self.blocked_hosts.extend(result.blocked_hosts.iter().cloned());
         let Some(call) = self.calls.get(&result.call_id) else { return };
-        let lines: Vec<_> = if let Some(diff) = &result.diff {
+        let lines: Vec<_> = if result.interrupted {
+            vec![(NOTICE, "Interrupted. It may have run in full, in part or not at all.")]
+        } else if let Some(diff) = &result.diff {
             let style = |line: &str| match line.chars().next() {
                 Some('+') => GOOD,
                 Some('-') => BAD,
@@ -90,7 +93,7 @@ impl Transcript {
             };
             let more = diff.lines().nth(DIFF_LINES).map(|_| (QUIET, "…"));
             diff.lines().take(DIFF_LINES).map(|line| (style(line), line)).chain(more).collect()
-        } else if result.is_error || call.name == "bash" {
+        } else if result.is_error || ["bash", CODEMODE].contains(&call.name.as_str()) {
             let skipped = result.text.lines().count().saturating_sub(OUTPUT_LINES);
             let style = if result.is_error { BAD } else { QUIET };
             (skipped > 0)
@@ -150,11 +153,15 @@ impl Transcript {
 }
 
 fn summary(call: &Call) -> String {
-    let subjects =
-        ["command", "pattern", "path"].into_iter().filter_map(|key| call.arguments.get(key)?.as_str());
-    shortened(
-        &[call.name.as_str()].into_iter().chain(subjects).collect::<Vec<_>>().join(" ").replace('\n', " ⏎ "),
-    )
+    let given = |keys: &[&str]| -> Vec<_> {
+        keys.iter().filter_map(|key| call.arguments.get(key)?.as_str()).collect()
+    };
+    let subject = match call.name.as_str() {
+        "copy" => given(&["from", "to"]).join(" → "),
+        CODEMODE => given(&["code"]).concat().split_whitespace().collect::<Vec<_>>().join(" "),
+        _ => given(&["command", "pattern", "path"]).join(" "),
+    };
+    shortened(format!("{} {subject}", call.name).trim_end().replace('\n', " ⏎ ").as_str())
 }
 
 fn shortened(line: &str) -> String {

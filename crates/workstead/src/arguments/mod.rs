@@ -1,9 +1,23 @@
 //! What can be typed. The doc comments are the help.
 
+mod agent;
+mod chat;
+mod mode;
+mod project;
+mod tools;
+
 use std::{fmt, net::SocketAddr, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use workstead_core::{id::ChatId, record::Network};
+use workstead_core::record::Network;
+
+pub use self::{
+    agent::{AgentCommand, AgentFields},
+    chat::{ChatCommand, Task},
+    mode::{ModeCommand, ModeFields},
+    project::{AssetsCommand, Creation, ProjectCommand, ProjectText, Removal},
+    tools::{ToolFlags, ToolsCommand},
+};
 
 /// A place where AI agents do real work in projects.
 ///
@@ -37,19 +51,29 @@ pub enum Command {
 pub enum ClientCommand {
     /// Give an agent a task and watch it work
     Run(Task),
-    /// Make, link and list projects
+    /// Manage projects, with their instructions, notes and assets
     #[command(subcommand)]
     Project(ProjectCommand),
-    /// List, rename, stop, retry and delete chats
+    /// Manage agents and their home files
+    #[command(subcommand)]
+    Agent(AgentCommand),
+    /// Manage chats, and see what the model is sent
     #[command(subcommand)]
     Chat(ChatCommand),
+    /// Manage the modes that a chat can start in
+    #[command(subcommand)]
+    Mode(ModeCommand),
+    /// Show which tools are on and what decided it, or switch them
+    Tools(ToolsCommand),
     /// Let commands reach the network, or stop them
     Network {
         setting: Switch,
-        /// A project, or "home" [default: the project that holds this folder, else Home]
-        #[arg(long, short)]
-        project: Option<String>,
+        #[command(flatten)]
+        place: Where,
     },
+    /// List and restore what was deleted
+    #[command(subcommand)]
+    Trash(TrashCommand),
     /// Make API tokens
     #[command(subcommand)]
     Token(TokenCommand),
@@ -58,58 +82,31 @@ pub enum ClientCommand {
 }
 
 #[derive(Args)]
-pub struct Task {
-    /// What to do, or - to read it from standard input
-    pub prompt: String,
-    /// A project, or "home" [default: the project that holds this folder, else Home]
-    #[arg(long, short, conflicts_with = "chat")]
-    pub project: Option<String>,
-    /// Go on in this chat instead of starting one
-    #[arg(long, short, value_name = "ID")]
-    pub chat: Option<ChatId>,
-    /// The chat's model, as provider/name
+pub struct Where {
+    /// A project, or "home"
     #[arg(long, short)]
-    pub model: Option<String>,
-    /// A file or image to attach; repeat it for more
-    #[arg(long, short, value_name = "FILE")]
-    pub attach: Vec<PathBuf>,
+    pub project: Option<String>,
+    /// This agent's home
+    #[arg(long, conflicts_with = "project")]
+    pub agent: Option<String>,
+}
+
+#[derive(Args)]
+pub struct TextChange {
+    /// Replace the text with a file's, or with - standard input's. Empty text removes it
+    #[arg(long, value_name = "FILE")]
+    pub set: Option<PathBuf>,
+    /// Open it in $VISUAL or $EDITOR
+    #[arg(long, short, conflicts_with = "set")]
+    pub edit: bool,
 }
 
 #[derive(Subcommand)]
-pub enum ProjectCommand {
-    /// Make a project, or link a folder as one
-    Create {
-        name: String,
-        /// Link this folder instead of making one
-        #[arg(long, value_name = "PATH")]
-        dir: Option<PathBuf>,
-        /// What it is about
-        #[arg(long)]
-        description: Option<String>,
-        /// The text of its AGENTS.md
-        #[arg(long)]
-        instructions: Option<String>,
-    },
-    /// List projects, most recently used first
+pub enum TrashCommand {
+    /// List what can be restored
     List,
-}
-
-#[derive(Subcommand)]
-pub enum ChatCommand {
-    /// List chats, most recently active first
-    List {
-        /// Only this project's
-        #[arg(long, short)]
-        project: Option<String>,
-    },
-    /// Give a chat another title
-    Rename { id: ChatId, title: String },
-    /// Stop a chat's run
-    Stop { id: ChatId },
-    /// Go on from a failed or stopped run, or answer the last message afresh
-    Retry { id: ChatId },
-    /// Move a chat to the trash
-    Delete { id: ChatId },
+    /// Bring back a chat, project, agent or file
+    Restore { id: String },
 }
 
 #[derive(Subcommand)]

@@ -1,0 +1,65 @@
+use clap::{Args, Subcommand};
+
+use super::{TextChange, ToolFlags};
+
+#[derive(Subcommand)]
+pub enum AgentCommand {
+    /// List agents
+    List,
+    /// Show an agent's settings
+    Show { agent: String },
+    /// Make an agent, with an empty home
+    Create {
+        name: String,
+        #[command(flatten)]
+        fields: AgentFields,
+    },
+    /// Change an agent. An empty value clears a setting
+    Edit {
+        agent: String,
+        /// A new name. The slug stays
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        fields: AgentFields,
+    },
+    /// Copy an agent, with its home files and memory
+    Duplicate { agent: String },
+    /// Move an agent and its home to the trash. Its projects become blank slates
+    Delete { agent: String },
+    /// Write the starter files that an agent's home lacks
+    Setup { agent: String },
+    /// Show or pick the agent that new chats start with
+    Default { agent: Option<String> },
+    /// List the files in an agent's home
+    Files { agent: String },
+    /// Print, set, edit or remove a file in an agent's home
+    File {
+        agent: String,
+        /// Such as SOUL.md or memory/people.md
+        path: String,
+        #[command(flatten)]
+        change: TextChange,
+        /// Move it to the trash
+        #[arg(long, conflicts_with_all = ["set", "edit"])]
+        remove: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct AgentFields {
+    /// One emoji or letter
+    #[arg(long)]
+    pub avatar: Option<String>,
+    /// What it works towards
+    #[arg(long)]
+    pub goal: Option<String>,
+    /// What it must not do
+    #[arg(long)]
+    pub guardrails: Option<String>,
+    /// Its model, as provider/name
+    #[arg(long, short)]
+    pub model: Option<String>,
+    #[command(flatten)]
+    pub tools: ToolFlags,
+}

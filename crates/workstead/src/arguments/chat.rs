@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+use workstead_core::id::ChatId;
+
+use super::Where;
+
+#[derive(Args)]
+pub struct Task {
+    /// What to do, or - to read it from standard input. Also /reload, /new or /clear
+    pub prompt: String,
+    #[command(flatten)]
+    pub place: Where,
+    /// Go on in this chat instead of starting one
+    #[arg(long, short, value_name = "ID", conflicts_with_all = ["project", "agent"])]
+    pub chat: Option<ChatId>,
+    /// The chat's model, as provider/name
+    #[arg(long, short)]
+    pub model: Option<String>,
+    /// The chat's mode, such as plan or code. Only before its first message
+    #[arg(long)]
+    pub mode: Option<String>,
+    /// A file or image to attach; repeat it for more
+    #[arg(long, short, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum ChatCommand {
+    /// List chats, most recently active first: all, or those of one project or home
+    List(Where),
+    /// Give a chat another title
+    Rename { id: ChatId, title: String },
+    /// Move a chat to a project or a home
+    Move {
+        id: ChatId,
+        #[command(flatten)]
+        to: Where,
+    },
+    /// Show what a chat's next model call will hold
+    Context {
+        id: ChatId,
+        /// Print the text of this piece, as the table names it
+        #[arg(long)]
+        piece: Option<String>,
+    },
+    /// Have a chat pick up changed instructions and a changed agent
+    Reload { id: ChatId },
+    /// Stop a chat's run
+    Stop { id: ChatId },
+    /// Go on from a failed or stopped run, or answer the last message afresh
+    Retry { id: ChatId },
+    /// Move a chat to the trash
+    Delete { id: ChatId },
+}

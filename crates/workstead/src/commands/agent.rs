@@ -1,0 +1,123 @@
+use anyhow::{Context, Result};
+use workstead_app::{
+    Page,
+    agent::{AgentChange, NewAgent, SetUp},
+};
+use workstead_core::{name, record::Agent, tools::Switches};
+
+use super::{document, files, place::HOME, tools, trash};
+use crate::{
+    arguments::{AgentCommand, AgentFields},
+    client::{Client, encoded},
+    layout::{fields, marks, table, word},
+    terminal::Terminal,
+};
+
+pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> Result<()> {
+    let path_of = async |key: &str| named(client, key).await.map(|agent| path(&agent));
+    match command {
+        AgentCommand::List => terminal.result(&all(client).await?, |agents| {
+            table(agents.items.iter().map(|agent| [agent.slug.clone(), roles(agent), title(agent)]))
+        }),
+        AgentCommand::Show { agent } => terminal.result(&named(client, &agent).await?, details),
+        AgentCommand::Create { name, fields: AgentFields { avatar, goal, guardrails, model, tools } } => {
+            let tools = Some(tools.over(Switches::default()));
+            let new = NewAgent { name, avatar, goal, guardrails, model, tools };
+            terminal.result(&client.post("/agents", &new).await?, |Agent { slug, .. }| {
+                format!("Made {slug}, with an empty home.\nNext: workstead agent setup {slug}")
+            })
+        }
+        AgentCommand::Edit {
+            agent,
+            name,
+            fields: AgentFields { avatar, goal, guardrails, model, tools },
+        } => {
+            let agent = named(client, &agent).await?;
+            let tools = Some(tools.over(agent.tools.clone()));
+            let change =
+                AgentChange { name, avatar, goal, guardrails, model, tools, ..AgentChange::default() };
+            terminal.result(&client.patch(&path(&agent), &change).await?, details)
+        }
+        AgentCommand::Duplicate { agent } => {
+            let copy: Agent = client.post(&format!("{}/duplicate", path_of(&agent).await?), &()).await?;
+            terminal.result(&copy, |copy| format!("Made {}, with a copy of the home.", copy.slug))
+        }
+        AgentCommand::Delete { agent } => {
+            let agent = named(client, &agent).await?;
+            client.delete::<()>(&path(&agent)).await?;
+            terminal.result(&agent, |agent| {
+                format!("Projects that were with {} are blank slates now.\n", agent.name)
+                    + &trash::receipt(&agent.name, agent.id)
+            })
+        }
+        AgentCommand::Setup { agent } => {
+            let agent = named(client, &agent).await?;
+            let set_up: SetUp = client.post(&format!("{}/setup", path(&agent)), &()).await?;
+            terminal.result(&set_up, |SetUp { created }| match created.join(", ").as_str() {
+                "" => "The home has every starter file already.".into(),
+                names => format!("Wrote {names}.\nNext: workstead run --agent {} \"Hello\"", agent.slug),
+            })
+        }
+        AgentCommand::Default { agent } => {
+            let change = AgentChange { is_default: Some(true), ..AgentChange::default() };
+            let agent = match agent {
+                Some(key) => client.patch(&path_of(&key).await?, &change).await?,
+                None => default(client).await?,
+            };
+            terminal.result(&agent, |agent| format!("New chats outside a project are with {}.", agent.name))
+        }
+        AgentCommand::Files { agent } => {
+            let none = "The home has no files. `workstead agent setup` writes the starter files.";
+            files::list(client, &format!("{}/files", path_of(&agent).await?), none, terminal).await
+        }
+        AgentCommand::File { agent, path, remove: true, .. } => {
+            files::remove(client, &format!("{}/files", path_of(&agent).await?), &path, terminal).await
+        }
+        AgentCommand::File { agent, path, change, .. } => {
+            let path = format!("{}/documents/{}", path_of(&agent).await?, encoded(&path));
+            document::run(client, &path, change, terminal).await
+        }
+    }
+}
+
+pub async fn all(client: &Client) -> Result<Page<Agent>> {
+    client.get("/agents").await
+}
+
+/// By id, slug or name, or "home" for the first agent.
+pub async fn named(client: &Client, key: &str) -> Result<Agent> {
+    if name::slug(key) == HOME {
+        all(client).await?.items.into_iter().find(|agent| agent.is_first).context("There is no Home.")
+    } else {
+        client.get(&format!("/agents/{}", encoded(key))).await
+    }
+}
+
+pub async fn default(client: &Client) -> Result<Agent> {
+    all(client).await?.items.into_iter().find(|agent| agent.is_default).context("No agent is the default.")
+}
+
+fn path(agent: &Agent) -> String {
+    format!("/agents/{}", agent.id)
+}
+
+fn title(agent: &Agent) -> String {
+    format!("{} {}", agent.name, agent.avatar).trim_end().into()
+}
+
+fn roles(agent: &Agent) -> String {
+    marks(&[(agent.is_first, "Home"), (agent.is_default, "default")])
+}
+
+fn details(agent: &Agent) -> String {
+    fields(&[
+        ("Name", &title(agent)),
+        ("Slug", &agent.slug),
+        ("Role", &roles(agent)),
+        ("Model", agent.model.as_deref().unwrap_or("the default")),
+        ("Network", &word(agent.network)),
+        ("Tools", &tools::exceptions(&agent.tools)),
+        ("Goal", &agent.goal),
+        ("Guardrails", &agent.guardrails),
+    ])
+}
