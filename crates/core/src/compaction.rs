@@ -62,7 +62,9 @@ impl Plan {
         let keep_from = origins.get(cut).copied().unwrap_or(conversation.last_seq() + 1);
         let request = conversation.request().iter().filter(|(seq, _)| *seq < keep_from);
         let request: Vec<_> = request.map(|(_, message)| message.clone()).collect();
-        (cut > request.len()).then(|| Self { keep_from, request, dropped: turns[..cut].to_vec() })
+        // Notes stay out of the summary, where an agent's files would outlast its link to the project.
+        let dropped = conversation.bare_turns(cut);
+        (dropped.len() > request.len()).then_some(Self { keep_from, request, dropped })
     }
 
     /// The dropped turns as text of about `max_tokens` at most. Plain text suits any model, whatever made the calls.

@@ -157,6 +157,14 @@ impl Conversation {
         &self.origins
     }
 
+    /// The first `count` turns as they are without notes.
+    pub(crate) fn bare_turns(&self, count: usize) -> Vec<Arc<Turn>> {
+        let bare = |(turn, origin): (&Arc<Turn>, &Seq)| {
+            self.without_notes.get(origin).cloned().unwrap_or_else(|| Some(Arc::clone(turn)))
+        };
+        self.turns.iter().zip(&self.origins).take(count).filter_map(bare).collect()
+    }
+
     pub(crate) fn request(&self) -> &[(Seq, Message)] {
         &self.request
     }
