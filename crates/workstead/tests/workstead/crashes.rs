@@ -138,6 +138,7 @@ async fn a_second_server_is_refused_and_the_first_is_still_found() {
 #[tokio::test]
 async fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
     let mut install = Install::new().await;
+    install.stay_on_sqlite();
     let mount = r#"mount -t tmpfs -o size=4m tmpfs "$WORKSTEAD_DATA" && exec "$@""#;
     let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"];
     if !install

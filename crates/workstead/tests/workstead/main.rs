@@ -3,15 +3,25 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod agents;
+mod assets;
 mod bad_input;
+mod blank_slates;
 mod chats;
 mod command_line;
 mod compaction;
+mod context;
 mod crashes;
+mod deletion;
+mod documents;
+mod folders;
 mod harness;
+mod layers;
+mod managing;
 mod projects;
 mod providers;
 mod runs;
 mod settings;
 mod steps;
 mod streams;
+mod trash;

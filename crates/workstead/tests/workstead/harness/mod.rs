@@ -1,6 +1,10 @@
 //! An install of its own for each test: `Install::serving().await`, or `Install::new().await` for no server.
+//!
+//! `TEST_ON_POSTGRES=1` puts each on a database of its own, on the server that `TEST_DATABASE_URL` names.
 
 mod api;
+mod context;
+mod database;
 mod process;
 mod work;
 
@@ -20,6 +24,7 @@ use workstead_scripted::Scripted;
 
 pub use self::{
     api::{Answer, Events},
+    context::{assert_extends, read},
     process::{Process, Ran},
     work::{LongCommand, bash, write},
 };
@@ -64,6 +69,7 @@ impl Install {
         install.set("WORKSTEAD_MODEL", "openai/mock");
         install.set("OPENAI_BASE_URL", &format!("{}/v1", install.model.url()));
         install.set("OPENAI_API_KEY", KEY);
+        install.choose_database().await;
         install
     }
 

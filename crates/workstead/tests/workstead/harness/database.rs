@@ -1,0 +1,53 @@
+//! The install's database, reached with `psql` or `sqlite3` where no user could do what a test needs.
+
+use std::env;
+
+use tokio::process::Command;
+use url::Url;
+
+use super::Install;
+
+const SETTING: &str = "WORKSTEAD_DATABASE_URL";
+
+impl Install {
+    pub(super) async fn choose_database(&mut self) {
+        if env::var_os("TEST_ON_POSTGRES").is_none_or(|asked| asked != "1") {
+            return;
+        }
+        let server =
+            env::var("TEST_DATABASE_URL").unwrap_or_else(|_| panic!("run under scripts/with-postgres"));
+        let name = format!("install{}", self.root.file_name().unwrap().display()).replace('.', "_");
+        succeed(&mut psql(&server, &format!("CREATE DATABASE \"{name}\""))).await;
+        let mut url: Url = server.parse().unwrap();
+        url.set_path(&name);
+        self.set(SETTING, url.as_str());
+    }
+
+    /// For a test that is about SQLite itself.
+    pub fn stay_on_sqlite(&mut self) {
+        self.environment.remove(SETTING);
+    }
+
+    /// Makes all that is in the trash older. A server looks for old items when it starts.
+    pub async fn age_trash(&self, days: u64) {
+        let sql = format!("UPDATE trash SET deleted_at = deleted_at - {}", days * 24 * 60 * 60 * 1000);
+        let file = self.folder("data").join("workstead.db");
+        match self.environment.get(SETTING) {
+            Some(url) => succeed(&mut psql(url, &sql)).await,
+            None => {
+                succeed(Command::new("sqlite3").args(["-cmd", ".timeout 30000"]).arg(file).arg(sql)).await
+            }
+        }
+    }
+}
+
+fn psql(url: &str, sql: &str) -> Command {
+    let mut command = Command::new("psql");
+    command.args(["--no-psqlrc", "--dbname", url, "--command", sql]);
+    command
+}
+
+async fn succeed(command: &mut Command) {
+    let ran = command.output().await.unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(ran.status.success(), "{ran:?}");
+}
