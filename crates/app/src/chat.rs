@@ -13,9 +13,9 @@ use workstead_core::{
 };
 use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
-use crate::{App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size};
-
-const FIRST_STATUS: &str = "todo";
+use crate::{
+    App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size, search,
+};
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -28,6 +28,10 @@ pub struct NewChat {
     pub mode: Option<String>,
     pub title: Option<String>,
     pub model: Option<String>,
+    /// The id or name of a column of the board.
+    pub status: Option<String>,
+    /// A prompt to start later. Without a title, it names the chat.
+    pub prompt: Option<String>,
 }
 
 /// What is left out stays as it is.
@@ -44,6 +48,11 @@ pub struct ChatChange {
     /// Only before the chat's first message.
     pub mode: Option<String>,
     pub tools: Option<Switches>,
+    /// The id or name of a column of the board.
+    pub status: Option<String>,
+    pub pinned: Option<bool>,
+    pub archived: Option<bool>,
+    pub prompt: Option<String>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -56,6 +65,12 @@ pub struct ChatQuery {
     pub agent_id: Option<AgentId>,
     /// Only the chats whose project or agent was deleted.
     pub unbound: Option<bool>,
+    /// Only the chats in this column of the board.
+    pub status: Option<String>,
+    /// Only the pinned chats.
+    pub pinned: Option<bool>,
+    /// The archived chats, instead of the others.
+    pub archived: Option<bool>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -77,7 +92,10 @@ pub struct Log {
 
 impl App {
     pub async fn create_chat(&self, caller: &Caller, new: NewChat) -> Result<Chat> {
-        let title = title(new.title.as_deref())?.unwrap_or(UNTITLED).into();
+        let prompt = new.prompt.unwrap_or_default();
+        let named = title(new.title.as_deref())?.map(Into::into).or_else(|| name::title(&prompt));
+        let statuses = self.statuses(caller).await?;
+        let status = new.status.map_or(Ok(statuses.first()), |key| statuses.find(&key))?.into();
         let model = self.checked_model(caller, new.model.as_deref()).await?.filter(|model| !model.is_empty());
         let mode = self.mode(caller, new.mode.as_deref().unwrap_or(mode::DEFAULT)).await?.id;
         let owner = match self.named_owner(caller, new.project_id.as_deref(), new.agent.as_deref()).await? {
@@ -87,10 +105,13 @@ impl App {
         let now = now();
         let chat = Chat {
             id: new_id(),
-            title,
+            title: named.clone().unwrap_or_else(|| UNTITLED.into()),
             project_id: owner.project(),
             agent_id: owner.agent(),
-            status: FIRST_STATUS.into(),
+            status,
+            pinned: false,
+            archived: false,
+            prompt,
             mode,
             tools: Switches::default(),
             reloaded_at: 0,
@@ -100,18 +121,31 @@ impl App {
             created_at: now,
             updated_at: now,
         };
-        self.store.write().await?.insert_chat(caller, &chat).await?;
+        let mut db = self.store.begin().await?;
+        db.insert_chat(caller, &chat).await?;
+        if let Some(title) = named {
+            search::index_title(&mut db, caller.org, chat.id, &title).await?;
+        }
+        db.commit().await?;
         self.live.announce(caller, Change::Chat { id: chat.id });
         Ok(chat)
     }
 
     pub async fn chats(&self, caller: &Caller, query: &ChatQuery, paging: &Paging) -> Result<Page<Chat>> {
-        let filter = match (query.project_id, query.agent_id, query.unbound.unwrap_or_default()) {
-            (None, None, false) => ChatFilter::All,
-            (Some(project), None, false) => ChatFilter::In(Owner::Project(project)),
-            (None, Some(agent), false) => ChatFilter::In(Owner::Agent(agent)),
-            (None, None, true) => ChatFilter::Unbound,
-            _ => return Err(Error::invalid("invalid", "Give only one of projectId, agentId and unbound.")),
+        let (owner, only_unbound) = (
+            query.project_id.map(Owner::Project).or(query.agent_id.map(Owner::Agent)),
+            query.unbound == Some(true),
+        );
+        if (query.project_id.is_some() && query.agent_id.is_some()) || (owner.is_some() && only_unbound) {
+            return Err(Error::invalid("invalid", "Give only one of projectId, agentId and unbound."));
+        }
+        let status = self.status(caller, query.status.as_deref()).await?;
+        let filter = ChatFilter {
+            owner,
+            status: status.as_deref(),
+            only_unbound,
+            only_pinned: query.pinned == Some(true),
+            archived: query.archived == Some(true),
         };
         let chats = self.store.read().await?.chats(caller, filter, paging.cursor()?, paging.rows()).await?;
         Ok(paging.page(chats, |chat| Cursor::new(chat.updated_at, chat.id.0)))
@@ -132,6 +166,8 @@ impl App {
         let (title, tools) =
             (title(change.title.as_deref())?, change.tools.map(Switches::checked).transpose()?);
 
+        let status = self.status(caller, change.status.as_deref()).await?;
+
         let (mut db, before) = self.lock_chat(caller, id).await?;
         if !before.empty && mode.as_ref().is_some_and(|mode| *mode != before.mode) {
             return Err(Error::conflict(
@@ -144,13 +180,22 @@ impl App {
             before.active_run_id.map_or(Ok(()), |_| Err(busy()))?;
             db.move_chat(caller, id, owner).await?;
         }
-        let (model, mode, tools) = (model.as_deref(), mode.as_deref(), tools.as_ref());
-        db.update_chat(
-            caller,
-            id,
-            StoredChange { title, model, mode, tools, reload: moves_to.is_some(), ..StoredChange::default() },
-        )
-        .await?;
+        let stored = StoredChange {
+            title,
+            model: model.as_deref(),
+            mode: mode.as_deref(),
+            tools: tools.as_ref(),
+            status: status.as_deref(),
+            pinned: change.pinned,
+            archived: change.archived,
+            prompt: change.prompt.as_deref(),
+            reload: moves_to.is_some(),
+            ..StoredChange::default()
+        };
+        db.update_chat(caller, id, stored).await?;
+        if let Some(title) = title {
+            search::index_title(&mut db, caller.org, id, title).await?;
+        }
         db.commit().await?;
 
         if let Some(owner) = moves_to.filter(|_| !before.empty) {
@@ -183,6 +228,11 @@ impl App {
         db.update_chat(caller, id, StoredChange::default()).await?;
         let chat = db.chat(caller, id).await?.ok_or_else(no_such_chat)?;
         Ok((db, chat))
+    }
+
+    async fn status(&self, caller: &Caller, key: Option<&str>) -> Result<Option<String>> {
+        let Some(key) = key else { return Ok(None) };
+        Ok(Some(self.statuses(caller).await?.find(key)?.into()))
     }
 
     async fn named_owner(

@@ -20,7 +20,8 @@ use workstead_sandbox::Spec;
 use workstead_store::ChatChange;
 
 use crate::{
-    App, Result, blocking, chat::no_such_chat, feed::Change, network::NetworkSetting, new_id, setup::Setup,
+    App, Result, blocking, chat::no_such_chat, feed::Change, network::NetworkSetting, new_id,
+    search::SearchChats, setup::Setup,
 };
 
 /// What the next model call will hold. Tokens are estimates, at four bytes each.
@@ -204,6 +205,9 @@ impl App {
                 gate,
             };
             tools.add(Bash { boundaries: Arc::clone(&self.boundaries), spec });
+        }
+        if let Some(project) = setup.chat.project_id {
+            tools.add(SearchChats { app: self.clone(), caller: *caller, project, chat: setup.chat.id });
         }
         tools.retain(is_on);
         if is_on(CODEMODE) {

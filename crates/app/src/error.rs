@@ -1,6 +1,8 @@
 use std::{fmt::Display, io};
 
-use workstead_core::{name::NameError, record::BadCursor, run::Failure, tools::SwitchError};
+use workstead_core::{
+    name::NameError, record::BadCursor, run::Failure, status::StatusError, tools::SwitchError,
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -102,6 +104,12 @@ impl From<NameError> for Error {
 
 impl From<SwitchError> for Error {
     fn from(error: SwitchError) -> Self {
+        Self::invalid("invalid", error)
+    }
+}
+
+impl From<StatusError> for Error {
+    fn from(error: StatusError) -> Self {
         Self::invalid("invalid", error)
     }
 }

@@ -51,9 +51,17 @@ pub enum DraftType {
 #[derive(Debug, Clone, Copy, Serialize, ToSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Change {
-    Chat { id: ChatId },
-    Project { id: ProjectId },
-    Agent { id: AgentId },
+    Chat {
+        id: ChatId,
+    },
+    Project {
+        id: ProjectId,
+    },
+    Agent {
+        id: AgentId,
+    },
+    /// Its columns have changed.
+    Board,
 }
 
 impl Change {

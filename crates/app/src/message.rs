@@ -105,6 +105,8 @@ impl App {
             let touch = ChatChange {
                 first_title: first_title.as_deref(),
                 active_at: Some(now()),
+                archived: Some(false),
+                prompt: Some(""),
                 ..ChatChange::default()
             };
             if !db.update_chat(caller, chat.id, touch).await? {

@@ -111,7 +111,9 @@ impl App {
 
     pub async fn delete_provider(&self, caller: &Caller, name: &str) -> Result<()> {
         self.refuse_if_given(name)?;
-        if !self.store.write().await?.delete_provider(caller.org, name).await? {
+        if name::provider_name(name).is_err()
+            || !self.store.write().await?.delete_provider(caller.org, name).await?
+        {
             return Err(Error::not_found(format_args!("provider \"{name}\"")));
         }
         Ok(())

@@ -15,7 +15,7 @@ use workstead_core::{
 };
 use workstead_store::ChatChange;
 
-use crate::{App, Error, Result, feed::Change, live::POLL, now};
+use crate::{App, Error, Result, feed::Change, live::POLL, now, search};
 
 pub const MAX_WAIT: Duration = Duration::from_mins(5);
 
@@ -109,6 +109,8 @@ impl App {
             return Ok(false);
         }
         db.end_run(run.id, &outcome).await?;
+        // Once for the whole run, so that no step pays for the index.
+        search::index(&mut db, run.org, run.chat, &events).await?;
         db.commit().await?;
         self.live.signal_end(run.chat);
         self.live.announce(caller, Change::Chat { id: run.chat });

@@ -3,7 +3,7 @@
 use workstead_core::{
     mode::Mode,
     record::{Agent, Caller, Chat, Owner, ProjectRecord},
-    tools::{Layer, ToolState},
+    tools::{Layer, SEARCH_CHATS, ToolState},
 };
 
 use crate::{App, Result};
@@ -51,6 +51,8 @@ impl App {
             .into_iter()
             .chain([(Layer::Mode, &setup.mode.tools), (Layer::Chat, &setup.chat.tools)])
             .collect();
-        self.tools_under(caller, &layers).await
+        let mut tools = self.tools_under(caller, &layers).await?;
+        tools.retain(|tool| tool.name != SEARCH_CHATS || setup.project.is_some());
+        Ok(tools)
     }
 }

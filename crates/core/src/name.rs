@@ -36,6 +36,8 @@ pub enum NameError {
     Provider,
     #[error("An avatar is one emoji or letter.")]
     Avatar,
+    #[error("Write a colour in hex, such as #3b82f6.")]
+    Color,
 }
 
 /// Checks one line that a person typed, and trims it. `what` names it in errors.
@@ -61,6 +63,18 @@ pub fn prose(what: &'static str, text: &str, max_chars: usize) -> Result<String,
         Err(NameError::Control(what))
     } else {
         Ok(text)
+    }
+}
+
+/// A colour as `#rrggbb`, or empty for none.
+pub fn color(typed: &str) -> Result<String, NameError> {
+    let digits = typed.trim().trim_start_matches('#').to_ascii_lowercase();
+    match digits.len() {
+        0 => Ok(String::new()),
+        _ if !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) => Err(NameError::Color),
+        3 => Ok(['#'].into_iter().chain(digits.chars().flat_map(|digit| [digit, digit])).collect()),
+        6 => Ok(format!("#{digits}")),
+        _ => Err(NameError::Color),
     }
 }
 

@@ -88,12 +88,26 @@ pub struct ProjectRecord {
     pub agent: Option<AgentId>,
     pub tools: Switches,
     pub archived: bool,
+    /// `#rrggbb`, or empty.
+    pub color: String,
+    pub accent: Accent,
+}
+
+/// How a project's colour is shown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Accent {
+    /// As a chip.
+    #[default]
+    Subtle,
+    /// As a tint.
+    Prominent,
 }
 
 impl ProjectRecord {
     pub fn new(id: ProjectId, Name { name, slug }: Name, folder: PathBuf) -> Self {
-        let (description, network, agent, tools, archived) = Default::default();
-        Self { id, slug, name, description, folder, network, agent, tools, archived }
+        let (description, network, agent, tools, archived, color, accent) = Default::default();
+        Self { id, slug, name, description, folder, network, agent, tools, archived, color, accent }
     }
 
     pub fn is_linked(&self) -> bool {
@@ -138,7 +152,13 @@ pub struct Chat {
     pub project_id: Option<ProjectId>,
     /// The agent in whose home it takes place, if it is in no project. With neither, it is unbound and read-only.
     pub agent_id: Option<AgentId>,
+    /// The id of its column on the board.
     pub status: String,
+    pub pinned: bool,
+    /// It is left out of lists and the board until its next message.
+    pub archived: bool,
+    /// A prompt to start later. The first message clears it.
+    pub prompt: String,
     /// A mode's id.
     pub mode: String,
     pub tools: Switches,

@@ -62,13 +62,15 @@ enum Group {
     Run,
 }
 
+pub const SEARCH_CHATS: &str = "search_chats";
 pub const CODEMODE: &str = "codemode";
 
-const TOOLS: [(&str, Group, &str); 10] = [
+const TOOLS: [(&str, Group, &str); 11] = [
     ("read", Group::Read, "Read text, images, and PDF, Word and Excel files"),
     ("ls", Group::Read, "List a folder"),
     ("find", Group::Read, "Find files by name"),
     ("grep", Group::Read, "Search inside files"),
+    (SEARCH_CHATS, Group::Read, "In a project, search its other chats"),
     ("write", Group::Change, "Create or replace a file"),
     ("edit", Group::Change, "Change part of a file"),
     ("copy", Group::Change, "Copy files and folders"),
@@ -113,7 +115,7 @@ impl Switches {
 pub fn resolve(allowed: Allowed, layers: &[(Layer, &Switches)]) -> Vec<ToolState> {
     let state = |(name, group, description): (&str, Group, &str)| {
         let (group, is_allowed) = match group {
-            Group::Read => ("Read files", allowed.filesystem),
+            Group::Read => ("Read and search", allowed.filesystem),
             Group::Change => ("Change files", allowed.filesystem),
             Group::Run => ("Run code", allowed.code_execution),
         };

@@ -25,7 +25,7 @@ impl Text {
         decoded(content.reader).take(enough).read_to_end(&mut bytes)?;
 
         let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let mut text = valid.replace("\r\n", "\n");
+        let mut text = valid.replace("\r\n", "\n").replace('\r', "\n");
         let truncated = text.len() > max_bytes;
         if text.contains('\0') || (valid.len() < bytes.len() && !truncated) {
             return Err(Error::Encoding);

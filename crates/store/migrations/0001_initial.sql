@@ -18,7 +18,9 @@ CREATE TABLE workspaces (
     id       TEXT PRIMARY KEY,
     org_id   TEXT NOT NULL REFERENCES organizations (id),
     owner_id TEXT NOT NULL UNIQUE REFERENCES users (id),
-    tools    TEXT NOT NULL DEFAULT '{}'
+    tools    TEXT NOT NULL DEFAULT '{}',
+    -- JSON. Null stands for the usual ones.
+    statuses TEXT
 );
 
 CREATE TABLE tokens (
@@ -92,6 +94,8 @@ CREATE TABLE projects (
     agent_id     TEXT REFERENCES agents (id) ON DELETE SET NULL,
     tools        TEXT NOT NULL,
     archived     BIGINT NOT NULL,
+    color        TEXT NOT NULL,
+    accent       TEXT NOT NULL,
     created_at   BIGINT NOT NULL,
     UNIQUE (workspace_id, slug),
     UNIQUE (workspace_id, name_slug),
@@ -108,6 +112,10 @@ CREATE TABLE chats (
     unbound_from TEXT,
     title        TEXT,
     status       TEXT NOT NULL,
+    pinned       BIGINT NOT NULL DEFAULT 0,
+    archived     BIGINT NOT NULL DEFAULT 0,
+    -- A JSON string, as it may hold NUL.
+    prompt       TEXT NOT NULL,
     mode         TEXT NOT NULL,
     model        TEXT,
     tools        TEXT NOT NULL,
@@ -116,7 +124,9 @@ CREATE TABLE chats (
     updated_at   BIGINT NOT NULL,
     deleted_at   BIGINT
 );
-CREATE INDEX chats_by_workspace ON chats (workspace_id, updated_at, id) WHERE deleted_at IS NULL;
+CREATE INDEX chats_by_workspace ON chats (workspace_id, archived, updated_at, id) WHERE deleted_at IS NULL;
+CREATE INDEX chats_by_status ON chats (workspace_id, status, archived, updated_at, id) WHERE deleted_at IS NULL;
+CREATE INDEX chats_pinned ON chats (workspace_id, archived, updated_at, id) WHERE pinned = 1;
 CREATE INDEX chats_by_project ON chats (project_id, deleted_at, updated_at, id) WHERE project_id IS NOT NULL;
 CREATE INDEX chats_by_agent ON chats (agent_id, deleted_at, updated_at, id) WHERE agent_id IS NOT NULL;
 CREATE INDEX chats_unbound ON chats (org_id, updated_at, id) WHERE unbound_from IS NOT NULL;

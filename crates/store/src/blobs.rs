@@ -47,6 +47,21 @@ impl Blobs {
         Ok(found(tokio::fs::read(self.folder(org, chat).join(id)).await)?.map(Bytes::from))
     }
 
+    /// Gives a new chat all of another's blobs, without storing them twice.
+    pub async fn share(&self, org: OrgId, from: ChatId, to: ChatId) -> Result<()> {
+        let (from, to) = (self.folder(org, from), self.folder(org, to));
+        let link = move || -> Result<()> {
+            let Some(blobs) = found(fs::read_dir(from))? else { return Ok(()) };
+            fs::create_dir_all(&to)?;
+            for blob in blobs {
+                let blob = blob?;
+                found(fs::hard_link(blob.path(), to.join(blob.file_name())))?;
+            }
+            Ok(to.ancestors().take(2).try_for_each(|folder| File::open(folder)?.sync_all())?)
+        };
+        tokio::task::spawn_blocking(link).await.map_err(io::Error::other)?
+    }
+
     pub async fn remove_all(&self, org: OrgId, chat: ChatId) -> Result<()> {
         found(tokio::fs::remove_dir_all(self.folder(org, chat)).await).map(drop)
     }

@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, any::AnyRow};
 use uuid::Uuid;
 use workstead_core::{
     id::{AgentId, ChatId, ProjectId},
@@ -13,11 +13,14 @@ use crate::{
     row::{Columns, json, sql},
 };
 
-#[derive(Debug, Clone, Copy)]
-pub enum ChatFilter {
-    All,
-    In(Owner),
-    Unbound,
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ChatFilter<'a> {
+    pub owner: Option<Owner>,
+    pub status: Option<&'a str>,
+    pub only_unbound: bool,
+    pub only_pinned: bool,
+    /// The archived chats instead of the others.
+    pub archived: bool,
 }
 
 /// What is `None` stays as it is.
@@ -30,6 +33,10 @@ pub struct ChatChange<'a> {
     pub model: Option<&'a str>,
     pub mode: Option<&'a str>,
     pub tools: Option<&'a Switches>,
+    pub status: Option<&'a str>,
+    pub pinned: Option<bool>,
+    pub archived: Option<bool>,
+    pub prompt: Option<&'a str>,
     pub active_at: Option<Timestamp>,
     /// Voids the system prompt that it has.
     pub reload: bool,
@@ -41,20 +48,14 @@ fn columns(owner: Owner) -> (Option<String>, Option<String>) {
 }
 
 macro_rules! chats {
-    ($($rest:literal),*) => {
+    ($rest:literal) => {
         concat!(
             "SELECT c.*,
                  (SELECT id FROM runs WHERE chat_id = c.id AND outcome IS NULL) AS active_run_id,
-                 (SELECT id FROM runs WHERE chat_id = c.id LIMIT 1) AS any_run_id
-             FROM chats c WHERE deleted_at IS NULL AND workspace_id = $1 AND ",
-            $($rest),*
+                 (SELECT COUNT(*) FROM events WHERE chat_id = c.id AND seq = 1) AS has_events
+             FROM chats c WHERE deleted_at IS NULL AND ",
+            $rest
         )
-    };
-}
-
-macro_rules! page_of_chats {
-    ($filter:literal) => {
-        chats!($filter, " = $2 AND (updated_at, id) < ($3, $4) ORDER BY updated_at DESC, id DESC LIMIT $5")
     };
 }
 
@@ -70,7 +71,10 @@ fn chat(row: &AnyRow) -> Result<Chat> {
         reloaded_at: row.integer("reloaded_at")?,
         model: row.maybe_text("model")?,
         active_run_id: row.maybe_id("active_run_id")?,
-        empty: row.maybe_text("any_run_id")?.is_none(),
+        empty: !row.flag("has_events")?,
+        pinned: row.flag("pinned")?,
+        archived: row.flag("archived")?,
+        prompt: row.json("prompt")?,
         created_at: row.time("created_at")?,
         updated_at: row.time("updated_at")?,
     })
@@ -81,8 +85,8 @@ impl Db {
         sql!(
             "INSERT INTO chats
                  (id, org_id, workspace_id, project_id, agent_id, title, status, model, created_at, updated_at,
-                  mode, tools)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+                  mode, tools, prompt, reloaded_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
             chat.id.to_string(),
             caller.org.to_string(),
             caller.workspace.to_string(),
@@ -92,7 +96,7 @@ impl Db {
             &chat.status,
             chat.model.as_deref(),
             chat.created_at.as_millisecond(),
-            chat.updated_at.as_millisecond(), &chat.mode, json(&chat.tools)?,
+            chat.updated_at.as_millisecond(), &chat.mode, json(&chat.tools)?, json(&chat.prompt)?, chat.reloaded_at,
         )
         .execute(self.link())
         .await?;
@@ -100,7 +104,8 @@ impl Db {
     }
 
     pub async fn chat(&mut self, caller: &Caller, id: ChatId) -> Result<Option<Chat>> {
-        let select = sql!(chats!("id = $2"), caller.workspace.to_string(), id.to_string());
+        let select =
+            sql!(chats!("workspace_id = $1 AND id = $2"), caller.workspace.to_string(), id.to_string());
         select.fetch_optional(self.link()).await?.as_ref().map(chat).transpose()
     }
 
@@ -108,21 +113,41 @@ impl Db {
     pub async fn chats(
         &mut self,
         caller: &Caller,
-        filter: ChatFilter,
+        filter: ChatFilter<'_>,
         after: Cursor,
         limit: u32,
     ) -> Result<Vec<Chat>> {
-        let (select, key) = match filter {
-            ChatFilter::All => (page_of_chats!("org_id"), caller.org.to_string()),
-            ChatFilter::Unbound => {
-                (page_of_chats!("unbound_from IS NOT NULL AND org_id"), caller.org.to_string())
+        // Only the conditions that apply are spelled out, so that the planner can pick the index for them.
+        let mut text = String::from(chats!("archived = $5 AND (updated_at, id) < ($2, $3)"));
+        text += match filter.owner {
+            // The `||` keeps SQLite off the workspace's far larger index.
+            Some(Owner::Project(_)) => " AND workspace_id || '' = $1 AND project_id = $6",
+            Some(Owner::Agent(_)) => " AND workspace_id || '' = $1 AND agent_id = $6",
+            None if filter.only_unbound => {
+                " AND workspace_id || '' = $1 AND org_id = $6 AND unbound_from IS NOT NULL"
             }
-            ChatFilter::In(Owner::Project(id)) => (page_of_chats!("project_id"), id.to_string()),
-            ChatFilter::In(Owner::Agent(id)) => (page_of_chats!("agent_id"), id.to_string()),
+            None => " AND workspace_id = $1 AND org_id = $6",
         };
-        let workspace = caller.workspace.to_string();
-        let select = sql!(select, workspace, key, after.millis, after.id.to_string(), i64::from(limit));
+        text += if filter.status.is_some() { " AND status = $7" } else { " AND $7 = ''" };
+        text += if filter.only_pinned { " AND pinned = 1" } else { "" };
+        text += " ORDER BY updated_at DESC, id DESC LIMIT $4";
+        let select = sql!(
+            AssertSqlSafe(text),
+            caller.workspace.to_string(),
+            after.millis,
+            after.id.to_string(),
+            i64::from(limit),
+            i64::from(filter.archived),
+            filter.owner.map_or(caller.org.0, Owner::id).to_string(),
+            filter.status.unwrap_or_default(),
+        );
         select.fetch_all(self.link()).await?.iter().map(chat).collect()
+    }
+
+    pub async fn replace_status(&mut self, caller: &Caller, old: &str, new: &str) -> Result<()> {
+        let update = "UPDATE chats SET status = $3 WHERE workspace_id = $1 AND status = $2";
+        sql!(update, caller.workspace.to_string(), old, new).execute(self.link()).await?;
+        Ok(())
     }
 
     /// Whether the chat was found. In a transaction this also locks it, so others who change it wait their turn.
@@ -130,6 +155,8 @@ impl Db {
         let update = sql!(
             "UPDATE chats SET title = COALESCE($3, title, $4), model = NULLIF(COALESCE($5, model), ''),
                  updated_at = COALESCE($6, updated_at), mode = COALESCE($7, mode), tools = COALESCE($8, tools),
+                 status = COALESCE($10, status), pinned = COALESCE($11, pinned), archived = COALESCE($12, archived),
+                 prompt = COALESCE($13, prompt),
                  reloaded_at = CASE WHEN $9 = 0 THEN reloaded_at
                                     ELSE (SELECT COALESCE(MAX(seq), 0) FROM events WHERE chat_id = $2) END
              WHERE workspace_id = $1 AND id = $2 AND deleted_at IS NULL",
@@ -138,7 +165,7 @@ impl Db {
             change.title,
             change.first_title,
             change.model,
-            change.active_at.map(Timestamp::as_millisecond), change.mode, change.tools.map(json).transpose()?, i64::from(change.reload),
+            change.active_at.map(Timestamp::as_millisecond), change.mode, change.tools.map(json).transpose()?, i64::from(change.reload), change.status, change.pinned.map(i64::from), change.archived.map(i64::from), change.prompt.as_ref().map(json).transpose()?,
         );
         Ok(update.execute(self.link()).await?.rows_affected() == 1)
     }

@@ -3,7 +3,7 @@
 use std::{fs::File, io, os::unix::fs::OpenOptionsExt, path::Path};
 
 use sqlx::{
-    AnyPool, SqlSafeStr,
+    AnyPool, AssertSqlSafe, SqlSafeStr,
     any::AnyPoolOptions,
     migrate::{Migration, MigrationType, Migrator},
 };
@@ -11,11 +11,23 @@ use url::Url;
 
 use crate::{Result, Store};
 
-const MIGRATIONS: [(&str, &str); 1] = [("initial", include_str!("../migrations/0001_initial.sql"))];
+/// A migration's text for SQLite and for PostgreSQL. A second file holds what differs between them.
+macro_rules! migration {
+    ($common:literal $(, $differing:literal)?) => {
+        ($common, [
+            concat!(include_str!(concat!("../migrations/", $common, ".sql")) $(, include_str!(concat!("../migrations/", $differing, ".sqlite.sql")))?),
+            concat!(include_str!(concat!("../migrations/", $common, ".sql")) $(, include_str!(concat!("../migrations/", $differing, ".postgres.sql")))?),
+        ])
+    };
+}
+
+const MIGRATIONS: &[(&str, [&str; 2])] = &[migration!("0001_initial", "0001_search")];
 
 /// `FULL` syncs the log at each commit, and `fullfsync` makes macOS mean it.
 const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; \
                              PRAGMA busy_timeout = 30000";
+/// The system caches the file too, once for all connections.
+const SQLITE_ALL: &str = "PRAGMA cache_size = -256";
 const SQLITE_READERS: u32 = 4;
 const POSTGRES_CONNECTIONS: u32 = 16;
 
@@ -35,10 +47,15 @@ impl Store {
                 let url =
                     Url::from_file_path(file).map_err(|()| io::Error::other("its path is not absolute"))?;
                 let url = format!("sqlite://{}", url.path());
-                let pool = |size| pool(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None);
-                let writers = pool(1).after_connect(|link, _| {
-                    Box::pin(async move { sqlx::raw_sql(SQLITE_WRITER).execute(link).await.map(drop) })
-                });
+                let pool = |size, pragmas: &'static [&'static str]| {
+                    let kept_open =
+                        pool(size).test_before_acquire(false).idle_timeout(None).max_lifetime(None);
+                    kept_open.after_connect(move |link, _| {
+                        Box::pin(async move {
+                            sqlx::raw_sql(AssertSqlSafe(pragmas.join("; "))).execute(link).await.map(drop)
+                        })
+                    })
+                };
                 // sqlx takes no lock for SQLite's migrations, and two processes may start at once.
                 let turn = File::create(file.with_extension("lock"))?;
                 turn.lock()?;
@@ -46,26 +63,26 @@ impl Store {
                 if !file.exists() {
                     File::options().write(true).create_new(true).mode(0o600).open(file)?;
                 }
-                let writers = writers.connect_lazy(&url)?;
-                migrate(&writers).await?;
+                let writers = pool(1, &[SQLITE_ALL, SQLITE_WRITER]).connect_lazy(&url)?;
+                migrate(&writers, |[sqlite, _]| sqlite).await?;
                 Ok(Self {
-                    readers: pool(SQLITE_READERS).connect_lazy(&url)?,
+                    readers: pool(SQLITE_READERS, &[SQLITE_ALL]).connect_lazy(&url)?,
                     writers,
                     begin: "BEGIN IMMEDIATE",
                 })
             }
             Location::Postgres(url) => {
                 let pool = pool(POSTGRES_CONNECTIONS).connect(url).await?;
-                migrate(&pool).await?;
+                migrate(&pool, |[_, postgres]| postgres).await?;
                 Ok(Self { readers: pool.clone(), writers: pool, begin: "BEGIN" })
             }
         }
     }
 }
 
-async fn migrate(pool: &AnyPool) -> Result<()> {
-    let migrations = (1..).zip(MIGRATIONS).map(|(version, (name, sql))| {
-        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+async fn migrate(pool: &AnyPool, pick: fn([&'static str; 2]) -> &'static str) -> Result<()> {
+    let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
+        Migration::new(version, name.into(), MigrationType::Simple, pick(sql).into_sql_str(), false)
     });
     Ok(Migrator::with_migrations(migrations.collect()).run(pool).await?)
 }

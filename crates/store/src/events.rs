@@ -54,6 +54,14 @@ impl Db {
         Ok(true)
     }
 
+    /// Gives a new chat the start of another's log. The runs stay the original's.
+    pub async fn copy_events(&mut self, from: ChatId, to: ChatId, up_to: Seq) -> Result<()> {
+        let insert = "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
+                      SELECT org_id, $2, seq, run_id, at, body FROM events WHERE chat_id = $1 AND seq <= $3";
+        sql!(insert, from.to_string(), to.to_string(), up_to).execute(self.link()).await?;
+        Ok(())
+    }
+
     /// 0 for an empty log.
     pub async fn last_seq(&mut self, chat: ChatId) -> Result<Seq> {
         let select =

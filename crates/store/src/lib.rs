@@ -13,6 +13,7 @@ mod projects;
 mod providers;
 mod row;
 mod runs;
+mod search;
 mod trash;
 mod users;
 mod workspaces;
@@ -26,6 +27,7 @@ pub use crate::{
     error::{Error, Result},
     projects::ProjectFilter,
     providers::StoredProvider,
+    search::{Search, TITLE},
     users::TokenKind,
 };
 

@@ -42,6 +42,8 @@ fn project(row: &AnyRow) -> Result<ProjectRecord> {
         agent: row.maybe_id("agent_id")?,
         tools: row.json("tools")?,
         archived: row.flag("archived")?,
+        color: row.text("color")?,
+        accent: row.word("accent")?,
     })
 }
 
@@ -59,10 +61,10 @@ impl Db {
     ) -> Result<()> {
         sql!(
             "INSERT INTO projects (id, org_id, workspace_id, slug, folder, created_at,
-                 name, name_slug, description, network, agent_id, tools, archived)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+                 name, name_slug, description, network, agent_id, tools, archived, color, accent)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
              ON CONFLICT (id) DO UPDATE SET name = $7, name_slug = $8, description = $9, network = $10,
-                 agent_id = $11, tools = $12, archived = $13
+                 agent_id = $11, tools = $12, archived = $13, color = $14, accent = $15
              WHERE projects.workspace_id = $3",
             project.id.to_string(),
             caller.org.to_string(),
@@ -77,6 +79,8 @@ impl Db {
             project.agent.map(|id| id.to_string()),
             json(&project.tools)?,
             i64::from(project.archived),
+            &project.color,
+            word(project.accent)?,
         )
         .execute(self.link())
         .await?;

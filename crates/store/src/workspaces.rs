@@ -1,8 +1,8 @@
-use workstead_core::{record::Caller, tools::Switches};
+use workstead_core::{record::Caller, status::Statuses, tools::Switches};
 
 use crate::{
     Db, Result, Store,
-    row::{Columns, json, sql},
+    row::{Columns, from_json, json, sql},
 };
 
 impl Store {
@@ -20,6 +20,26 @@ impl Db {
     pub async fn workspace_tools(&mut self, caller: &Caller) -> Result<Switches> {
         let select = sql!("SELECT tools FROM workspaces WHERE id = $1", caller.workspace.to_string());
         select.fetch_one(self.link()).await?.json("tools")
+    }
+
+    pub async fn statuses(&mut self, caller: &Caller) -> Result<Statuses> {
+        let select = sql!("SELECT statuses FROM workspaces WHERE id = $1", caller.workspace.to_string());
+        select
+            .fetch_one(self.link())
+            .await?
+            .maybe_text("statuses")?
+            .as_deref()
+            .map_or_else(|| Ok(Statuses::default()), from_json)
+    }
+
+    pub async fn set_statuses(&mut self, caller: &Caller, statuses: &Statuses) -> Result<()> {
+        let update = sql!(
+            "UPDATE workspaces SET statuses = $2 WHERE id = $1",
+            caller.workspace.to_string(),
+            json(statuses)?
+        );
+        update.execute(self.link()).await?;
+        Ok(())
     }
 
     pub async fn set_workspace_tools(&mut self, caller: &Caller, tools: &Switches) -> Result<()> {

@@ -31,6 +31,7 @@ struct WrongUsage(String);
 fn main() -> ExitCode {
     workstead_sandbox::serve_if_helper();
     workstead_documents::serve_if_helper();
+    limit_arenas();
     let Arguments { command, json } = Arguments::try_parse().unwrap_or_else(|error| {
         if error.use_stderr() && env::args_os().any(|argument| argument == "--json") {
             let _ = Terminal { json: true }.result(&wrong_usage(&error), |_| String::new());
@@ -49,6 +50,18 @@ fn main() -> ExitCode {
         });
         ExitCode::from(if is_usage { 2 } else { 1 })
     })
+}
+
+/// glibc gives up to eight threads per core a heap each, and each keeps what it once needed.
+fn limit_arenas() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let Ok(Ok(cores)) = std::thread::available_parallelism().map(|cores| cores.get().try_into()) {
+        #[allow(unsafe_code)]
+        // SAFETY: it takes two integers, and no other thread exists yet.
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, cores);
+        }
+    }
 }
 
 fn wrong_usage(error: &impl Display) -> Problem {

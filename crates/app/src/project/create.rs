@@ -30,6 +30,8 @@ pub struct NewProject {
     /// An existing folder to link, instead of making one.
     pub working_directory: Option<String>,
     pub network: Option<Network>,
+    /// In hex, such as `#3b82f6`.
+    pub color: Option<String>,
     /// The id or slug of an agent to link. Without one the project is a blank slate.
     pub agent: Option<String>,
     #[serde(default)]
@@ -47,9 +49,12 @@ impl App {
             None => name.slug.as_str().into(),
         };
         let mut project = ProjectRecord::new(new_id(), name, folder);
-        let (description, network) = (new.description, new.network);
+        let (description, network, color) = (new.description, new.network, new.color);
         let tools = Some(Switches { off: new.tools_off, on: new.tools_on });
-        apply(&mut project, ProjectChange { description, network, tools, ..ProjectChange::default() })?;
+        apply(
+            &mut project,
+            ProjectChange { description, network, tools, color, ..ProjectChange::default() },
+        )?;
 
         let mut db = self.store.begin_in(caller).await?;
         if let Some(key) = &new.agent {

@@ -13,7 +13,7 @@ use utoipa::{IntoParams, ToSchema};
 use workstead_core::{
     id::{AgentId, ProjectId},
     name::{self, MAX_DESCRIPTION_CHARS, Name},
-    record::{Activity, Caller, Cursor, Network, ProjectRecord},
+    record::{Accent, Activity, Caller, Cursor, Network, ProjectRecord},
     tools::Switches,
 };
 use workstead_store::{Db, ProjectFilter};
@@ -45,6 +45,9 @@ pub struct Project {
     pub tools: Switches,
     /// It is left out of lists, and otherwise works as before.
     pub archived: bool,
+    /// `#rrggbb`, or empty.
+    pub color: String,
+    pub accent: Accent,
     pub chat_count: u64,
     #[schema(value_type = String, format = DateTime)]
     pub last_activity_at: Timestamp,
@@ -59,6 +62,9 @@ pub struct ProjectChange {
     pub network: Option<Network>,
     pub tools: Option<Switches>,
     pub archived: Option<bool>,
+    /// In hex. Empty clears it.
+    pub color: Option<String>,
+    pub accent: Option<Accent>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -190,6 +196,8 @@ impl App {
             agent_id: project.agent,
             tools: project.tools,
             archived: project.archived,
+            color: project.color,
+            accent: project.accent,
             chat_count: activity.chats,
             last_activity_at: activity.last_at,
         }
@@ -218,6 +226,10 @@ fn apply(project: &mut ProjectRecord, change: ProjectChange) -> Result<()> {
     if let Some(tools) = change.tools {
         project.tools = tools.checked()?;
     }
+    if let Some(color) = change.color {
+        project.color = name::color(&color)?;
+    }
+    project.accent = change.accent.unwrap_or(project.accent);
     project.network = change.network.unwrap_or(project.network);
     project.archived = change.archived.unwrap_or(project.archived);
     Ok(())

@@ -7,6 +7,7 @@ mod log;
 mod names;
 mod prompt;
 mod retry;
+mod search;
 mod tools;
 
 use proptest::test_runner::{Config, RngSeed};

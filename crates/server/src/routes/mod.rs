@@ -4,6 +4,7 @@ mod access;
 mod agents;
 mod chats;
 mod files;
+mod organize;
 mod projects;
 mod runs;
 mod settings;
@@ -24,6 +25,7 @@ pub(crate) fn all() -> Routes {
         files::routes(),
         tools::routes(),
         chats::routes(),
+        organize::routes(),
         runs::routes(),
     ]
     .into_iter()

@@ -67,7 +67,7 @@ async fn a_chat_has_one_active_run(f: Fixture) {
     let mut db = f.db().await;
     assert!(matches!(db.insert_run(&second).await, Err(Error::Duplicate)));
     let chat = db.chat(&f.caller, first.chat).await.unwrap().unwrap();
-    assert_eq!((chat.active_run_id, chat.empty), (Some(first.id), false));
+    assert_eq!(chat.active_run_id, Some(first.id));
 
     db.end_run(first.id, &Outcome::of(&[], RunStatus::Done, None)).await.unwrap();
     db.insert_run(&second).await.unwrap();

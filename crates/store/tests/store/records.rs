@@ -151,18 +151,33 @@ async fn chats_are_paged_without_gap_or_repeat(f: Fixture) {
     }
     let (mut db, mut listed, mut after) = (f.db().await, Vec::new(), Cursor::START);
     loop {
-        let page = db.chats(&f.caller, ChatFilter::All, after, 2).await.unwrap();
+        let page = db.chats(&f.caller, ChatFilter::default(), after, 2).await.unwrap();
         let Some(last) = page.last() else { break };
         after = Cursor::new(last.updated_at, last.id.0);
         listed.extend(page);
     }
     assert_eq!(listed, made);
     assert_eq!(
-        db.chats(&f.caller, ChatFilter::In(Owner::Project(project)), Cursor::START, 99).await.unwrap().len(),
+        db.chats(
+            &f.caller,
+            ChatFilter { owner: Some(Owner::Project(project)), ..ChatFilter::default() },
+            Cursor::START,
+            99
+        )
+        .await
+        .unwrap()
+        .len(),
         5
     );
     assert_eq!(
-        db.chats(&f.stranger, ChatFilter::In(Owner::Project(project)), Cursor::START, 99).await.unwrap(),
+        db.chats(
+            &f.stranger,
+            ChatFilter { owner: Some(Owner::Project(project)), ..ChatFilter::default() },
+            Cursor::START,
+            99
+        )
+        .await
+        .unwrap(),
         []
     );
 }

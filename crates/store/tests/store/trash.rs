@@ -40,10 +40,16 @@ async fn chats_follow_their_project_out_and_back(f: Fixture) {
     db.put_in_trash(&f.caller, trashed.id.0, "Chat", &Remains::Chat, at(1)).await.unwrap();
     for (deleted_at, kept) in [(None, 1), (Some(at(2)), 0)] {
         assert!(db.unbind_chats(owner, deleted_at).await.unwrap());
-        assert_eq!(db.chats(&f.caller, ChatFilter::Unbound, Cursor::START, 9).await.unwrap().len(), kept);
+        assert_eq!(
+            db.chats(&f.caller, ChatFilter { only_unbound: true, ..ChatFilter::default() }, Cursor::START, 9)
+                .await
+                .unwrap()
+                .len(),
+            kept
+        );
         db.rebind_chats(&f.caller, owner).await.unwrap();
         assert_eq!(
-            db.chats(&f.caller, ChatFilter::All, Cursor::START, 9).await.unwrap(),
+            db.chats(&f.caller, ChatFilter::default(), Cursor::START, 9).await.unwrap(),
             std::slice::from_ref(&live)
         );
     }

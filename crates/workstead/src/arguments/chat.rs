@@ -28,9 +28,32 @@ pub struct Task {
 #[derive(Subcommand)]
 pub enum ChatCommand {
     /// List chats, most recently active first: all, or those of one project or home
-    List(Where),
+    List {
+        #[command(flatten)]
+        place: Where,
+        /// Only those in this column of the board
+        #[arg(long)]
+        status: Option<String>,
+        /// The archived ones instead
+        #[arg(long)]
+        archived: bool,
+    },
     /// Give a chat another title
     Rename { id: ChatId, title: String },
+    /// Put a chat in a column of the board, such as needs-review
+    Status { id: ChatId, status: String },
+    /// Keep a chat at the top of the sidebar
+    Pin { id: ChatId },
+    /// Take a chat's pin away
+    Unpin { id: ChatId },
+    /// Leave a chat out of lists until its next message
+    Archive { id: ChatId },
+    /// Bring a chat back into lists
+    Unarchive { id: ChatId },
+    /// Start a chat with a copy of this one's history
+    Fork { id: ChatId },
+    /// Print a chat as Markdown, or with --json its whole log
+    Export { id: ChatId },
     /// Move a chat to a project or a home
     Move {
         id: ChatId,

@@ -60,6 +60,14 @@ pub enum ClientCommand {
     /// Manage chats, and see what the model is sent
     #[command(subcommand)]
     Chat(ChatCommand),
+    /// Find chats by what was said in them
+    Search {
+        #[arg(required = true)]
+        words: Vec<String>,
+        /// Only in this project
+        #[arg(long, short)]
+        project: Option<String>,
+    },
     /// Manage the modes that a chat can start in
     #[command(subcommand)]
     Mode(ModeCommand),

@@ -16,7 +16,7 @@ pub enum ProjectCommand {
     },
     /// Show a project's settings
     Show(Which),
-    /// Rename a project or change its description
+    /// Change a project's name, description or colour
     Edit {
         #[command(flatten)]
         which: Which,
@@ -26,6 +26,9 @@ pub enum ProjectCommand {
         /// What it is about
         #[arg(long)]
         description: Option<String>,
+        /// In hex, such as 3b82f6. Empty clears it
+        #[arg(long)]
+        color: Option<String>,
     },
     /// Give a project's chats an agent's home files
     LinkAgent {

@@ -1,16 +1,34 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use workstead_app::{chat::ChatChange, run::Run};
+use serde_json::Value;
+use workstead_app::{chat::ChatChange, copy::NewFork, run::Run};
 use workstead_core::{id::ChatId, record::Chat};
 
 use super::{context, place::Place, run::see_through, trash};
-use crate::{arguments::ChatCommand, client::Client, terminal::Terminal};
+use crate::{
+    arguments::ChatCommand,
+    client::{Client, encoded},
+    layout::marks,
+    terminal::{self, Terminal},
+};
 
 pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> Result<ExitCode> {
+    let change = async |id: ChatId, change: ChatChange| {
+        terminal.result(&client.patch(&format!("/chats/{id}"), &change).await?, row)
+    };
+    let pinned = |pinned| ChatChange { pinned: Some(pinned), ..ChatChange::default() };
+    let archived = |archived| ChatChange { archived: Some(archived), ..ChatChange::default() };
     match command {
-        ChatCommand::List(place) => {
-            let filter = Place::named(client, &place).await?.map(|place| place.filter()).unwrap_or_default();
+        ChatCommand::List { place, status, archived } => {
+            let place = Place::named(client, &place).await?.map(|place| place.filter());
+            let status = status.map(|status| format!("status={}", encoded(&status)));
+            let filter = [format!("archived={archived}")]
+                .into_iter()
+                .chain(place)
+                .chain(status)
+                .collect::<Vec<_>>()
+                .join("&");
             terminal.result(&client.list::<Chat>("/chats", &filter).await?, |chats| {
                 match chats.items.as_slice() {
                     [] => "No chats yet. `workstead run \"your task\"` starts one.".into(),
@@ -19,8 +37,24 @@ pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> R
             })?;
         }
         ChatCommand::Rename { id, title } => {
-            let change = ChatChange { title: Some(title), ..ChatChange::default() };
-            terminal.result(&client.patch(&format!("/chats/{id}"), &change).await?, row)?;
+            change(id, ChatChange { title: Some(title), ..ChatChange::default() }).await?
+        }
+        ChatCommand::Status { id, status } => {
+            change(id, ChatChange { status: Some(status), ..ChatChange::default() }).await?
+        }
+        ChatCommand::Pin { id } => change(id, pinned(true)).await?,
+        ChatCommand::Unpin { id } => change(id, pinned(false)).await?,
+        ChatCommand::Archive { id } => change(id, archived(true)).await?,
+        ChatCommand::Unarchive { id } => change(id, archived(false)).await?,
+        ChatCommand::Fork { id } => {
+            terminal.result(&client.post(&format!("/chats/{id}/fork"), &NewFork::default()).await?, row)?
+        }
+        ChatCommand::Export { id } if terminal.json => terminal
+            .result(&client.get::<Value>(&format!("/chats/{id}/export?format=json")).await?, |_| {
+                String::new()
+            })?,
+        ChatCommand::Export { id } => {
+            terminal::answer(str::from_utf8(&client.get_bytes(&format!("/chats/{id}/export")).await?)?)
         }
         ChatCommand::Move { id, to } => {
             let place = Place::choose(client, &to, terminal).await?;
@@ -59,6 +93,11 @@ pub async fn reload(client: &Client, id: ChatId, terminal: Terminal) -> Result<(
 }
 
 fn row(chat: &Chat) -> String {
-    let mark = if chat.active_run_id.is_some() { " (running)" } else { "" };
-    format!("{}  {}  {}{mark}", chat.id, chat.updated_at.strftime("%F"), chat.title)
+    let marks = marks(&[
+        (true, &chat.status),
+        (chat.active_run_id.is_some(), "running"),
+        (chat.pinned, "pinned"),
+        (chat.archived, "archived"),
+    ]);
+    format!("{}  {}  {} ({marks})", chat.id, chat.updated_at.strftime("%F"), chat.title)
 }

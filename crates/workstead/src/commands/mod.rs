@@ -11,6 +11,7 @@ mod place;
 mod project;
 mod removal;
 mod run;
+mod search;
 mod serve;
 mod tools;
 mod transcript;
@@ -55,6 +56,9 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,
         ClientCommand::Agent(command) => agent::run(client, command, terminal).await?,
+        ClientCommand::Search { words, project } => {
+            search::run(client, &words, project.as_deref(), terminal).await?
+        }
         ClientCommand::Mode(command) => mode::run(client, command, terminal).await?,
         ClientCommand::Tools(command) => tools::run(client, command, terminal).await?,
         ClientCommand::Trash(command) => trash::run(client, command, terminal).await?,

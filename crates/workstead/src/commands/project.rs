@@ -27,8 +27,8 @@ pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -
         ProjectCommand::Show(which) => {
             show(client, &place::project(client, which.key()).await?, terminal).await
         }
-        ProjectCommand::Edit { which, name, description } => {
-            change(which.key(), ProjectChange { name, description, ..ProjectChange::default() }).await
+        ProjectCommand::Edit { which, name, description, color } => {
+            change(which.key(), ProjectChange { name, description, color, ..ProjectChange::default() }).await
         }
         ProjectCommand::Archive(which) => change(which.key(), archived(true)).await,
         ProjectCommand::Unarchive(which) => change(which.key(), archived(false)).await,
@@ -71,6 +71,7 @@ async fn create(client: &Client, creation: Creation, terminal: Terminal) -> Resu
         instructions,
         working_directory: dir.map(|dir| dir.display().to_string()),
         network: None,
+        color: None,
         agent,
         tools_off: tools.off.into_iter().collect(),
         tools_on: tools.on.into_iter().collect(),
@@ -117,6 +118,7 @@ async fn show(client: &Client, project: &Project, terminal: Terminal) -> Result<
             ("Description", &project.description),
             (if project.linked { "Linked to" } else { "Folder" }, &folder(project)),
             ("Agent", agent_name(project, &agents).unwrap_or("none, so it is a blank slate")),
+            ("Colour", &project.color),
             ("Network", &word(project.network)),
             ("Tools", &tools::exceptions(&project.tools)),
             ("Chats", &project.chat_count.to_string()),

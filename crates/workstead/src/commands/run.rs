@@ -84,7 +84,7 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
                 None => Place::choose(client, &place, terminal).await?,
             };
             let (project_id, agent) = place.keys();
-            let new = NewChat { project_id, agent, mode, model, title: None };
+            let new = NewChat { project_id, agent, mode, model, ..NewChat::default() };
             let made: Chat = client.post("/chats", &new).await?;
             if slash.is_some() {
                 terminal

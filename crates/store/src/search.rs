@@ -1,0 +1,86 @@
+//! The full-text index. Its one query is all that is written twice.
+
+use workstead_core::{
+    id::{ChatId, OrgId, ProjectId, Seq},
+    record::Caller,
+};
+
+use crate::{
+    Db, Result,
+    row::{Columns, sql},
+};
+
+/// The place of a chat's title among its passages.
+pub const TITLE: Seq = 0;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Search<'a> {
+    /// As `search::query` makes them: a passage must have all.
+    pub terms: &'a [String],
+    /// The last term may be the start of a longer one.
+    pub is_prefix: bool,
+    pub project: Option<ProjectId>,
+    pub except: Option<ChatId>,
+}
+
+macro_rules! hits {
+    ($from:literal, $matches:literal, $newest:literal) => {
+        concat!(
+            "SELECT p.chat_id, p.seq FROM ",
+            $from,
+            " CROSS JOIN chats c WHERE ",
+            $matches,
+            " AND c.id = p.chat_id AND c.workspace_id = $2 AND c.deleted_at IS NULL
+              AND (c.project_id = $3 OR $3 IS NULL) AND (c.id <> $4 OR $4 IS NULL)
+              ORDER BY ",
+            $newest,
+            " DESC LIMIT $5"
+        )
+    };
+}
+
+impl Db {
+    /// A place that is indexed already stays as it is.
+    pub async fn index(&mut self, org: OrgId, chat: ChatId, seq: Seq, terms: &str) -> Result<()> {
+        let insert = "INSERT INTO passages (org_id, chat_id, seq, terms) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
+        sql!(insert, org.to_string(), chat.to_string(), seq, terms).execute(self.link()).await?;
+        Ok(())
+    }
+
+    pub async fn unindex(&mut self, chat: ChatId, from: Seq, to: Seq) -> Result<()> {
+        let delete = "DELETE FROM passages WHERE chat_id = $1 AND seq BETWEEN $2 AND $3";
+        sql!(delete, chat.to_string(), from, to).execute(self.link()).await?;
+        Ok(())
+    }
+
+    /// The newest passages that match.
+    pub async fn search(
+        &mut self,
+        caller: &Caller,
+        search: Search<'_>,
+        limit: u32,
+    ) -> Result<Vec<(ChatId, Seq)>> {
+        let (select, quote, and, prefix) = if self.link().backend_name() == "SQLite" {
+            (
+                hits!(
+                    "passages_index i CROSS JOIN passages p",
+                    "passages_index MATCH $1 AND p.id = i.rowid",
+                    "i.rowid"
+                ),
+                '"',
+                " ",
+                "*",
+            )
+        } else {
+            (hits!("passages p", "p.lexemes @@ CAST($1 AS TEXT)::TSQUERY", "p.id"), '\'', " & ", ":*")
+        };
+        let quoted: Vec<_> = search.terms.iter().map(|term| format!("{quote}{term}{quote}")).collect();
+        let query = quoted.join(and) + if search.is_prefix { prefix } else { "" };
+        let (project, except) =
+            (search.project.map(|id| id.to_string()), search.except.map(|id| id.to_string()));
+        let rows = sql!(select, query, caller.workspace.to_string(), project, except, i64::from(limit))
+            .fetch_all(self.link())
+            .await?;
+        rows.iter().map(|row| Ok((row.id("chat_id")?, row.integer("seq")?))).collect()
+    }
+}
