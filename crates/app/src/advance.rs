@@ -12,10 +12,11 @@ use workstead_core::{
     record::Caller,
     run::{Failure, RunRecord},
 };
+use workstead_files::checkpoint::Journal;
 use workstead_models::Delta;
 
 use crate::{
-    App, Error, Result,
+    App, Error, Result, blocking,
     live::{Channel, POLL},
     run::{Ending, numbered},
 };
@@ -35,7 +36,7 @@ impl App {
             return Ok(());
         };
         let caller = self.store.read().await?.member(run.user).await?;
-        let held = Held { app: self, caller, run, channel };
+        let held = Held { app: self, caller, journal: self.journal(&run), run, channel };
 
         let superseded = async {
             loop {
@@ -64,6 +65,7 @@ struct Held<'a> {
     app: &'a App,
     caller: Caller,
     run: RunRecord,
+    journal: Journal,
     channel: Arc<Channel>,
 }
 
@@ -73,6 +75,11 @@ impl Held<'_> {
         if run.epoch > MAX_EPOCHS {
             let detail = "This run was interrupted too many times. Look at the server's log, then retry.";
             return Err(Failure::new("interrupted", detail).into());
+        }
+        if self.journal.exists() {
+            // At once, so that little of what others do after a crash is put down to a command that it cut off.
+            let (trees, journal) = (app.trees(caller, run, &self.journal).await?, self.journal.clone());
+            blocking(move || Ok(journal.settle(&trees)?)).await?;
         }
         let (model, conversation) =
             (app.model(caller, &run.model, run.chat).await?, app.conversation(run.chat).await?);
@@ -101,8 +108,14 @@ impl Held<'_> {
 }
 
 impl Host for Held<'_> {
-    async fn append(&self, after: Seq, bodies: Vec<Body>) -> Result<Vec<Event>, Halt> {
-        let Self { app, run, channel, .. } = self;
+    async fn append(&self, after: Seq, mut bodies: Vec<Body>) -> Result<Vec<Event>, Halt> {
+        let Self { app, run, channel, journal, .. } = self;
+        // A call that changes files runs alone, so all since the last result is its doing.
+        for body in &mut bodies {
+            if let Body::Result(result) = body {
+                result.changed = Some(journal.take_count()).filter(|count| *count > 0);
+            }
+        }
         let (mut news, mut ours) = (Vec::new(), numbered(run, after, bodies));
         while !app.store.append(run, &ours).await.map_err(Error::from)? {
             news = self.news(after).await?;
@@ -126,7 +139,7 @@ impl Host for Held<'_> {
     async fn brief(&self, conversation: &Conversation) -> Result<Briefing, Halt> {
         let Self { app, caller, run, .. } = self;
         let setup = app.setup(caller, app.chat(caller, run.chat).await?).await?;
-        Ok(app.prepare(caller, &setup, conversation).await?.briefing)
+        Ok(app.prepare(caller, &setup, conversation, Some(&self.journal)).await?.briefing)
     }
 
     async fn put_blob(&self, bytes: Bytes) -> Result<String, Halt> {

@@ -16,6 +16,7 @@ use workstead_core::{
     record::Caller,
     tools::{CODEMODE, ToolState},
 };
+use workstead_files::checkpoint::Journal;
 use workstead_sandbox::Spec;
 use workstead_store::ChatChange;
 
@@ -105,7 +106,8 @@ impl App {
     pub async fn context(&self, caller: &Caller, id: ChatId) -> Result<ChatContext> {
         let setup = self.setup(caller, self.chat(caller, id).await?).await?;
         let mut conversation = self.conversation(id).await?;
-        let Prepared { briefing, context, states } = self.prepare(caller, &setup, &conversation).await?;
+        let Prepared { briefing, context, states } =
+            self.prepare(caller, &setup, &conversation, None).await?;
         let reload_due = context.is_reload_due(&conversation);
 
         let mut coming = Vec::new();
@@ -161,12 +163,14 @@ impl App {
         Ok(Conversation::replay(&self.log_tail(id, Conversation::is_whole_in).await?))
     }
 
-    /// Works out what a conversation must be told, and its tools, as things stand now.
+    /// Works out what a conversation must be told, and its tools, as things stand now. The tools enter what they
+    /// change in `journal`.
     pub(crate) async fn prepare(
         &self,
         caller: &Caller,
         setup: &Setup,
         conversation: &Conversation,
+        journal: Option<&Journal>,
     ) -> Result<Prepared> {
         let (place, states) = (self.place(caller, setup)?, self.tools_of(caller, setup).await?);
         let is_on = |name: &str| states.iter().any(|tool| tool.on && tool.name == name);
@@ -194,17 +198,18 @@ impl App {
             [Topic::Notes, Topic::Memory].into_iter().filter_map(|topic| context.piece(topic)).collect();
         // Calls that are still open were made before the model could see any of this.
         let shown = if conversation.has_open_calls() { &[][..] } else { &shown };
-        let mut tools = place.file_tools(context.knows_its_agent(conversation), shown)?;
+        let mut tools = place.file_tools(context.knows_its_agent(conversation), shown, journal)?;
         if matches!(shell, Some(Ok(()))) {
             let gate =
                 Arc::new(NetworkSetting { store: self.store.clone(), caller: *caller, owner: place.owner });
+            let folder = place.working(journal)?;
             let spec = Spec {
                 home: place.record.commands_home(),
                 assets: place.record.assets(),
                 folder: place.folder,
                 gate,
             };
-            tools.add(Bash { boundaries: Arc::clone(&self.boundaries), spec });
+            tools.add(Bash { boundaries: Arc::clone(&self.boundaries), spec, folder });
         }
         if let Some(project) = setup.chat.project_id {
             tools.add(SearchChats { app: self.clone(), caller: *caller, project, chat: setup.chat.id });

@@ -5,6 +5,7 @@ mod advance;
 pub mod agent;
 pub mod attachment;
 mod board;
+pub mod changes;
 pub mod chat;
 mod config;
 pub mod context;
@@ -29,6 +30,7 @@ mod setup;
 pub mod tools;
 mod trash;
 mod tree;
+pub mod undo;
 mod vault;
 
 use std::{fs::DirBuilder, ops::Deref, os::unix::fs::DirBuilderExt, sync::Arc};
@@ -36,6 +38,7 @@ use std::{fs::DirBuilder, ops::Deref, os::unix::fs::DirBuilderExt, sync::Arc};
 use jiff::Timestamp;
 use uuid::Uuid;
 use workstead_core::record::Caller;
+use workstead_files::checkpoint::Checkpoints;
 use workstead_sandbox::Boundaries;
 use workstead_store::{Blobs, Location, Store};
 
@@ -57,6 +60,7 @@ pub struct Parts {
     owner: Caller,
     store: Store,
     blobs: Blobs,
+    checkpoints: Checkpoints,
     vault: Vault,
     models: workstead_models::Client,
     boundaries: Arc<Boundaries>,
@@ -76,7 +80,7 @@ impl App {
     /// Opens the install, and sets it up if it is new.
     pub async fn open(config: Config, dispatch: Arc<dyn Dispatch>) -> Result<Self> {
         // The data folder itself may be one that others can read.
-        for private in ["blobs", "workspaces"] {
+        for private in ["blobs", "checkpoints", "workspaces"] {
             DirBuilder::new().recursive(true).mode(0o700).create(config.data.join(private))?;
         }
         let file = config.data.join("workstead.db");
@@ -86,6 +90,7 @@ impl App {
             owner: access::install_owner(&store).await?,
             store,
             blobs: Blobs::new(config.data.join("blobs")),
+            checkpoints: Checkpoints(config.data.join("checkpoints")),
             vault: Vault::new(config.data.join("secret.key")),
             models: workstead_models::Client::new(),
             boundaries: Arc::new(Boundaries::new(config.sandbox())),

@@ -78,9 +78,14 @@ impl App {
         let (Some((to, message)), Some(last)) = (last_message(&tail), tail.last()) else {
             return Err(Error::conflict("nothing-to-retry", "This chat has no message yet."));
         };
-        let opening = match &last.body {
-            Body::Ended(outcome) if outcome.status == RunStatus::Done => resend(&tail, to, message.clone()),
-            Body::Ended(_) => Opening::Redo { after: last.seq, bodies: Vec::new() },
+        // An undo's events follow the end of a run.
+        let is_a_runs =
+            |body: &&Body| !matches!(body, Body::Undone { .. } | Body::Note(_) | Body::Rewound { .. });
+        let opening = match standing(&tail).map(|event| &event.body).find(is_a_runs) {
+            Some(Body::Ended(outcome)) if outcome.status == RunStatus::Done => {
+                resend(&tail, to, message.clone())
+            }
+            Some(Body::Ended(_)) => Opening::Redo { after: last.seq, bodies: Vec::new() },
             _ => return Err(busy()),
         };
         self.start(caller, &setup, opening).await

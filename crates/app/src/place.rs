@@ -8,11 +8,16 @@ use workstead_core::{
     piece::{ContextFile, HOME_FILES, INSTRUCTIONS, NOTES, Piece, Topic},
     record::{Caller, Owner},
 };
-use workstead_files::{Access, Files, Folder, Roots};
+use workstead_files::{
+    Access, Files, Folder, Roots,
+    checkpoint::{Journal, Tree},
+};
 use workstead_sandbox::git_controlled;
 
 use crate::{App, Error, Result, config::Record, setup::Setup, tree};
 
+const PROJECT: &str = "project:";
+const HOME: &str = "home:";
 /// What a project's chats may write in the home of the agent that it is linked to.
 const WRITABLE_AT_HOME: &[&str] = &["MEMORY.md", "memory"];
 /// Absolute paths that mean a folder of the home, or under `project:/`, and never one of a repository.
@@ -25,7 +30,7 @@ pub(crate) struct Place {
     pub folder: PathBuf,
     pub record: Record,
     /// The home of a project's agent.
-    linked_home: Option<PathBuf>,
+    linked_home: Option<(Owner, PathBuf)>,
 }
 
 impl App {
@@ -34,11 +39,9 @@ impl App {
         let home =
             setup.agent.as_ref().map(|agent| (Owner::Agent(agent.id), self.config.home(caller, agent)));
         let (owner, folder, linked_home) = match (&setup.project, home) {
-            (Some(project), home) => (
-                Owner::Project(project.id),
-                self.config.present_folder(caller, project)?,
-                home.map(|(_, home)| home),
-            ),
+            (Some(project), home) => {
+                (Owner::Project(project.id), self.config.present_folder(caller, project)?, home)
+            }
             (None, Some((owner, home))) => {
                 fs::create_dir_all(&home)?;
                 (owner, home.canonicalize()?, None)
@@ -67,7 +70,7 @@ impl Place {
         let mut pieces = vec![context::manifest(&listed, total)];
         pieces.extend(read(&working, "", [INSTRUCTIONS])?);
         pieces.extend(read(&Folder::open(&self.record.kept())?, "project:/", [NOTES])?);
-        if let Some(home) = &self.linked_home {
+        if let Some((_, home)) = &self.linked_home {
             pieces.extend(read(
                 &tree::made(home)?,
                 "home:/",
@@ -77,29 +80,49 @@ impl Place {
         Ok(pieces)
     }
 
+    /// Every folder in which a run here can change something.
+    pub fn trees(&self, journal: &Journal) -> Result<Vec<Folder>> {
+        let journal = Some(journal);
+        Ok([Some(self.working(journal)?), self.kept(journal)?, self.home(journal)?]
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    pub fn working(&self, journal: Option<&Journal>) -> Result<Folder> {
+        Ok(recording(Folder::open(&self.folder)?.guarding(git_controlled), journal, "", self.owner))
+    }
+
+    fn kept(&self, journal: Option<&Journal>) -> Result<Option<Folder>> {
+        let kept = self.owner.project().map(|_| tree::made(&self.record.kept())).transpose()?;
+        Ok(kept.map(|kept| recording(kept.keeping(&["assets"]), journal, PROJECT, self.owner)))
+    }
+
+    fn home(&self, journal: Option<&Journal>) -> Result<Option<Folder>> {
+        let Some((agent, home)) = &self.linked_home else { return Ok(None) };
+        Ok(Some(recording(tree::made(home)?.guarding(git_controlled), journal, HOME, *agent)))
+    }
+
     /// `shown` are the notes and memory index that the model has before it.
-    pub fn file_tools(&self, reaches_home: bool, shown: &[&Piece]) -> Result<Toolbox> {
-        let (working, assets) = (Folder::open(&self.folder)?.guarding(git_controlled), self.record.assets());
-        let mut roots = Roots::new(Arc::new(working), &self.folder).with_read_only(
+    pub fn file_tools(
+        &self,
+        reaches_home: bool,
+        shown: &[&Piece],
+        journal: Option<&Journal>,
+    ) -> Result<Toolbox> {
+        let assets = self.record.assets();
+        let mut roots = Roots::new(Arc::new(self.working(journal)?), &self.folder).with_read_only(
             "$ASSETS",
             Arc::new(tree::made(&assets)?),
             &assets,
         );
         let mut filing = "";
-        if self.owner.project().is_some() {
-            roots = roots.with(
-                "project:",
-                Arc::new(Folder::open(&self.record.kept())?.keeping(&["assets"])),
-                Access::Write,
-            );
+        if let Some(kept) = self.kept(journal)? {
+            roots = roots.with(PROJECT, Arc::new(kept), Access::Write);
             filing = "project:/";
         }
-        if let Some(home) = self.linked_home.as_ref().filter(|_| reaches_home) {
-            roots = roots.with(
-                "home:",
-                Arc::new(tree::made(home)?.guarding(git_controlled)),
-                Access::WriteOnly(WRITABLE_AT_HOME),
-            );
+        if let Some(home) = self.home(journal)?.filter(|_| reaches_home) {
+            roots = roots.with(HOME, Arc::new(home), Access::WriteOnly(WRITABLE_AT_HOME));
         }
         for folder in FILING_FOLDERS {
             roots = roots.with_alias(&format!("/{folder}"), &format!("{filing}{folder}"));
@@ -108,6 +131,15 @@ impl Place {
         let mut tools = Toolbox::default();
         tools.add_file_tools(&roots, &shown);
         Ok(tools)
+    }
+}
+
+fn recording(folder: Folder, journal: Option<&Journal>, prefix: &str, owner: Owner) -> Folder {
+    match journal {
+        Some(journal) => {
+            folder.recording(journal, Tree { prefix: prefix.into(), owner: owner.id().to_string() })
+        }
+        None => folder,
     }
 }
 

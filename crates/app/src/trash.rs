@@ -40,7 +40,7 @@ impl App {
         Ok(item)
     }
 
-    /// Removes for good what has been in the trash long enough, and tokens that have expired.
+    /// Removes for good what has been in the trash long enough, old checkpoints, and expired tokens.
     pub async fn tidy(&self) -> Result<()> {
         self.store.write().await?.delete_expired_tokens(now()).await?;
         let old = self.store.read().await?.old_trash(now() - KEPT_FOR).await?;
@@ -50,7 +50,7 @@ impl App {
                 tracing::warn!(%id, %error, "not all files of an item in the trash could be removed");
             }
         }
-        Ok(())
+        self.prune_checkpoints().await
     }
 
     /// Every path that it removes is named by the item's id, so a linked folder cannot be among them.
@@ -65,10 +65,12 @@ impl App {
             self.blobs.remove_all(caller.org, *chat).await?;
         }
         let (own, records) = (self.config.all_that_belongs_to(caller, id), self.config.records(caller));
+        let checkpoints = self.checkpoints.clone();
         blocking(move || {
+            let owners: Vec<_> = chats.iter().map(ToString::to_string).chain([id.to_string()]).collect();
             let copies = chats.into_iter().flat_map(|chat| attachment::copies(&records, chat));
             let removals: Vec<_> = own.into_iter().chain(copies).map(|path| remove(&path)).collect();
-            Ok(removals.into_iter().collect::<io::Result<()>>()?)
+            Ok(removals.into_iter().chain([checkpoints.purge(&owners)]).collect::<io::Result<()>>()?)
         })
         .await
     }

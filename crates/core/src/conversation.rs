@@ -83,7 +83,7 @@ impl Conversation {
             }
             // What still looks queued was delivered in the part that was rewound.
             Body::Rewound { .. } => self.queued.clear(),
-            Body::Started { .. } | Body::Retrying(_) => {}
+            Body::Started { .. } | Body::Retrying(_) | Body::Undone { .. } => {}
         }
     }
 
@@ -207,8 +207,8 @@ impl Conversation {
         let told = prompt::note(note);
         let is_fresh = self.last == Some((event.run_id, None));
         self.last = Some((event.run_id, None));
-        // That one is a turn of the conversation like any other, and no state to keep current.
-        if note.topic == Topic::Resume {
+        // These are turns of the conversation like any other, and no state to keep current.
+        if matches!(note.topic, Topic::Resume | Topic::Undo) {
             return self.push(event.seq, Turn::User { text: told, images: Vec::new() });
         }
         self.told.insert(note.topic, note.clone());

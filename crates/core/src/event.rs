@@ -47,6 +47,11 @@ pub enum Body {
         to: Seq,
     },
     Ended(Outcome),
+    /// A run's changes to files were taken back, or with `redo` brought back.
+    Undone {
+        run: RunId,
+        redo: bool,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -103,6 +108,10 @@ pub struct ToolResult {
     pub diff: Option<String>,
     /// Hosts that a command could not reach because the network is off.
     pub blocked_hosts: Vec<String>,
+    /// How many files the call changed, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub changed: Option<usize>,
 }
 
 impl ToolResult {

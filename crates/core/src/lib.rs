@@ -20,3 +20,4 @@ pub mod status;
 pub mod tools;
 pub mod trash;
 pub mod turn;
+pub mod undo;

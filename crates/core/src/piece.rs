@@ -23,6 +23,7 @@ pub enum Topic {
     Date,
     Shell,
     Resume,
+    Undo,
 }
 
 /// When a piece reaches a chat.
@@ -40,7 +41,7 @@ impl Topic {
     pub fn timing(self) -> Timing {
         match self {
             Self::Project | Self::Stance | Self::Guide | Self::Instructions | Self::Mode => Timing::Fixed,
-            Self::Date | Self::Shell | Self::Resume => Timing::Note,
+            Self::Date | Self::Shell | Self::Resume | Self::Undo => Timing::Note,
             _ => Timing::Live,
         }
     }
@@ -68,6 +69,7 @@ impl Topic {
             Self::Date => "Date",
             Self::Shell => "Shell",
             Self::Resume => "Resumption",
+            Self::Undo => "Undo",
         }
     }
 }

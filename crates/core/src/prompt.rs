@@ -63,7 +63,13 @@ pub fn piece(piece: &Piece) -> String {
         Topic::Instructions => format!("Follow the project's instructions:\n{}", from_file("instructions")),
         Topic::Agent => tagged("agent", &piece.text),
         Topic::Mode => tagged("mode", &piece.text),
-        Topic::Project | Topic::Stance | Topic::Guide | Topic::Date | Topic::Shell | Topic::Resume => text,
+        Topic::Project
+        | Topic::Stance
+        | Topic::Guide
+        | Topic::Date
+        | Topic::Shell
+        | Topic::Resume
+        | Topic::Undo => text,
     }
 }
 

@@ -33,7 +33,9 @@ pub enum Error {
     Git,
     #[error("another program keeps it locked; try again once that has finished")]
     Locked,
-    #[error("is not UTF-8 text (perhaps Windows-1252, or UTF-16 with no byte-order mark); save it as UTF-8")]
+    #[error(
+        "is not UTF-8 text (perhaps binary, Windows-1252, or UTF-16 with no byte-order mark); save it as UTF-8"
+    )]
     Encoding,
     /// The caller's own reason to give up, such as an edit that does not match.
     #[error("{0}")]

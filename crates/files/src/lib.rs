@@ -3,6 +3,7 @@
 //! [`Roots`] turns a typed path into a [`Files`] and a checked [`RelPath`] inside it. All else,
 //! [`search`] included, is written against those two and never sees a path of the machine.
 
+pub mod checkpoint;
 mod copy;
 mod error;
 mod folder;

@@ -119,18 +119,20 @@ impl Location {
 
     /// What to type for `path` in the same tree.
     pub fn spell(&self, path: &RelPath) -> String {
-        let path = path.as_str();
-        match self.root.prefix.as_str() {
-            "" if path.is_empty() || is_for_a_shell(path) || known_prefix(path).is_some() => {
-                format!("./{path}")
-            }
-            "" => path.to_owned(),
-            prefix => format!("{prefix}/{path}"),
-        }
+        spell(&self.root.prefix, path.as_str())
     }
 
     pub(crate) fn shares_tree_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.root, &other.root)
+    }
+}
+
+/// What to type for a path in the tree that has this prefix.
+pub(crate) fn spell(prefix: &str, path: &str) -> String {
+    match prefix {
+        "" if path.is_empty() || is_for_a_shell(path) || known_prefix(path).is_some() => format!("./{path}"),
+        "" => path.to_owned(),
+        prefix => format!("{prefix}/{path}"),
     }
 }
 

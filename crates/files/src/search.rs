@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::{io, thread};
 
-use rayon_core::{Scope, ThreadPoolBuilder};
+use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
 
 use crate::ignores::Ignores;
 use crate::{Entry, Error, Files, Kind, RelPath, Stop};
@@ -16,6 +16,11 @@ const BATCH: usize = 64;
 
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS));
+
+/// Each walk has a pool of its own, so that a long one never holds up another chat's.
+pub(crate) fn pool() -> io::Result<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(*THREADS).build().map_err(io::Error::other)
+}
 
 /// Something that a visitor found at a path, or the reason why that path could not be searched.
 pub type Hit<T> = Result<T, Error>;
@@ -42,9 +47,7 @@ pub fn search<T: Send, V: FnMut(&RelPath, Kind) -> Vec<Hit<T>>>(
     let walk = Walk { files, stop, visitor, first };
     match files.list(start) {
         Ok(entries) => {
-            // A pool of its own: one long search never holds up another chat's.
-            let pool = ThreadPoolBuilder::new().num_threads(*THREADS).build().map_err(io::Error::other)?;
-            pool.scope(|scope| walk.share_out(scope, start, entries, Ignores::above(files, start)));
+            pool()?.scope(|scope| walk.share_out(scope, start, entries, Ignores::above(files, start)));
         }
         Err(Error::NotFolder) => {
             files.read(start)?;

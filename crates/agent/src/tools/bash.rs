@@ -2,8 +2,10 @@ use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use workstead_files::Folder;
 use workstead_sandbox::{Boundaries, End, Finished, Spec};
 
+use super::watch::Watch;
 use super::{Effect, Output, Progress, Tool, ToolError};
 
 const DEFAULT_SECONDS: f64 = 120.0;
@@ -12,6 +14,8 @@ const MAX_SECONDS: f64 = 3600.0;
 pub struct Bash {
     pub boundaries: Arc<Boundaries>,
     pub spec: Spec,
+    /// The working folder, whose changes are recorded.
+    pub folder: Folder,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,9 +36,15 @@ impl Tool for Bash {
     async fn run(&self, input: Input, progress: Progress<'_>) -> Result<Output, ToolError> {
         let seconds =
             input.timeout.filter(|seconds| *seconds > 0.0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
+        let watch = Watch::begin(&self.folder).await?;
         let running =
             self.boundaries.run(&self.spec, &input.command, Duration::from_secs_f64(seconds), progress);
-        let Finished { end, output, blocked_hosts, notes } = running.await.map_err(ToolError::new)?;
+        let finished = watch.during(running).await;
+        let recorded = watch.finish().await;
+        let Finished { end, output, blocked_hosts, mut notes } = finished.map_err(ToolError::new)?;
+        notes.extend(
+            recorded.err().map(|error| format!("Its changes could not be recorded for undo: {error}")),
+        );
 
         let failure = match end {
             End::Exited(0) => None,

@@ -19,6 +19,7 @@ mod page;
 mod read;
 mod replace;
 mod toolbox;
+mod watch;
 mod write;
 
 use std::fmt::Display;
@@ -27,6 +28,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 pub use self::bash::Bash;
+pub use self::diff::{MAX_COMPARED_BYTES, hunks};
 pub use self::image::{Image, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, image_type};
 pub use self::toolbox::Toolbox;
 

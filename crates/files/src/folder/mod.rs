@@ -2,7 +2,9 @@
 
 mod guards;
 mod place;
+mod record;
 mod replace;
+mod restore;
 
 use std::fs::Metadata;
 use std::io::{self, ErrorKind, Read};
@@ -16,28 +18,39 @@ use rustix::fs::OFlags;
 
 use self::guards::Controlled;
 use self::place::{LastLink, Place};
+use crate::checkpoint::{Journal, Recorder, Tree};
 use crate::{Change, Content, Entry, Error, Files, Kind, RelPath, Written};
 
 /// Opening a pipe must not wait for its other end, nor a terminal become this process's own.
-const HARMLESS: OFlags = OFlags::NONBLOCK.union(OFlags::NOCTTY);
+pub(crate) const HARMLESS: OFlags = OFlags::NONBLOCK.union(OFlags::NOCTTY);
+/// Leaves out set-user-id and set-group-id, which new contents must not inherit.
+pub(crate) const MODE_BITS: u32 = 0o777;
 
 /// An open folder. No path or link leads out of it, whatever changes on disk meanwhile.
 #[derive(Debug, Clone)]
 pub struct Folder {
-    root: Arc<Dir>,
+    pub(crate) root: Arc<Dir>,
     /// How an absolute link may spell the root. These are compared, never opened.
     spellings: [PathBuf; 2],
     kept: &'static [&'static str],
     controlled: Option<Controlled>,
     /// If set, all else is read-only.
     writable: Option<&'static [&'static str]>,
+    pub(crate) recorder: Option<Recorder>,
 }
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let real = path.canonicalize()?;
         let root = Arc::new(Dir::open_ambient_dir(&real, ambient_authority())?);
-        Ok(Self { root, spellings: [real, path.into()], kept: &[], controlled: None, writable: None })
+        Ok(Self {
+            root,
+            spellings: [real, path.into()],
+            kept: &[],
+            controlled: None,
+            writable: None,
+            recorder: None,
+        })
     }
 
     /// Keeps these folders from being deleted, though not what is in them.
@@ -50,6 +63,20 @@ impl Folder {
     #[must_use]
     pub fn guarding(self, controlled: Controlled) -> Self {
         Self { controlled: Some(controlled), ..self }
+    }
+
+    /// Enters each change in `journal` before making it, as one to `tree`.
+    #[must_use]
+    pub fn recording(self, journal: &Journal, tree: Tree) -> Self {
+        Self { recorder: Some(Recorder { journal: journal.clone(), tree }), ..self }
+    }
+
+    pub(crate) fn is(&self, tree: &Tree) -> bool {
+        self.recorder.as_ref().is_some_and(|recorder| recorder.tree == *tree)
+    }
+
+    pub(crate) fn real_path(&self) -> &Path {
+        &self.spellings[0]
     }
 
     /// Runs `open` on a path. The capability refuses every absolute link and knows no normal forms, so
@@ -127,9 +154,10 @@ impl Files for Folder {
         self.refuse_kept(&place)?;
         let (parent, name) = (place.parent(), &place.name);
         match place.kind.ok_or(Error::NotFound)? {
-            Kind::Folder if recursive => parent.remove_dir_all(name)?,
-            Kind::Folder => parent.remove_dir(name)?,
-            _ => parent.remove_file(name)?,
+            Kind::Folder if recursive => place.removing(|| parent.remove_dir_all(name))?,
+            Kind::Folder if parent.read_dir(name)?.next().is_some() => return Err(Error::NotEmpty),
+            Kind::Folder => place.removing(|| parent.remove_dir(name))?,
+            _ => place.removing(|| parent.remove_file(name))?,
         }
         Ok(sync(parent)?)
     }

@@ -9,11 +9,12 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, Metadata};
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::OFlags;
 use rustix::io::Errno;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Folder, HARMLESS, sync};
+use super::{Folder, sync};
+use crate::checkpoint::open_below;
 use crate::{Error, Kind};
 
 /// As many as Linux follows.
@@ -27,7 +28,7 @@ pub enum LastLink {
 }
 
 pub struct Place<'a> {
-    root: &'a Dir,
+    pub folder: &'a Folder,
     /// The folders that lead from the root to the name, as far as they exist.
     folders: Vec<(OsString, Dir)>,
     /// Those that do not exist yet.
@@ -42,7 +43,7 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     pub fn find(folder: &'a Folder, path: &Path, last_link: LastLink) -> Result<Self, Error> {
         let mut place = Self {
-            root: &folder.root,
+            folder,
             folders: Vec::new(),
             missing: Vec::new(),
             passed_git: false,
@@ -86,7 +87,7 @@ impl<'a> Place<'a> {
 
     /// The innermost folder that exists.
     pub fn parent(&self) -> &Dir {
-        self.folders.last().map_or(self.root, |(_, dir)| dir)
+        self.folders.last().map_or(&self.folder.root, |(_, dir)| dir)
     }
 
     /// The path from the root, with no link on the way and each name as it is on disk.
@@ -101,7 +102,7 @@ impl<'a> Place<'a> {
             path.push(name);
             Some((path.clone(), dir))
         });
-        [(PathBuf::new(), self.root)].into_iter().chain(below)
+        [(PathBuf::new(), &*self.folder.root)].into_iter().chain(below)
     }
 
     pub fn lacks_parents(&self) -> bool {
@@ -116,7 +117,8 @@ impl<'a> Place<'a> {
 
     pub fn make_parents(&mut self) -> io::Result<()> {
         for name in std::mem::take(&mut self.missing) {
-            match self.parent().create_dir(&name) {
+            let path: PathBuf = self.folders.iter().map(|(name, _)| name).chain([&name]).collect();
+            match self.making(&path, || self.parent().create_dir(&name)) {
                 Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
                 _ => sync(self.parent())?,
             }
@@ -135,8 +137,7 @@ impl<'a> Place<'a> {
 
     /// Opens one name in the parent, and fails if it is a link.
     pub fn open(&self, name: &OsStr, flags: OFlags) -> io::Result<File> {
-        let flags = flags | HARMLESS | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        Ok(rustix::fs::openat(self.parent(), name, flags, Mode::empty())?.into())
+        open_below(self.parent(), name, flags)
     }
 
     /// Puts the names of `path` on the stack of those still to be walked.

@@ -12,14 +12,12 @@ use cap_tempfile::TempFile;
 use rustix::fs::OFlags;
 
 use super::place::Place;
-use super::{require_file, sync};
+use super::{MODE_BITS, require_file, sync};
 use crate::{Change, Content, Error, Written};
 
 /// Any program may hold a file's lock, for as long as it likes, so the wait has an end.
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 const LOCK_RETRY: Duration = Duration::from_millis(1);
-/// Leaves out set-user-id and set-group-id, which new contents must not inherit.
-const MODE_BITS: u32 = 0o777;
 const STREAM_BUFFER_BYTES: usize = 256 << 10;
 
 pub fn update(mut place: Place<'_>, change: Change<'_>) -> Result<(), Error> {
@@ -60,19 +58,19 @@ pub fn stream(mut place: Place<'_>, from: &mut dyn Read, executable: bool) -> Re
 
 fn put_in_place(new: TempFile<'_>, place: &Place<'_>) -> Result<(), Error> {
     new.as_file().sync_all()?;
-    new.replace(&place.name)?;
+    place.replacing(new.as_file().try_clone()?, || new.replace(&place.name))?;
     Ok(sync(place.parent())?)
 }
 
 /// The right to put a file under a name. It holds between processes too, and lasts until it is dropped.
-struct Turn {
+pub struct Turn {
     /// The file, or its folder while there is no file to lock.
     locked: Arc<File>,
     old: Option<Metadata>,
 }
 
 impl Turn {
-    fn take(place: &Place<'_>) -> Result<Self, Error> {
+    pub fn take(place: &Place<'_>) -> Result<Self, Error> {
         let deadline = Instant::now() + LOCK_PATIENCE;
         while Instant::now() < deadline {
             let present = place.metadata(&place.name)?;
@@ -106,7 +104,7 @@ impl Turn {
     }
 
     /// Gives the new file the old one's owner and permissions.
-    fn hand_down(&self, new: &TempFile<'_>) -> io::Result<()> {
+    pub fn hand_down(&self, new: &TempFile<'_>) -> io::Result<()> {
         let Some(old) = &self.old else { return Ok(()) };
         // Only a privileged process may give a file away; for any other, the new file is its own.
         let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));

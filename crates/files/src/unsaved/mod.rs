@@ -5,7 +5,7 @@
 
 mod changes;
 mod excludes;
-mod git_dir;
+pub(crate) mod git_dir;
 mod history;
 mod tracked;
 mod walk;

@@ -9,6 +9,7 @@ mod projects;
 mod runs;
 mod settings;
 mod tools;
+mod undo;
 
 use utoipa_axum::router::OpenApiRouter;
 
@@ -27,6 +28,7 @@ pub(crate) fn all() -> Routes {
         chats::routes(),
         organize::routes(),
         runs::routes(),
+        undo::routes(),
     ]
     .into_iter()
     .fold(Routes::default(), Routes::merge)

@@ -1,0 +1,163 @@
+//! What a run changed, file by file.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_agent::tools::{MAX_COMPARED_BYTES, hunks};
+use workstead_core::{event::Body, id::RunId, record::Caller, run::RunRecord};
+use workstead_files::{
+    Folder,
+    checkpoint::{Changed, Commit, Journal, Side, UndoError},
+};
+
+use crate::{App, Result, blocking};
+
+const MAX_LISTED: usize = 500;
+/// For all of one answer's diffs together.
+const MAX_DIFF_BYTES: usize = 2 << 20;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct RunChanges {
+    pub files: Vec<ChangedFile>,
+    /// How many files there are beyond those listed.
+    pub more: usize,
+    /// What checkpoints do not cover, and an undo leaves alone.
+    pub skipped: Vec<SkippedPath>,
+    /// Those that the run made. An undo leaves them in the repository.
+    pub commits: Vec<Commit>,
+    pub undone: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct ChangedFile {
+    /// As tools spell it, such as `src/a.rs` or `project:/MEMORY.md`.
+    pub path: String,
+    pub change: FileChange,
+    /// Unified hunks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub diff: Option<String>,
+    /// What a diff cannot show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub note: Option<String>,
+    /// An undo, or a redo if the run is undone, cannot be done cleanly for this file now.
+    pub clash: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FileChange {
+    Added,
+    Modified,
+    Deleted,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct SkippedPath {
+    pub path: String,
+    pub why: String,
+}
+
+impl App {
+    /// For a run that is going, what its finished calls have changed.
+    pub async fn run_changes(&self, caller: &Caller, id: RunId) -> Result<RunChanges> {
+        let run = self.run_record(caller, id).await?;
+        let journal = self.unpruned_journal(&run).await?;
+        // With its folders gone, a run's changes can still be seen, and all of them clash.
+        let trees = self.trees(caller, &run, &journal).await.unwrap_or_default();
+        let review = blocking(move || {
+            if run.outcome.is_some() {
+                journal.settle(&trees)?;
+            }
+            let mut room = MAX_DIFF_BYTES;
+            Ok(journal.review(&trees, MAX_LISTED, |changed| ChangedFile::new(changed, &mut room))?)
+        })
+        .await?;
+        let skipped = review.skipped.into_iter().take(MAX_LISTED);
+        Ok(RunChanges {
+            files: review.files,
+            more: review.more,
+            skipped: skipped.map(|(path, why)| SkippedPath { path, why: why.to_string() }).collect(),
+            commits: review.commits,
+            undone: review.is_undone,
+        })
+    }
+
+    pub(crate) fn journal(&self, run: &RunRecord) -> Journal {
+        self.checkpoints.journal(&run.chat.to_string(), &run.id.to_string())
+    }
+
+    /// Fails if the log tells of changes that the journal no longer has.
+    pub(crate) async fn unpruned_journal(&self, run: &RunRecord) -> Result<Journal> {
+        let journal = self.journal(run);
+        if run.outcome.is_some() && !journal.exists() {
+            let events = self.store.read().await?.events_after(run.chat, run.first_seq - 1, u32::MAX).await?;
+            let mut own = events.iter().filter(|event| event.run_id == run.id);
+            if own.any(|event| matches!(&event.body, Body::Result(result) if result.changed.is_some())) {
+                return Err(UndoError::Gone.into());
+            }
+        }
+        Ok(journal)
+    }
+
+    /// The folders that a run's chat can change now.
+    pub(crate) async fn trees(
+        &self,
+        caller: &Caller,
+        run: &RunRecord,
+        journal: &Journal,
+    ) -> Result<Vec<Folder>> {
+        let place = self.place(caller, &self.setup(caller, self.chat(caller, run.chat).await?).await?)?;
+        let journal = journal.clone();
+        blocking(move || place.trees(&journal)).await
+    }
+}
+
+impl ChangedFile {
+    /// Its diff takes up some of `room`.
+    fn new(Changed { path, before, after, clashes }: Changed, room: &mut usize) -> Self {
+        let change = match (&before, &after) {
+            (Side::Absent, _) => FileChange::Added,
+            (_, Side::Absent) => FileChange::Deleted,
+            _ => FileChange::Modified,
+        };
+        let (old, new) = (bytes(&before), bytes(&after));
+        let (mut diff, mut notes) = (None, Vec::from_iter(remark(&before, &after)));
+        if old != new {
+            if old.contains(&0) || new.contains(&0) {
+                notes.push("Binary file".into());
+            } else if old.len().max(new.len()) > MAX_COMPARED_BYTES || *room == 0 {
+                notes.push("Too large to show".into());
+            } else {
+                diff = hunks(old, new);
+                *room = room.saturating_sub(diff.as_ref().map_or(0, String::len));
+            }
+        }
+        Self { path, change, diff, note: (!notes.is_empty()).then(|| notes.join(". ")), clash: clashes }
+    }
+}
+
+fn bytes(side: &Side) -> &[u8] {
+    if let Side::File { bytes, .. } = side { bytes } else { &[] }
+}
+
+/// What has changed apart from a file's bytes.
+fn remark(before: &Side, after: &Side) -> Option<String> {
+    match (before, after) {
+        (Side::File { mode: old, .. }, Side::File { mode: new, .. })
+        | (Side::Folder { mode: old }, Side::Folder { mode: new }) => {
+            (old != new).then(|| format!("Mode changed from {old:o} to {new:o}"))
+        }
+        (Side::Absent, only) | (only, Side::Absent) => bytes(only).is_empty().then(|| kind(only)),
+        _ => Some(format!("{} → {}", kind(before), kind(after))),
+    }
+}
+
+fn kind(side: &Side) -> String {
+    match side {
+        Side::Link(target) => format!("Link to {}", String::from_utf8_lossy(target)),
+        Side::Folder { .. } => "Folder".into(),
+        _ if bytes(side).is_empty() => "Empty file".into(),
+        _ => "File".into(),
+    }
+}

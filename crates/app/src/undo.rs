@@ -1,0 +1,157 @@
+//! Taking a run's changes back, and taking that back.
+
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use workstead_core::{
+    event::Body,
+    id::RunId,
+    record::Caller,
+    run::RunRecord,
+    undo::{self, some_of},
+};
+use workstead_files::checkpoint::{Direction, UndoError};
+use workstead_store::ChatChange;
+
+use crate::{
+    App, Error, Result, blocking,
+    chat::no_such_chat,
+    feed::Change,
+    message::busy,
+    run::{Run, numbered},
+};
+
+/// How long a run can be undone for.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Undo {
+    /// Also takes the run, and all that followed it, out of the conversation.
+    pub rewind: bool,
+    /// Leaves the files that clash as they are, and undoes the rest.
+    pub skip_clashes: bool,
+    /// Undoes the files although the run made commits, which stay.
+    pub despite_commits: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Redo {
+    /// Leaves the files that clash as they are, and redoes the rest.
+    pub skip_clashes: bool,
+}
+
+impl App {
+    /// Undoing a run that is undone changes no file.
+    pub async fn undo(&self, caller: &Caller, id: RunId, how: Undo) -> Result<Run> {
+        self.take_back(caller, id, Direction::Undo, how).await
+    }
+
+    /// Brings back the files. What was rewound stays out of the conversation.
+    pub async fn redo(&self, caller: &Caller, id: RunId, Redo { skip_clashes }: Redo) -> Result<Run> {
+        self.take_back(caller, id, Direction::Redo, Undo { skip_clashes, ..Undo::default() }).await
+    }
+
+    pub(crate) async fn prune_checkpoints(&self) -> Result<()> {
+        let checkpoints = self.checkpoints.clone();
+        blocking(move || Ok(checkpoints.prune(SystemTime::now() - KEPT_FOR)?)).await
+    }
+
+    async fn take_back(&self, caller: &Caller, id: RunId, direction: Direction, how: Undo) -> Result<Run> {
+        let run = self.run_record(caller, id).await?;
+        if self.chat(caller, run.chat).await?.active_run_id.is_some() {
+            return Err(busy());
+        }
+        let journal = self.unpruned_journal(&run).await?;
+        let trees = self.trees(caller, &run, &journal).await?;
+        // A task of its own, so that the log hears of it even if the caller hangs up.
+        let (app, caller) = (self.clone(), *caller);
+        let work = async move {
+            let files = blocking(move || {
+                journal.settle(&trees)?;
+                let review = journal.review(&trees, 0, drop)?;
+                if direction == Direction::Undo && !(review.is_undone || review.commits.is_empty() || how.despite_commits) {
+                    let named = review.commits.iter().map(|commit| format!("{:.7} {}", commit.id, commit.subject));
+                    let detail = format!(
+                        "This run made commits, which an undo leaves in the repository: {}. Confirm to undo its \
+                         files all the same.",
+                        some_of(&named.collect::<Vec<_>>())
+                    );
+                    return Err(Error::conflict("has-commits", detail));
+                }
+                Ok(journal.take_back(&trees, direction, how.skip_clashes)?)
+            })
+            .await?;
+            app.log_undo(&caller, &run, direction == Direction::Redo, how.rewind, &files).await?;
+            app.show_run(run).await
+        };
+        tokio::spawn(work).await.map_err(Error::internal)?
+    }
+
+    async fn log_undo(
+        &self,
+        caller: &Caller,
+        run: &RunRecord,
+        redo: bool,
+        rewind: bool,
+        files: &[String],
+    ) -> Result<()> {
+        let is_busy = loop {
+            let mut db = self.store.begin().await?;
+            if !db.update_chat(caller, run.chat, ChatChange::default()).await? {
+                return Err(no_such_chat());
+            }
+            // A run may have started meanwhile, and its conversation must not change under it.
+            let is_busy = db.latest_run(run.chat).await?.is_some_and(|latest| latest.outcome.is_none());
+            let log = db.events_after(run.chat, run.first_seq - 1, u32::MAX).await?;
+            let mut bodies = Vec::new();
+            if rewind && !is_busy {
+                bodies.push(Body::Rewound { to: run.first_seq });
+            }
+            if undo::is_undone(&log, run.id) == redo {
+                bodies.push(Body::Undone { run: run.id, redo });
+            }
+            if !(rewind || is_busy || files.is_empty()) {
+                bodies.push(Body::Note(undo::note(files, redo)));
+            }
+            let last_seq = db.last_seq(run.chat).await?;
+            if db.append(run, &numbered(run, last_seq, bodies)).await? {
+                db.commit().await?;
+                break is_busy;
+            }
+        };
+        self.live.signal(run.chat);
+        self.live.announce(caller, Change::Chat { id: run.chat });
+        if rewind && is_busy { Err(busy()) } else { Ok(()) }
+    }
+}
+
+impl From<UndoError> for Error {
+    fn from(error: UndoError) -> Self {
+        match error {
+            UndoError::Clash(paths) => Self::conflict(
+                "clash",
+                format_args!(
+                    "Nothing was changed, because these clash with later changes or are git's to run: {}. Skip \
+                     the clashes to leave them as they are and do the rest.",
+                    some_of(&paths)
+                ),
+            ),
+            UndoError::Gone => Self::conflict(
+                "expired",
+                format_args!(
+                    "This run's checkpoints are gone or damaged, so its changes cannot be shown or taken back. \
+                     They are kept for {} days.",
+                    KEPT_FOR.as_secs() / (24 * 60 * 60)
+                ),
+            ),
+            UndoError::Stopped(path, error) => Self::conflict(
+                "unfinished",
+                format_args!("It stopped at {path}: {error}. Nothing is lost; try again to do the rest."),
+            ),
+            UndoError::Io(error) => error.into(),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A folder's content as it was last seen, and a log of how it got there. A place in that log is a checkpoint.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::log::{Hash, Log};
+use super::scan::{self, Known, Omit, Seen, Update};
+use super::state::{Skip, State};
+use crate::{Folder, Stop};
+
+/// With this much more than twice the folder's content in it, a baseline is dropped and made anew.
+const MAX_WASTE_BYTES: u64 = 256 << 20;
+
+/// The runs of this process that work in one folder share its baseline, and the last to end frees the memory.
+static IN_USE: Mutex<BTreeMap<PathBuf, Weak<Shared>>> = Mutex::new(BTreeMap::new());
+
+pub struct Shared(Mutex<Baseline>);
+
+#[derive(Serialize, Deserialize)]
+struct Scan {
+    at: SystemTime,
+    updates: Vec<Update>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// Tells a baseline from those that replace it.
+    born: Option<SystemTime>,
+    place: u64,
+}
+
+pub struct Baseline {
+    log: Log<Scan>,
+    known: Known,
+    born: Option<SystemTime>,
+}
+
+impl Shared {
+    pub fn open(path: &Path) -> io::Result<Arc<Self>> {
+        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        in_use.retain(|_, shared| shared.strong_count() > 0);
+        // One that is busy is not waited for. If its file is gone, it still serves until the run ends.
+        let is_current = |shared: &Arc<Self>| !shared.0.try_lock().is_ok_and(|idle| idle.log.is_removed());
+        if let Some(shared) = in_use.get(path).and_then(Weak::upgrade).filter(is_current) {
+            return Ok(shared);
+        }
+        let shared =
+            Arc::new(Self(Mutex::new(Baseline { log: Log::open(path)?, known: Known::new(), born: None })));
+        in_use.insert(path.into(), Arc::downgrade(&shared));
+        Ok(shared)
+    }
+
+    /// Does `work` in this process's turn, knowing all that other processes have seen.
+    pub fn with<T>(&self, work: impl FnOnce(&mut Baseline) -> io::Result<T>) -> io::Result<T> {
+        let mut baseline = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let done = baseline.lock().and_then(|()| work(&mut baseline));
+        baseline.log.unlock();
+        done
+    }
+}
+
+impl Baseline {
+    /// Returns once all of the folder's content would survive a power cut.
+    pub fn checkpoint(&mut self, folder: &Folder, stop: &Stop) -> io::Result<Checkpoint> {
+        self.scan(folder, Omit::ByRules, stop)?;
+        self.log.sync()?;
+        Ok(Checkpoint { born: self.born, place: self.log.end() })
+    }
+
+    /// How each path that has been touched since a checkpoint was then, and is now. `None` if the checkpoint is
+    /// one of an earlier baseline.
+    pub fn since(
+        &mut self,
+        folder: &Folder,
+        then: Checkpoint,
+    ) -> io::Result<Option<BTreeMap<String, [Seen; 2]>>> {
+        if self.born != then.born {
+            return Ok(None);
+        }
+        self.scan(folder, Omit::AsBefore, &Stop::default())?;
+        let mut touched = BTreeMap::new();
+        for Update { path, before, after } in
+            self.log.since(then.place)?.into_iter().flat_map(|scan| scan.updates)
+        {
+            touched.entry(path).or_insert([before; 2])[1] = after;
+        }
+        Ok(Some(touched))
+    }
+
+    pub fn content(&self, hash: &Hash) -> io::Result<Option<Vec<u8>>> {
+        self.log.get(hash)
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = (&str, Skip)> {
+        self.known.iter().filter_map(|(path, (seen, _))| Some((path.as_str(), seen.state.skip()?)))
+    }
+
+    /// Commands under way keep the file open, and can still finish.
+    pub fn drop_if_wasteful(&self, path: &Path) -> io::Result<()> {
+        let needed = || self.known.values().map(|(seen, _)| seen.kept_bytes()).sum::<u64>();
+        let excess = self.log.end().saturating_sub(MAX_WASTE_BYTES);
+        if excess > 0 && excess > 2 * needed() && !self.log.is_removed() {
+            fs::remove_file(path)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn lock(&mut self) -> io::Result<()> {
+        let is_first = self.log.end() == 0;
+        self.log.lock()?.into_iter().for_each(|scan| self.apply(scan));
+        if is_first && self.log.forget_damaged() {
+            self.known.retain(|_, (seen, _)| seen.state.content().is_none_or(|hash| self.log.has(&hash)));
+        }
+        Ok(())
+    }
+
+    fn scan(&mut self, folder: &Folder, omit: Omit, stop: &Stop) -> io::Result<()> {
+        let updates = scan::updates(folder, &self.known, omit, &|bytes| self.log.keep(bytes), stop)?;
+        if !updates.is_empty() || self.born.is_none() {
+            let scan = Scan { at: SystemTime::now(), updates };
+            self.log.append(&scan)?;
+            self.apply(scan);
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, scan: Scan) {
+        self.born.get_or_insert(scan.at);
+        for Update { path, after, .. } in scan.updates {
+            if after.state == State::Absent {
+                self.known.remove(&path);
+            } else {
+                self.known.insert(path, (after, false.into()));
+            }
+        }
+    }
+}

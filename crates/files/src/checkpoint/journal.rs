@@ -1,0 +1,257 @@
+//! All that one run changed, in order, with the content on both sides.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, io, mem};
+
+use serde::{Deserialize, Serialize};
+
+use super::Checkpoints;
+use super::baseline::{self, Checkpoint};
+use super::commits::{Commit, Elsewhere};
+use super::log::Log;
+use super::scan::Keep;
+use super::state::{Skip, State};
+use crate::roots::spell;
+
+/// One of the folders that a run can change.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Tree {
+    /// How tools name it, such as `project:`. Empty for the working folder.
+    pub prefix: String,
+    /// The id of its project or agent, which stays the same when the folder moves.
+    pub owner: String,
+}
+
+/// A path in a tree. A folder sorts before all that is in it.
+pub type Spot = (Tree, String);
+
+pub fn spelled((tree, path): &Spot) -> String {
+    spell(&tree.prefix, path)
+}
+
+/// The paths of the folders that a path lies in, innermost first.
+pub fn parents(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..at])
+}
+
+/// Leaves out the folders that other changes lie in, since those changes stand for them.
+pub fn leaves<'a>(spots: impl Iterator<Item = &'a Spot> + Clone) -> impl Iterator<Item = &'a Spot> {
+    let inner: BTreeSet<_> =
+        spots.clone().flat_map(|(tree, path)| parents(path).map(move |up| (tree, up))).collect();
+    spots.filter(move |(tree, path)| !inner.contains(&(tree, path.as_str())))
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Step {
+    pub path: String,
+    pub before: State,
+    pub after: State,
+}
+
+/// For each path, its changes as `[before, after]`, oldest first.
+pub type Chains = BTreeMap<Spot, Vec<[State; 2]>>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Began {
+    pub tree: Tree,
+    pub checkpoint: Checkpoint,
+    pub reflog: Option<Elsewhere>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Record {
+    /// A file tool is about to make these changes.
+    Changing(Tree, Vec<Step>),
+    Began(Began),
+    /// What the command that began last has done.
+    Ran {
+        tree: Tree,
+        steps: Vec<Step>,
+        skipped: Vec<(String, Skip)>,
+        commits: Vec<Commit>,
+    },
+    /// An undo is about to make these changes.
+    Undoing(Vec<(Spot, [State; 2])>),
+    Undone,
+    /// Carries the content that a redo is about to replace or write.
+    Redoing,
+    Redone,
+}
+
+/// What a journal's records add up to.
+#[derive(Default)]
+pub struct History {
+    pub run: Chains,
+    /// The changes of the undo that stands, and of attempts at it that were cut off.
+    pub undo: Chains,
+    pub is_undone: bool,
+    pub skipped: BTreeMap<Spot, Skip>,
+    pub commits: Vec<Commit>,
+    /// A command whose changes are not entered yet.
+    pub open: Option<Began>,
+}
+
+impl History {
+    fn apply(&mut self, record: Record) {
+        match record {
+            Record::Changing(tree, steps) => self.add(&tree, steps),
+            Record::Began(began) => self.open = Some(began),
+            Record::Ran { tree, steps, skipped, commits } => {
+                self.add(&tree, steps);
+                self.skipped.extend(skipped.into_iter().map(|(path, why)| ((tree.clone(), path), why)));
+                self.commits.extend(commits);
+                self.open = None;
+            }
+            Record::Undoing(changes) => {
+                for (spot, change) in changes {
+                    extend(&mut self.undo, spot, change);
+                }
+            }
+            Record::Redoing => {}
+            Record::Undone => self.is_undone = true,
+            Record::Redone => (self.undo, self.is_undone) = (Chains::new(), false),
+        }
+    }
+
+    fn add(&mut self, tree: &Tree, steps: Vec<Step>) {
+        for Step { path, before, after } in steps {
+            match before.skip().or(after.skip()) {
+                Some(why) => drop(self.skipped.insert((tree.clone(), path), why)),
+                None => extend(&mut self.run, (tree.clone(), path), [before, after]),
+            }
+        }
+    }
+}
+
+/// Changes with nobody else's between them count as one, and as none if they cancel out.
+fn extend(chains: &mut Chains, spot: Spot, [before, after]: [State; 2]) {
+    let mut chain = chains.remove(&spot).unwrap_or_default();
+    let before = chain.pop_if(|last| last[1] == before).map_or(before, |last| last[0]);
+    chain.extend((before != after).then_some([before, after]));
+    if !chain.is_empty() {
+        chains.insert(spot, chain);
+    }
+}
+
+/// Clones share everything.
+#[derive(Clone)]
+pub struct Journal(pub(super) Arc<Shared>);
+
+pub(super) struct Shared {
+    pub checkpoints: Checkpoints,
+    path: PathBuf,
+    /// Kept between turns, to spare reading it again.
+    idle: Mutex<Option<Book>>,
+    /// Kept in memory from one command to the next.
+    pub baseline: Mutex<Option<Arc<baseline::Shared>>>,
+    uncounted: Mutex<BTreeSet<Spot>>,
+}
+
+pub(super) struct Book {
+    pub log: Log<Record>,
+    pub history: History,
+}
+
+/// The right to write a journal. It holds between processes too, and lasts until it is dropped.
+pub(super) struct Turn {
+    pub journal: Journal,
+    pub book: Book,
+}
+
+impl Journal {
+    pub(super) fn new(checkpoints: Checkpoints, path: PathBuf) -> Self {
+        let (idle, baseline, uncounted) = Default::default();
+        Self(Arc::new(Shared { checkpoints, path, idle, baseline, uncounted }))
+    }
+
+    /// False if the run has changed nothing and run no command, or its journal was pruned.
+    pub fn exists(&self) -> bool {
+        self.0.path.exists()
+    }
+
+    /// How many files have been changed through this value since it was last asked.
+    pub fn take_count(&self) -> usize {
+        leaves(mem::take(&mut *locked(&self.0.uncounted)).iter()).count()
+    }
+
+    pub(super) fn turn(&self) -> io::Result<Turn> {
+        let idle = locked(&self.0.idle).take();
+        let mut book = idle.map_or_else(|| self.open(), Ok)?;
+        book.log.lock()?.into_iter().for_each(|record| book.history.apply(record));
+        Ok(Turn { journal: self.clone(), book })
+    }
+
+    /// What has been entered so far, without waiting for a call under way.
+    pub(super) fn peek(&self) -> io::Result<Book> {
+        let mut book = self.open()?;
+        book.log.catch_up()?.into_iter().for_each(|record| book.history.apply(record));
+        Ok(book)
+    }
+
+    fn open(&self) -> io::Result<Book> {
+        Ok(Book { log: Log::open(&self.0.path)?, history: History::default() })
+    }
+}
+
+impl Turn {
+    pub fn enter(&mut self, record: Record) -> io::Result<()> {
+        self.book.log.append(&record)?;
+        if let Record::Changing(tree, steps) | Record::Ran { tree, steps, .. } = &record {
+            let covered = steps.iter().filter(|step| step.before.skip().or(step.after.skip()).is_none());
+            locked(&self.journal.0.uncounted).extend(covered.map(|step| (tree.clone(), step.path.clone())));
+        }
+        self.book.history.apply(record);
+        Ok(())
+    }
+
+    /// Ends the turn as dropping does, but leaves the journal open for the next.
+    pub fn pass(self) {
+        self.book.log.unlock();
+        *locked(&self.journal.0.idle) = Some(self.book);
+    }
+}
+
+/// Enters the changes to one tree in a journal.
+#[derive(Clone)]
+pub struct Recorder {
+    pub journal: Journal,
+    pub tree: Tree,
+}
+
+impl Recorder {
+    /// Enters the changes that `describe` gives, then makes them with `make`.
+    pub fn record(
+        &self,
+        describe: impl FnOnce(Keep<'_>) -> io::Result<Vec<Step>>,
+        make: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut turn = self.journal.turn()?;
+        let mut steps = describe(&|bytes| turn.book.log.keep(bytes))?;
+        steps.retain(|step| step.before != step.after);
+        // An undo has no use for what the run itself wrote, so only other content is worth a sync.
+        let is_own = |step: &Step| {
+            let chain = turn.book.history.run.get(&(self.tree.clone(), step.path.clone()));
+            chain.and_then(|chain| chain.last()).is_some_and(|[_, last]| *last == step.before)
+        };
+        let destroys = steps.iter().any(|step| step.before.content().is_some() && !is_own(step));
+        turn.enter(Record::Changing(self.tree.clone(), steps))?;
+        if destroys {
+            turn.book.log.sync()?;
+        }
+        let outcome = make();
+        turn.pass();
+        outcome
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, to: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.tree.fmt(to)
+    }
+}
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,60 @@
+//! Checkpoints: what a run changed, and taking it back.
+//!
+//! Each run has a [`Journal`] of its changes, with the content on both sides of each. A file tool enters its
+//! own change there before it makes it. A [`Command`] could change anything, so the folder is compared before
+//! and after it with a baseline, a copy that all runs in the folder share.
+
+mod baseline;
+mod command;
+mod commits;
+mod journal;
+mod log;
+mod plan;
+mod scan;
+mod state;
+mod undo;
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+use std::{fs, io};
+
+pub use self::command::{Command, PULSE};
+pub use self::commits::Commit;
+pub use self::journal::{Journal, Tree};
+pub(crate) use self::journal::{Recorder, Step};
+pub(crate) use self::log::{Hash, hash};
+pub(crate) use self::scan::{Keep, contents};
+pub use self::state::{MAX_FILE_BYTES, Skip};
+pub(crate) use self::state::{State, open_below, read_entry};
+pub use self::undo::{Changed, Direction, Review, Side, UndoError};
+
+/// The folder in which an install keeps its checkpoints. The name of each file in it starts with the id of the
+/// chat, project or agent that it belongs to.
+#[derive(Debug, Clone)]
+pub struct Checkpoints(pub PathBuf);
+
+impl Checkpoints {
+    /// Nothing is stored until the run changes something.
+    pub fn journal(&self, chat: &str, run: &str) -> Journal {
+        Journal::new(self.clone(), self.0.join(format!("{chat}.{run}")))
+    }
+
+    /// Removes all that was last written before `time`.
+    pub fn prune(&self, time: SystemTime) -> io::Result<()> {
+        self.remove(|file| file.metadata().and_then(|found| found.modified()).is_ok_and(|last| last < time))
+    }
+
+    /// Removes all that belongs to these chats, projects or agents.
+    pub fn purge(&self, ids: &[String]) -> io::Result<()> {
+        self.remove(|file| ids.iter().any(|id| file.path().file_stem().is_some_and(|stem| stem == &**id)))
+    }
+
+    fn baseline(&self, tree: &Tree) -> PathBuf {
+        self.0.join(format!("{}.baseline", tree.owner))
+    }
+
+    fn remove(&self, is_due: impl Fn(&fs::DirEntry) -> bool) -> io::Result<()> {
+        let mut due = fs::read_dir(&self.0)?.flatten().filter(is_due);
+        due.try_for_each(|file| fs::remove_file(file.path()))
+    }
+}

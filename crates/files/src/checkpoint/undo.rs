@@ -1,0 +1,189 @@
+//! Showing a run's changes, taking them back, and taking that back.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use super::commits::Commit;
+use super::journal::{Book, Chains, History, Journal, Record, Spot, leaves, spelled};
+use super::plan::{Plan, folder_of};
+use super::state::{Skip, State};
+use crate::{Error, Folder, RelPath};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum UndoError {
+    /// Nothing was changed.
+    #[error("these have changed since: {}", .0.join(", "))]
+    Clash(Vec<String>),
+    /// Nothing was changed.
+    #[error("the content that it needs is no longer kept")]
+    Gone,
+    /// Some files may be done. Another attempt does the rest.
+    #[error("{0}: {1}")]
+    Stopped(String, Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Paths are spelled as tools spell them.
+#[derive(Debug)]
+pub struct Review<T> {
+    pub files: Vec<T>,
+    /// How many more there are.
+    pub more: usize,
+    pub skipped: Vec<(String, Skip)>,
+    pub commits: Vec<Commit>,
+    pub is_undone: bool,
+}
+
+impl<T> Default for Review<T> {
+    fn default() -> Self {
+        Self { files: Vec::new(), more: 0, skipped: Vec::new(), commits: Vec::new(), is_undone: false }
+    }
+}
+
+#[derive(Debug)]
+pub struct Changed {
+    pub path: String,
+    /// Without the run's changes, but with those that others made between them.
+    pub before: Side,
+    pub after: Side,
+    /// An undo, or a redo if the run is undone, cannot be done cleanly here.
+    pub clashes: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Side {
+    Absent,
+    File { mode: u32, bytes: Vec<u8> },
+    Link(Vec<u8>),
+    Folder { mode: u32 },
+}
+
+impl History {
+    /// What would be taken back next.
+    fn next(&self) -> &Chains {
+        if self.is_undone { &self.undo } else { &self.run }
+    }
+}
+
+impl Journal {
+    /// Gives the first `limit` changed files to `show`, one at a time. It does not wait for a call under way.
+    pub fn review<T>(
+        &self,
+        trees: &[Folder],
+        limit: usize,
+        mut show: impl FnMut(Changed) -> T,
+    ) -> Result<Review<T>, UndoError> {
+        if !self.exists() {
+            return Ok(Review::default());
+        }
+        let Book { log, history } = self.peek()?;
+        let leaves: BTreeSet<_> = leaves(history.run.keys()).collect();
+        let is_shown = |(spot, chain): &(&Spot, &Vec<[State; 2]>)| {
+            leaves.contains(spot) || chain.iter().flatten().any(|state| state.content().is_some())
+        };
+        let shown: Vec<_> = history.run.iter().filter(is_shown).collect();
+        let planned =
+            history.next().iter().take_while(|(spot, _)| shown.get(limit).is_none_or(|(end, _)| spot < end));
+        let mut plan = Plan::new(&log, trees, planned)?;
+
+        let mut files = Vec::new();
+        for &(spot, chain) in shown.iter().take(limit) {
+            let (first, after) = (chain[0][0], chain[chain.len() - 1][1]);
+            let before = plan.without(after, chain)?.unwrap_or(first);
+            let (before, after) = (side(&plan, before)?, side(&plan, after)?);
+            files.push(show(Changed {
+                path: spelled(spot),
+                before,
+                after,
+                clashes: plan.clashes.contains(spot),
+            }));
+        }
+        Ok(Review {
+            more: shown.len() - files.len(),
+            files,
+            skipped: history.skipped.iter().map(|(spot, why)| (spelled(spot), *why)).collect(),
+            commits: history.commits.clone(),
+            is_undone: history.is_undone,
+        })
+    }
+
+    /// Returns the files that it changed: none if that is done already. With `skip_clashes` it leaves those
+    /// that clash as they are, and does the rest.
+    pub fn take_back(
+        &self,
+        trees: &[Folder],
+        direction: Direction,
+        skip_clashes: bool,
+    ) -> Result<Vec<String>, UndoError> {
+        if !self.exists() {
+            return Ok(Vec::new());
+        }
+        let mut turn = self.turn()?;
+        turn.settle(trees)?;
+        let Book { log, history } = &turn.book;
+        if history.is_undone == (direction == Direction::Undo) {
+            return Ok(Vec::new());
+        }
+        let plan = Plan::new(log, trees, history.next().iter())?;
+        if !plan.clashes.is_empty() && !skip_clashes {
+            return Err(UndoError::Clash(plan.clashes.iter().map(spelled).collect()));
+        }
+        // All content, of both sides, is whole and on the disk before the first file is touched.
+        for hash in plan.moves.values().flatten().filter_map(|state| state.content()) {
+            log.keep(&plan.content(&hash)?)?;
+        }
+        let moves: Vec<_> = plan.moves.into_iter().collect();
+        turn.enter(if direction == Direction::Undo {
+            Record::Undoing(moves.clone())
+        } else {
+            Record::Redoing
+        })?;
+        turn.book.log.sync()?;
+
+        make(&Plan::empty(&turn.book.log), trees, &moves)?;
+        turn.enter(if direction == Direction::Undo { Record::Undone } else { Record::Redone })?;
+        turn.book.log.sync()?;
+        Ok(leaves(moves.iter().map(|(spot, _)| spot)).map(spelled).collect())
+    }
+}
+
+/// Clears names from the inside out, and fills them from the outside in. Meanwhile folders are kept writable.
+fn make(plan: &Plan<'_>, trees: &[Folder], moves: &[(Spot, [State; 2])]) -> Result<(), UndoError> {
+    let opened =
+        |state| if let State::Folder { mode } = state { State::Folder { mode: mode | 0o700 } } else { state };
+    let stages = |[now, then]: [State; 2]| {
+        let cleared = if now.is_like(then) { opened(now) } else { State::Absent };
+        [now, opened(now), cleared, opened(then), then]
+    };
+    for stage in 0..4 {
+        let mut ordered: Vec<_> = moves.iter().collect();
+        if stage % 2 == 1 {
+            ordered.reverse();
+        }
+        for (spot, change) in ordered {
+            let [from, to] = [stage, stage + 1].map(|stage| stages(*change)[stage]);
+            if let Some(folder) = folder_of(trees, &spot.0).filter(|_| from != to) {
+                let bytes = to.content().map(|hash| plan.content(&hash)).transpose()?.unwrap_or_default();
+                let restored = RelPath::new(&spot.1).and_then(|path| folder.restore(&path, from, to, &bytes));
+                restored.map_err(|error| UndoError::Stopped(spelled(spot), error))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn side(plan: &Plan<'_>, state: State) -> Result<Side, UndoError> {
+    Ok(match state {
+        State::Absent | State::Skipped(_) => Side::Absent,
+        State::File { mode, content } => Side::File { mode, bytes: plan.content(&content)? },
+        State::Link(target) => Side::Link(plan.content(&target)?),
+        State::Folder { mode } => Side::Folder { mode },
+    })
+}
