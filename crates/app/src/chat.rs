@@ -124,7 +124,7 @@ impl App {
         let mut db = self.store.begin().await?;
         db.insert_chat(caller, &chat).await?;
         if let Some(title) = named {
-            search::index_title(&mut db, caller.org, chat.id, &title).await?;
+            search::index_title(&mut db, chat.id, &title).await?;
         }
         db.commit().await?;
         self.live.announce(caller, Change::Chat { id: chat.id });
@@ -194,7 +194,7 @@ impl App {
         };
         db.update_chat(caller, id, stored).await?;
         if let Some(title) = title {
-            search::index_title(&mut db, caller.org, id, title).await?;
+            search::index_title(&mut db, id, title).await?;
         }
         db.commit().await?;
 

@@ -81,8 +81,8 @@ impl App {
         let mut db = self.store.begin().await?;
         db.insert_chat(caller, &fork).await?;
         db.copy_events(id, fork.id, up_to).await?;
-        search::index_title(&mut db, caller.org, fork.id, &fork.title).await?;
-        search::index(&mut db, caller.org, fork.id, &events).await?;
+        search::index_title(&mut db, fork.id, &fork.title).await?;
+        search::index(&mut db, fork.id, &events).await?;
         db.commit().await?;
         self.live.announce(caller, Change::Chat { id: fork.id });
         self.chat(caller, fork.id).await

@@ -110,7 +110,7 @@ impl App {
         }
         db.end_run(run.id, &outcome).await?;
         // Once for the whole run, so that no step pays for the index.
-        search::index(&mut db, run.org, run.chat, &events).await?;
+        search::index(&mut db, run.chat, &events).await?;
         db.commit().await?;
         self.live.signal_end(run.chat);
         self.live.announce(caller, Change::Chat { id: run.chat });

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use workstead_agent::tools::{Effect, Output, Progress, Tool, ToolError};
 use workstead_core::{
     event::{Body, Event},
-    id::{ChatId, OrgId, ProjectId},
+    id::{ChatId, ProjectId},
     record::Caller,
     search,
     tools::SEARCH_CHATS,
@@ -110,20 +110,20 @@ impl App {
 }
 
 /// Brings the index up to date with events that follow all those it has seen.
-pub(crate) async fn index(db: &mut Db, org: OrgId, chat: ChatId, events: &[Event]) -> Result<()> {
+pub(crate) async fn index(db: &mut Db, chat: ChatId, events: &[Event]) -> Result<()> {
     for event in events {
         if let Body::Rewound { to } = event.body {
             db.unindex(chat, to, event.seq).await?;
         } else if let Some(text) = search::said(&event.body) {
-            db.index(org, chat, event.seq, &search::terms(&text)).await?;
+            db.index(chat, event.seq, &search::terms(&text)).await?;
         }
     }
     Ok(())
 }
 
-pub(crate) async fn index_title(db: &mut Db, org: OrgId, chat: ChatId, title: &str) -> Result<()> {
+pub(crate) async fn index_title(db: &mut Db, chat: ChatId, title: &str) -> Result<()> {
     db.unindex(chat, TITLE, TITLE).await?;
-    Ok(db.index(org, chat, TITLE, &search::terms(title)).await?)
+    Ok(db.index(chat, TITLE, &search::terms(title)).await?)
 }
 
 /// It is made for one project, and takes no argument that could name another.

@@ -17,3 +17,7 @@ END;
 CREATE TRIGGER passages_removed AFTER DELETE ON passages BEGIN
     INSERT INTO passages_index (passages_index, rowid, terms) VALUES ('delete', old.id, old.terms);
 END;
+CREATE TRIGGER passages_changed AFTER UPDATE ON passages BEGIN
+    INSERT INTO passages_index (passages_index, rowid, terms) VALUES ('delete', old.id, old.terms);
+    INSERT INTO passages_index (rowid, terms) VALUES (new.id, new.terms);
+END;

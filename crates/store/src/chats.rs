@@ -189,7 +189,7 @@ impl Db {
         sql!(update, caller.workspace.to_string(), id.to_string(), project, agent)
             .execute(self.link())
             .await?;
-        Ok(())
+        self.move_passages(id, to).await
     }
 
     /// Takes all chats out of a project or home, and with a time deletes them too. False if one is running.

@@ -1,8 +1,11 @@
 //! The full-text index. Its one query is all that is written twice.
+//!
+//! A passage's first term is `#` and the hex id of its chat's project or agent, which no text can give. It lets
+//! the index itself narrow a search to one project.
 
 use workstead_core::{
-    id::{ChatId, OrgId, ProjectId, Seq},
-    record::Caller,
+    id::{ChatId, ProjectId, Seq},
+    record::{Caller, Owner},
 };
 
 use crate::{
@@ -39,11 +42,23 @@ macro_rules! hits {
     };
 }
 
+fn tag(owner: Owner) -> String {
+    format!("#{}", owner.id().simple())
+}
+
 impl Db {
     /// A place that is indexed already stays as it is.
-    pub async fn index(&mut self, org: OrgId, chat: ChatId, seq: Seq, terms: &str) -> Result<()> {
-        let insert = "INSERT INTO passages (org_id, chat_id, seq, terms) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
-        sql!(insert, org.to_string(), chat.to_string(), seq, terms).execute(self.link()).await?;
+    pub async fn index(&mut self, chat: ChatId, seq: Seq, terms: &str) -> Result<()> {
+        let insert = "INSERT INTO passages (org_id, chat_id, seq, terms)
+                      SELECT org_id, id, $2, RTRIM('#' || REPLACE(COALESCE(project_id, agent_id, unbound_from), '-', '') || ' ' || $3)
+                      FROM chats WHERE id = $1 ON CONFLICT DO NOTHING";
+        sql!(insert, chat.to_string(), seq, terms).execute(self.link()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn move_passages(&mut self, chat: ChatId, to: Owner) -> Result<()> {
+        let update = "UPDATE passages SET terms = $2 || SUBSTR(terms, 34) WHERE chat_id = $1";
+        sql!(update, chat.to_string(), tag(to)).execute(self.link()).await?;
         Ok(())
     }
 
@@ -74,7 +89,9 @@ impl Db {
         } else {
             (hits!("passages p", "p.lexemes @@ CAST($1 AS TEXT)::TSQUERY", "p.id"), '\'', " & ", ":*")
         };
-        let quoted: Vec<_> = search.terms.iter().map(|term| format!("{quote}{term}{quote}")).collect();
+        let within = search.project.map(|id| tag(Owner::Project(id)));
+        let quoted: Vec<_> =
+            within.iter().chain(search.terms).map(|term| format!("{quote}{term}{quote}")).collect();
         let query = quoted.join(and) + if search.is_prefix { prefix } else { "" };
         let (project, except) =
             (search.project.map(|id| id.to_string()), search.except.map(|id| id.to_string()));

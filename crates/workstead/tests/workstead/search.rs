@@ -92,4 +92,9 @@ async fn an_agent_finds_its_own_projects_other_chats_and_no_others() {
     }
     let filtered = install.json(&["search", "budget", "--project", "ours"]).await;
     assert_eq!(filtered.each("chatId"), [&current, &earlier]);
+
+    install.json(&["chat", "move", &earlier, "--project", "theirs"]).await;
+    for (project, count) in [("ours", 0), ("theirs", 1)] {
+        assert_eq!(install.json(&["search", "40", "--project", project]).await["items"].list().len(), count);
+    }
 }
