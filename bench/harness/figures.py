@@ -23,6 +23,12 @@ class Figure(Enum):
     LATE_READ_STEP_MS = "At step 500: overhead per read step (ms)"
     BARE_STEP_MS = "At step 500: a bare client's overhead per step (ms)"
     LATE_REQUEST_BYTES = "At step 500: request (bytes)"
+    GREP_MS = "50,000 files: grep (ms)"
+    RIPGREP_MS = "50,000 files: ripgrep (ms)"
+    FIND_MS = "50,000 files: find (ms)"
+    RIPGREP_FILES_MS = "50,000 files: ripgrep --files (ms)"
+    SEARCH_MS = "Search in a million messages (ms)"
+    SMALL_SEARCH_MS = "Search in 100,000 messages (ms)"
 
 
 Sample = dict[Figure, float]

@@ -17,7 +17,8 @@ class Workstead(Server):
         return locations.binary
 
     def configure(self, locations: Locations, model_url: str) -> None:
-        self.env["WORKSTEAD_DATA"] = str(self.home / "workstead")
+        self.data = self.home / "workstead"
+        self.env["WORKSTEAD_DATA"] = str(self.data)
         self.env["WORKSTEAD_MODEL"] = "openai/mock"
         self.env["OPENAI_BASE_URL"] = model_url
         project = json.loads(self.command("project", "create", "bench", "--json"))
@@ -31,8 +32,11 @@ class Workstead(Server):
     def serve(self, port: int) -> list[str]:
         return ["serve", "--listen", f"127.0.0.1:{port}"]
 
+    def client(self, port: int) -> Client:
+        return Client(port, self._token)
+
     def chat(self, port: int, prompt: str) -> str:
-        client = Client(port, self._token)
+        client = self.client(port)
         chat = client.field("id", "/api/v1/chats", {"projectId": self._project_id})
         run = client.field("id", f"/api/v1/chats/{chat}/messages", {"text": prompt})
         return client.send(f"/api/v1/runs/{run}?wait=60")

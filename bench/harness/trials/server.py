@@ -20,11 +20,9 @@ SAMPLE_SECONDS = 0.05
 
 
 def start_and_burst(product: Server, model: Model) -> Sample:
-    port = _free_port()
+    port = free_port()
     with Process(product, product.serve(port)) as process:
-        while not _answers(port, product.ready_path):
-            process.require_alive()
-            sleep(POLL_SECONDS)
+        wait_until_ready(product, process, port)
         ready_ms = process.elapsed_ms()
         sleep(SETTLE_SECONDS)
         idle_mib = resident(process.pid)
@@ -46,7 +44,13 @@ def start_and_burst(product: Server, model: Model) -> Sample:
     }
 
 
-def _free_port() -> int:
+def wait_until_ready(product: Server, process: Process, port: int) -> None:
+    while not _answers(port, product.ready_path):
+        process.require_alive()
+        sleep(POLL_SECONDS)
+
+
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
