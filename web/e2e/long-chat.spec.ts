@@ -15,7 +15,7 @@ const REPEAT = `
 
 const RUN_SQL = 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])';
 
-test('a chat of 10,000 messages loads one page, and scrolls back without a jump', async ({
+test('a chat of 10,000 messages loads one page, scrolls back without a jump and opens at a hit', async ({
   app,
   page,
   install,
@@ -57,6 +57,14 @@ test('a chat of 10,000 messages loads one page, and scrolls back without a jump'
   expect(numbers).toEqual(numbers.map((_, index) => Math.min(...numbers) + index));
   await app.button('Go to the end').click();
   await expect(page.getByText(`Answer no. ${EXCHANGES}`)).toBeInViewport();
+
+  // Only the first run is in the search index, since the copies went round the server.
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('answer list');
+  await page.getByRole('option', { name: /^Answer no\. 1 / }).click();
+  const hit = app.messages.locator('[aria-current=location]');
+  await expect(hit).toHaveText(/Answer no\. 1\s/);
+  await expect(hit).toBeInViewport();
 });
 
 test('the view follows a growing answer, but not once the reader has scrolled up', async ({

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
+import { inspect } from './support/inspect';
+import { fillBoard } from './support/board';
 import { API_KEY, call, gate, say } from './support/model';
 import { FIX, REQUEST, SHOP } from './support/shop';
 import { expect, test } from './support/test';
@@ -30,17 +30,6 @@ const MARKDOWN = `# Options
 - [ ] Tell [the team](https://team.invalid)
 
 > Money is counted in cents.`;
-
-/** Checks a screen with axe and for sideways overflow, and leaves a picture in test-results. */
-async function inspect(page: Page, name: string) {
-  await expect(page.getByRole('img', { name: 'Loading' })).toHaveCount(0);
-  await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  expect.soft(found, name).toEqual([]);
-  const width = await page.evaluate(() => document.documentElement.scrollWidth);
-  expect.soft(width, name).toBe(page.viewportSize()?.width);
-}
 
 for (const [look, options] of Object.entries(LOOKS)) {
   test.describe(look, () => {
@@ -150,6 +139,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
         description: 'The online store',
         agent: 'scout',
       });
+      await install.api('PATCH', '/projects/shop', { color: '#ffff00', accent: 'prominent' });
       await install.api('PUT', '/projects/shop/tools', { off: ['delete'], on: [] });
       await install.api('PUT', '/projects/shop/assets/brief/prices.json', { tea: 250 });
       const chat = await install.api('POST', '/chats', { projectId: id, title: 'Plans' });
@@ -187,6 +177,32 @@ for (const [look, options] of Object.entries(LOOKS)) {
       await page.goto(`${install.url}/settings/trash`);
       await app.button('Restore Shop').waitFor();
       await inspect(page, 'trash');
+    });
+
+    test('the board, the chats and search pass axe', async ({ app, page, install }) => {
+      await fillBoard(install);
+      await page.goto(`${install.url}/board`);
+      await app.button('Start Plan the spring sale').waitFor();
+      await inspect(page, 'board');
+      await app.button('Statuses').click();
+      await inspect(page, 'statuses');
+      await app.button('Cancel').click();
+      await app.button('New card').click();
+      await inspect(page, 'new-card');
+
+      await page.goto(`${install.url}/chats`);
+      await app.button('Options for Plan the spring sale').waitFor();
+      await inspect(page, 'chats');
+      await page.goto(`${install.url}/search?q=the`);
+      const hit = page
+        .getByRole('link')
+        .filter({ hasText: 'checkout' })
+        .filter({ has: page.locator('mark') });
+      await hit.first().waitFor();
+      await inspect(page, 'search');
+      await hit.first().click();
+      await app.answered('Done.');
+      await inspect(page, 'hit');
     });
 
     test('every screen of agents and modes passes axe', async ({ app, page, install }) => {

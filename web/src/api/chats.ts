@@ -2,10 +2,13 @@ import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import { agentsQuery } from './agents';
 import { api, body, itemsOf, paging, queryClient, refresh } from './client';
 import { type Folder, homeFolder, placeOf } from './folders';
-import type { Body } from './types';
+import type { Body, Chat } from './types';
 
 /** How many of a folder's newest chats are searched for an empty one to reuse. */
 const REUSE_AMONG = 20;
+
+/** What the server calls a chat until it has a title. */
+const UNTITLED = 'New chat';
 
 const at = (id: string) => ({ params: { path: { id } } });
 
@@ -17,16 +20,28 @@ function filterOf(scope?: Scope) {
   return scope?.project ? { projectId: scope.id } : { agentId: scope?.id };
 }
 
-function listChats(scope: Scope | undefined, limit: number, after?: string) {
-  const filter = filterOf(scope);
+interface Only {
+  status?: string;
+  pinned?: true;
+  /** The archived ones, which are otherwise left out. */
+  archived?: true;
+}
+
+/** It has no message, prompt or title, so it is nobody's work yet. */
+export function isBlank({ empty, prompt, title }: Chat): boolean {
+  return empty && !prompt && title === UNTITLED;
+}
+
+function listChats(scope: Scope | undefined, limit: number, only?: Only, after?: string) {
+  const filter = { ...filterOf(scope), ...only };
   return body(api.GET('/chats', { params: { query: { ...filter, limit, after } } }));
 }
 
 /** Newest activity first. */
-export const chatsQuery = (pageSize: number, scope?: Scope) =>
+export const chatsQuery = (pageSize: number, scope?: Scope, only?: Only) =>
   infiniteQueryOptions({
-    queryKey: ['chats', 'list', pageSize, filterOf(scope)],
-    queryFn: ({ pageParam }) => listChats(scope, pageSize, pageParam),
+    queryKey: ['chats', 'list', pageSize, filterOf(scope), only],
+    queryFn: ({ pageParam }) => listChats(scope, pageSize, only, pageParam),
     ...paging,
     select: itemsOf,
   });
@@ -52,10 +67,10 @@ export async function defaultFolder(): Promise<Folder> {
   return homeFolder(agent);
 }
 
-/** A chat with no messages in `folder`, or else in the default one. One that exists is reused. */
+/** A blank chat in `folder`, or else in the default one. One that exists is reused. */
 export async function startChat(folder?: Folder) {
   folder ??= await defaultFolder();
-  const chat = (await listChats(folder, REUSE_AMONG)).items.find(({ empty }) => empty);
+  const chat = (await listChats(folder, REUSE_AMONG)).items.find(isBlank);
   if (!chat) return startFreshChat(folder);
   queryClient.setQueryData(chatQuery(chat.id).queryKey, chat);
   return chat;
@@ -80,6 +95,18 @@ export async function updateChat(id: string, change: Body<'/chats/{id}', 'patch'
 
 export function moveChat(id: string, folder: Folder) {
   return updateChat(id, placeOf(folder));
+}
+
+/** Copies the chat as far as the `ended` event at `upTo`, or else every run that has ended. */
+export async function forkChat(id: string, upTo?: number) {
+  const fork = await body(api.POST('/chats/{id}/fork', { ...at(id), body: { upTo } }));
+  void refresh('chats');
+  return fork;
+}
+
+export function exportChat(id: string, format: 'markdown' | 'json') {
+  const params = { path: { id }, query: { format } };
+  return body(api.GET('/chats/{id}/export', { params, parseAs: 'blob' }));
 }
 
 /** Has the chat's next message start from the instructions and the agent link as they are now. */

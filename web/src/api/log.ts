@@ -6,9 +6,11 @@ import { listen } from './socket';
 import type { Frame } from './types';
 
 const PAGE_EVENTS = 200;
+/** The most that the server sends at once. */
+const LONG_PAGE_EVENTS = 500;
 
-function fetchPage(id: string, before?: number) {
-  const params = { path: { id }, query: { before, limit: PAGE_EVENTS } };
+function fetchPage(id: string, before?: number, limit = PAGE_EVENTS) {
+  const params = { path: { id }, query: { before, limit } };
   return body(api.GET('/chats/{id}/log', { params }));
 }
 
@@ -28,11 +30,17 @@ function update(id: string, change: (log: LogState) => LogState) {
   queryClient.setQueryData(logQuery(id).queryKey, (log) => log && change(log));
 }
 
-export async function loadEarlier(id: string, before: number) {
-  const { items, next } = await fetchPage(id, before);
+/** Adds the page that ends at `before`, and as many more as it takes to hold the event at `reach`. */
+export async function loadEarlier(id: string, before: number, reach = before) {
+  let page = await fetchPage(id, before);
+  const pages = [page.items];
+  while (page.next != null && page.next > reach) {
+    page = await fetchPage(id, page.next, LONG_PAGE_EVENTS);
+    pages.unshift(page.items);
+  }
   update(id, (log) =>
     log.earlier === before
-      ? { ...log, events: items.concat(log.events), earlier: next ?? null }
+      ? { ...log, events: [...pages, log.events].flat(), earlier: page.next ?? null }
       : log,
   );
 }

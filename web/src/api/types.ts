@@ -15,10 +15,13 @@ export type Draft = Schemas['Draft'];
 export type Event = Schemas['Event'];
 export type FileEntry = Schemas['FileEntry'];
 export type Frame = Schemas['Frame'];
+export type Hit =
+  paths['/search']['get']['responses'][200]['content']['application/json']['items'][number];
 export type Mode = Schemas['Mode'];
 export type Models = Schemas['Models'];
 export type Problem = Schemas['Problem'];
 export type Project = Schemas['Project'];
+export type Status = Schemas['Status'];
 export type Switches = Schemas['Switches'];
 export type ToolLayer = Schemas['ToolLayer'];
 export type ToolState = Schemas['ToolState'];

@@ -13,7 +13,7 @@ import { signIn } from '@/api/session';
 import { ChatPage } from '@/features/chat/ChatPage';
 import { Rows } from '@/features/chat/lazy';
 import { SignInPage } from '@/features/sign-in/SignInPage';
-import type { Panel } from '@/shared/links';
+import type { ListView, Panel } from '@/shared/links';
 import { Failed, NotFound } from '@/shared/PageState';
 import { Shell } from './Shell';
 
@@ -59,6 +59,17 @@ const shell = createRoute({
 
 const getParentRoute = () => shell;
 
+/** The router reads `?q=404` as a number. */
+const text = (value: unknown) =>
+  typeof value === 'string' || typeof value === 'number' ? `${value}` : undefined;
+
+const flag = (value: unknown) => value === true || undefined;
+
+const listView = ({ project, grouped }: Record<string, unknown>): ListView => ({
+  project: text(project),
+  grouped: flag(grouped),
+});
+
 const pages = [
   createRoute({
     getParentRoute,
@@ -74,8 +85,14 @@ const pages = [
     path: '/chats/$chatId',
     component: ChatPage,
     remountDeps: ({ params }) => params,
-    validateSearch: ({ panel }: Record<string, unknown>): { panel?: Panel } => ({
-      panel: panel === 'context' ? panel : undefined,
+    validateSearch: ({
+      panel,
+      run,
+      at,
+    }: Record<string, unknown>): { panel?: Panel; run?: string; at?: number } => ({
+      at: typeof at === 'number' ? at : undefined,
+      panel: panel === 'context' || panel === 'changes' ? panel : undefined,
+      run: typeof run === 'string' ? run : undefined,
     }),
     // Also runs when a link is pointed at, so the chat is usually there before the click.
     loader({ params: { chatId } }) {
@@ -85,6 +102,33 @@ const pages = [
         queryClient.query(logQuery(chatId)),
       ]);
     },
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/chats',
+    component: lazyRouteComponent(() => import('@/features/chats/ChatsPage'), 'ChatsPage'),
+    validateSearch: (search: Record<string, unknown>): ListView & { archived?: true } => ({
+      ...listView(search),
+      archived: flag(search.archived),
+    }),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/board',
+    component: lazyRouteComponent(() => import('@/features/board/BoardPage'), 'BoardPage'),
+    validateSearch: listView,
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/search',
+    component: lazyRouteComponent(() => import('@/features/search/SearchPage'), 'SearchPage'),
+    validateSearch: ({
+      q,
+      project,
+    }: Record<string, unknown>): { q?: string; project?: string } => ({
+      q: text(q),
+      project: text(project),
+    }),
   }),
   createRoute({
     getParentRoute,

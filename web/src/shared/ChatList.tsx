@@ -1,13 +1,9 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
-import { MessageSquare } from 'lucide-react';
 import { chatsQuery } from '@/api/chats';
 import type { Folder } from '@/api/folders';
-import { Ago } from '@/ui/Ago';
-import { Card, CardRow, LINK_ROW, Section } from '@/ui/Section';
-import { Spinner } from '@/ui/Spinner';
+import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded, ShowMore } from '@/ui/States';
-import { toChat } from './links';
+import { ChatRow } from './ChatRow';
 
 const PAGE_CHATS = 20;
 
@@ -21,17 +17,7 @@ export function ChatList({ folder, empty }: { folder: Folder; empty: string }) {
           <Card>
             {chats.length === 0 && <CardRow title="No chats yet" detail={empty} />}
             {chats.map((chat) => (
-              <Link key={chat.id} {...toChat(chat.id)} className={LINK_ROW}>
-                {chat.activeRunId ? (
-                  <Spinner label="Running" className="text-accent" />
-                ) : (
-                  <MessageSquare className="text-muted" />
-                )}
-                <span className="grow truncate">{chat.title}</span>
-                <span className="text-muted">
-                  <Ago time={chat.updatedAt} />
-                </span>
-              </Link>
+              <ChatRow key={chat.id} chat={chat} />
             ))}
           </Card>
         )}

@@ -1,32 +1,74 @@
 import { useMutation } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
-import { FolderInput, Pencil, Trash2 } from 'lucide-react';
+import {
+  Archive,
+  ArchiveRestore,
+  Download,
+  FolderInput,
+  GitFork,
+  Pencil,
+  Pin,
+  PinOff,
+  Trash2,
+} from 'lucide-react';
 import { useState } from 'react';
-import { deleteChat, updateChat } from '@/api/chats';
+import { deleteChat, exportChat, updateChat } from '@/api/chats';
 import { restore } from '@/api/trash';
 import type { Chat } from '@/api/types';
+import { download } from '@/lib/download';
 import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
 import { Form } from '@/ui/Form';
-import { Menu } from '@/ui/Menu';
+import { Menu, type MenuItem } from '@/ui/Menu';
 import { toChat } from './links';
 import { MoveChat } from './MoveChat';
 import { offerUndo } from './undo';
 import { useAction } from './useAction';
+import { useFork } from './useFork';
 
-export function ChatMenu(props: { chat: Chat; label: string; className?: string }) {
-  const { chat } = props;
+interface Props {
+  chat: Chat;
+  label: string;
+  /** Items of the place where it is shown, which come first. */
+  extra?: MenuItem[];
+  className?: string;
+}
+
+export function ChatMenu({ chat, label, extra = [], className }: Props) {
+  const { id, title, pinned, archived } = chat;
   const [dialog, setDialog] = useState<'rename' | 'move'>();
   const close = () => setDialog(undefined);
   const remove = useDelete(chat);
+  const fork = useFork(id);
+  const pin = useAction(() => updateChat(id, { pinned: !pinned }));
+  const archive = useAction(async () => {
+    await updateChat(id, { archived: !archived });
+    if (!archived) offerUndo(`Archived “${title}”`, () => updateChat(id, { archived }));
+  });
+  const save = useAction(async (format: 'markdown' | 'json') =>
+    download(`${title}.${format === 'json' ? format : 'md'}`, await exportChat(id, format)),
+  );
+  const copies = [
+    { label: 'Fork', icon: GitFork, run: () => fork.mutate(undefined) },
+    { label: 'Export as Markdown', icon: Download, run: () => save.mutate('markdown') },
+    { label: 'Export as JSON', icon: Download, run: () => save.mutate('json') },
+  ];
   return (
     <>
       <Menu
-        label={props.label}
-        className={props.className}
+        label={label}
+        className={className}
         items={[
+          ...extra,
+          { label: pinned ? 'Unpin' : 'Pin', icon: pinned ? PinOff : Pin, run: pin.mutate },
           { label: 'Rename', icon: Pencil, run: () => setDialog('rename') },
           { label: 'Move to…', icon: FolderInput, run: () => setDialog('move') },
+          ...(chat.empty ? [] : copies),
+          {
+            label: archived ? 'Unarchive' : 'Archive',
+            icon: archived ? ArchiveRestore : Archive,
+            run: archive.mutate,
+          },
           { label: 'Delete', icon: Trash2, run: remove.mutate },
         ]}
       />

@@ -26,10 +26,24 @@ export type AgentTab = (typeof AGENT_TABS)[number]['id'];
 export type SettingsTab = (typeof SETTINGS_TABS)[number]['id'];
 
 /** What a chat's side panel can show. */
-export type Panel = 'context';
+export type Panel = 'changes' | 'context';
 
 export const toChat = (chatId: string, panel?: Panel) =>
   ({ to: '/chats/$chatId', params: { chatId }, search: { panel } }) as const;
+
+/** With no run it shows the latest that changed files. */
+export const toChanges = (chatId: string, run?: string) =>
+  ({ ...toChat(chatId), search: { panel: 'changes', run } }) as const;
+
+/** Opens a chat at the event that holds a search's words. */
+export const toHit = ({ chatId, seq }: { chatId: string; seq?: number | null }) =>
+  ({ ...toChat(chatId), search: { at: seq ?? undefined } }) as const;
+
+/** How the board and the list of chats are narrowed and arranged. `project` is a slug. */
+export interface ListView {
+  project?: string;
+  grouped?: true;
+}
 
 export const toProject = ({ slug }: { slug: string }, tab?: ProjectTab) =>
   ({ to: '/projects/$project/{-$tab}', params: { project: slug, tab } }) as const;

@@ -2,7 +2,7 @@ import { clsx } from 'clsx';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
 // Phones zoom in on a field whose text is under 16px.
-const BOX =
+export const BOX =
   'block w-full rounded-lg border border-edge bg-surface px-3 py-2 outline-offset-[-1px] pointer-coarse:text-[1rem]';
 
 interface Labels {

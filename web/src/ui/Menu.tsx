@@ -3,19 +3,26 @@ import { DropdownMenu } from 'radix-ui';
 import { useRef } from 'react';
 import { IconButton } from './Button';
 
+export interface MenuItem {
+  label: string;
+  icon: LucideIcon;
+  run: () => void;
+}
+
 interface Props {
   label: string;
-  items: { label: string; icon: LucideIcon; run: () => void }[];
+  items: MenuItem[];
+  icon?: LucideIcon;
   className?: string;
 }
 
-export function Menu({ label, items, className }: Props) {
+export function Menu({ label, items, icon = Ellipsis, className }: Props) {
   // An item runs once the focus is back on the button, so a dialog that it opens returns there.
   const chosen = useRef<() => void>(undefined);
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
-        <IconButton icon={Ellipsis} label={label} className={className} />
+        <IconButton icon={icon} label={label} className={className} />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
         align="end"

@@ -1,5 +1,6 @@
 import { PanelLeft } from 'lucide-react';
 import { createContext, type ReactNode, use } from 'react';
+import { type Accent, accented } from '@/lib/accent';
 import { IconButton } from './Button';
 
 /** Opens the sidebar where the window is too narrow to show it. */
@@ -10,16 +11,20 @@ interface Props {
   /** What the page lies in, shown before its title. */
   parent?: ReactNode;
   actions?: ReactNode;
+  accent?: Accent;
   children: ReactNode;
 }
 
 /** What the main pane holds. */
-export function Page({ title, parent, actions, children }: Props) {
+export function Page({ title, parent, actions, accent, children }: Props) {
   const openSidebar = use(OpenSidebar);
   return (
     <>
       <title>{`${title} · Workstead`}</title>
-      <header className="flex h-12 shrink-0 items-center gap-2 border-b px-3 md:pl-5">
+      <header
+        {...accented(accent)}
+        className="flex h-12 shrink-0 items-center gap-2 border-b px-3 md:pl-5"
+      >
         <IconButton
           icon={PanelLeft}
           label="Open sidebar"

@@ -2,11 +2,11 @@ import { Command } from 'cmdk';
 import { SearchIcon } from 'lucide-react';
 import type { ComponentProps } from 'react';
 
-/** Keeps the items whose keywords hold every word typed, in the order given. */
+/** Keeps the items whose keywords hold every word typed, in the order given, and those with none. */
 function everyWord(_value: string, search: string, keywords: string[] = []) {
   const text = keywords.join(' ').toLowerCase();
   const words = search.toLowerCase().split(/\s+/);
-  return Number(words.every((word) => text.includes(word)));
+  return Number(keywords.length === 0 || words.every((word) => text.includes(word)));
 }
 
 interface Props extends ComponentProps<typeof Command> {

@@ -26,7 +26,7 @@ interface Props {
 }
 
 export function Composer({ chat, folder, activeRunId, onSent }: Props) {
-  const draft = useDraft(chat.id);
+  const draft = useDraft(chat);
   const dragging = useFileDrop(({ files }) => draft.attach(files));
   const commands = useCommands(chat.id, folder, draft);
   const picker = useRef<HTMLInputElement>(null);

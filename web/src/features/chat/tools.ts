@@ -22,6 +22,7 @@ const TOOLS = new Map<string, [LucideIcon, string, string, string]>([
   ['ls', [FolderOpen, 'List', 'Listed', 'path']],
   ['find', [FileSearch, 'Look for', 'Looked for', 'pattern']],
   ['grep', [Search, 'Search for', 'Searched for', 'pattern']],
+  ['search_chats', [Search, 'Search chats for', 'Searched chats for', 'query']],
   ['delete', [Trash2, 'Delete', 'Deleted', 'path']],
   ['copy', [Copy, 'Copy', 'Copied', 'from']],
   ['codemode', [Braces, 'Run code', 'Ran code', 'code']],

@@ -1,6 +1,6 @@
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { uploadAttachment } from '@/api/attachments';
-import type { Attachment } from '@/api/types';
+import type { Attachment, Chat } from '@/api/types';
 import { stored, useStored } from '@/lib/stored';
 import { showError } from '@/shared/useAction';
 
@@ -9,19 +9,21 @@ interface Unsent {
   attachments: Attachment[];
 }
 
-const BLANK: Unsent = { text: '', attachments: [] };
-
 export type MessageDraft = ReturnType<typeof useDraft>;
 
-/** The message being written in a chat. Files are uploaded at once, so it all survives a reload. */
-export function useDraft(chatId: string) {
-  const store = stored(`draft.${chatId}`, BLANK);
+/**
+ * The message being written in a chat, which starts as its card's prompt.
+ * Files are uploaded at once, so it all survives a reload.
+ */
+export function useDraft({ id: chatId, prompt }: Chat) {
+  const initial = useMemo((): Unsent => ({ text: prompt, attachments: [] }), [prompt]);
+  const store = stored(`draft.${chatId}`, initial);
   const unsent = useStored(store);
   const [uploading, setUploading] = useState<File[]>([]);
 
   function change(fields: (now: Unsent) => Partial<Unsent>) {
     const next = { ...store.get(), ...fields(store.get()) };
-    store.set(next.text || next.attachments.length > 0 ? next : BLANK);
+    store.set(next.text !== prompt || next.attachments.length > 0 ? next : initial);
   }
 
   async function upload(file: File) {
@@ -40,6 +42,13 @@ export function useDraft(chatId: string) {
     setText: (text: string) => change(() => ({ text })),
     attach: (files: Iterable<File>) => {
       for (const file of files) upload(file).catch(showError);
+    },
+    /** Puts a message that was taken back before whatever is being written. */
+    putBack({ text, attachments }: Unsent) {
+      change((now) => ({
+        text: [text, now.text].filter(Boolean).join('\n\n'),
+        attachments: [...attachments, ...now.attachments],
+      }));
     },
     /** Takes out what was sent or unwanted, and keeps whatever was added meanwhile. */
     remove({ text = '', attachments = [] }: Partial<Unsent>) {

@@ -22,6 +22,7 @@ export function useEndAnchoredList(
     overscan: 8,
     paddingStart: 12,
     paddingEnd: 24,
+    scrollPaddingStart: 96,
   });
 
   useLayoutEffect(() => {

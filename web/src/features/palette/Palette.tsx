@@ -1,20 +1,24 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { useNavigate, useParams } from '@tanstack/react-router';
+import { lazyRouteComponent, useNavigate, useParams } from '@tanstack/react-router';
 import { Command } from 'cmdk';
 import {
+  Archive,
   Bot,
   Boxes,
   Folder,
   Layers,
   type LucideIcon,
   MessageSquare,
+  MessagesSquare,
   Settings,
+  SquareKanban,
   SquarePen,
   SunMoon,
+  TextSearch,
 } from 'lucide-react';
-import { useState } from 'react';
+import { Suspense, useState } from 'react';
 import { agentsQuery } from '@/api/agents';
-import { chatsQuery } from '@/api/chats';
+import { chatsQuery, isBlank } from '@/api/chats';
 import { homeFolder } from '@/api/folders';
 import { allProjectsQuery } from '@/api/projects';
 import { theme, THEMES } from '@/lib/theme';
@@ -33,6 +37,8 @@ import { Search } from '@/ui/Search';
 
 /** How many of the newest chats are searched, by title. */
 const SEARCHED_CHATS = 200;
+
+const Hits = lazyRouteComponent(() => import('./Hits'), 'Hits');
 
 interface Entry {
   id?: string;
@@ -80,13 +86,21 @@ function useEntries(searching: boolean): Record<string, Entry[]> {
           ]
         : []),
       { label: 'Projects', icon: Boxes, run: () => navigate({ to: '/projects' }) },
+      { label: 'Board', icon: SquareKanban, run: () => navigate({ to: '/board' }) },
+      { label: 'All chats', icon: MessagesSquare, run: () => navigate({ to: '/chats' }) },
+      {
+        label: 'Archived chats',
+        icon: Archive,
+        run: () => navigate({ to: '/chats', search: { archived: true } }),
+      },
+      { label: 'Search messages', icon: TextSearch, run: () => navigate({ to: '/search' }) },
       { label: 'Agents', icon: Bot, run: () => navigate({ to: '/agents' }) },
       ...pages({ id: 'settings', name: 'Settings' }, Settings, SETTINGS_TABS, (tab) =>
         navigate(toSettings(tab)),
       ),
     ],
     Chats: chats
-      .filter(({ empty }) => !empty)
+      .filter((chat) => !isBlank(chat))
       .map(({ id, title, projectId, agentId }) => ({
         id,
         label: title,
@@ -141,6 +155,9 @@ export function Palette({ onClose }: { onClose: () => void }) {
             ))}
           </Command.Group>
         ))}
+        <Suspense>
+          <Hits search={search} onClose={onClose} />
+        </Suspense>
       </Search>
     </Modal>
   );

@@ -7,6 +7,7 @@ import { Button } from '@/ui/Button';
 import { CopyButton } from '@/ui/CopyButton';
 import { Notice } from '@/ui/Notice';
 import { Card, CardRow } from '@/ui/Section';
+import { Colour } from './Colour';
 import { useArchive } from './useArchive';
 
 export function Overview({ project }: { project: Project }) {
@@ -34,6 +35,7 @@ export function Overview({ project }: { project: Project }) {
           </CardRow>
         )}
         <NetworkRow folder={folder} />
+        <Colour project={project} />
       </Card>
       <ChatList
         folder={folder}

@@ -33,6 +33,7 @@ export function ProjectPage() {
   return (
     <Page
       title={project.name}
+      accent={project}
       parent={
         <Link to="/projects" activeOptions={{ exact: true }}>
           Projects

@@ -12,6 +12,7 @@ import {
 import { latestChat } from '@/api/chats';
 import { projectFolder, useAgent } from '@/api/folders';
 import type { Project } from '@/api/types';
+import { accented, marked } from '@/lib/accent';
 import { plural } from '@/lib/format';
 import { type ProjectTab, toChat, toProject } from '@/shared/links';
 import { countSwitches } from '@/shared/switches';
@@ -30,6 +31,7 @@ export function ProjectRow({ project, onDelete }: { project: Project; onDelete: 
   const open = useAction(async () => navigate(toChat((await latestChat(folder)).id)));
   const show = (tab: ProjectTab) => () => void navigate(toProject(project, tab));
   const switched = countSwitches(project.tools);
+  const Icon = project.linked ? FolderSymlink : Folder;
   const actions = [
     { label: 'New chat here', icon: SquarePen, run: useNewChat(folder) },
     { label: 'Instructions', icon: ScrollText, run: show('instructions') },
@@ -42,9 +44,15 @@ export function ProjectRow({ project, onDelete }: { project: Project; onDelete: 
     <div
       role="group"
       aria-label={project.name}
+      {...accented(project)}
       className="relative flex flex-wrap items-center gap-x-3 gap-y-1 py-3 pr-3 pl-4 hover:bg-tint"
     >
-      <Tile>{project.linked ? <FolderSymlink /> : <Folder />}</Tile>
+      <Tile>
+        <Icon
+          {...marked(project.color)}
+          className={project.color && 'fill-current/25 text-(--mark)'}
+        />
+      </Tile>
       <div className="min-w-0 grow basis-56">
         <div className="flex flex-wrap items-center gap-x-2">
           {/* Stretched over the row, so that a click anywhere opens it. */}

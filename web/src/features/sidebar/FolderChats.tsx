@@ -1,11 +1,12 @@
 import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { clsx } from 'clsx';
-import { ChevronRight, Plus, Unlink } from 'lucide-react';
+import { ChevronRight, Pin, Plus, Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { chatsQuery, type Scope } from '@/api/chats';
 import { type Folder, useAgent } from '@/api/folders';
 import type { Chat } from '@/api/types';
+import { type Accent, accented } from '@/lib/accent';
 import { stored, useStored } from '@/lib/stored';
 import { FolderMark } from '@/shared/Avatar';
 import { ChatMenu } from '@/shared/ChatMenu';
@@ -16,6 +17,7 @@ import { Spinner } from '@/ui/Spinner';
 import { ROW } from './row';
 
 const PAGE_CHATS = 8;
+const PAGE_PINNED = 30;
 
 export function FolderChats({ folder }: { folder: Folder }) {
   const newChat = useNewChat(folder);
@@ -26,6 +28,7 @@ export function FolderChats({ folder }: { folder: Folder }) {
       scope={folder}
       name={folder.name}
       detail={linked && `with ${linked.name}`}
+      accent={folder.project}
       icon={<FolderMark folder={folder} />}
       // An agent that only works in projects needs no place of its own here.
       hideEmpty={agent && !agent.isFirst && !agent.isDefault}
@@ -34,12 +37,18 @@ export function FolderChats({ folder }: { folder: Folder }) {
   );
 }
 
+export function PinnedChats() {
+  return <Group name="Pinned" icon={<Pin />} hideEmpty />;
+}
+
 export function UnboundChats() {
   return <Group scope="unbound" name="Unbound" icon={<Unlink />} hideEmpty />;
 }
 
 interface Props {
-  scope: Scope;
+  /** With none it holds the pinned chats, which the other groups leave out. */
+  scope?: Scope;
+  accent?: Accent;
   name: string;
   detail?: string;
   icon: ReactNode;
@@ -47,16 +56,19 @@ interface Props {
   onNewChat?: () => void;
 }
 
-function Group({ scope, name, detail, icon, hideEmpty = false, onNewChat }: Props) {
-  const choice = stored(`folded.${scope === 'unbound' ? scope : scope.id}`, false);
+function Group({ scope, accent, name, detail, icon, hideEmpty = false, onNewChat }: Props) {
+  const choice = stored(
+    `folded.${typeof scope === 'object' ? scope.id : (scope ?? 'pinned')}`,
+    false,
+  );
   const folded = useStored(choice);
   const chats = useInfiniteQuery({
-    ...chatsQuery(PAGE_CHATS, scope),
+    ...(scope ? chatsQuery(PAGE_CHATS, scope) : chatsQuery(PAGE_PINNED, scope, { pinned: true })),
     enabled: hideEmpty || !folded,
   });
   if (hideEmpty && !chats.data?.length) return null;
   return (
-    <div role="group" aria-label={name}>
+    <div role="group" aria-label={name} {...accented(accent)} className="rounded-lg">
       <div className="group relative">
         <button
           type="button"
@@ -79,36 +91,38 @@ function Group({ scope, name, detail, icon, hideEmpty = false, onNewChat }: Prop
           />
         )}
       </div>
-      {!folded && <Chats chats={chats} />}
+      {!folded && <Chats chats={chats} pinned={!scope} />}
     </div>
   );
 }
 
-function Chats({ chats }: { chats: UseInfiniteQueryResult<Chat[]> }) {
+function Chats({ chats, pinned }: { chats: UseInfiniteQueryResult<Chat[]>; pinned: boolean }) {
   const aside = 'py-1.5 pl-8.5 text-muted';
   if (!chats.data) return chats.error && <p className={aside}>Could not load the chats</p>;
   if (chats.data.length === 0) return <p className={aside}>No chats yet</p>;
   return (
     <ul className="mt-px space-y-px">
-      {chats.data.map((chat) => (
-        <li key={chat.id} className="group relative">
-          <Link
-            {...toChat(chat.id)}
-            title={chat.title}
-            className={clsx(ROW, 'group-focus-within:pr-8 group-hover:pr-8 pointer-coarse:pr-10')}
-          >
-            <span className="flex w-4 shrink-0 justify-center">
-              {chat.activeRunId && <Spinner label="Running" className="size-3.5 text-accent" />}
-            </span>
-            <span className="truncate">{chat.title}</span>
-          </Link>
-          <ChatMenu
-            chat={chat}
-            label={`Actions for ${chat.title}`}
-            className="absolute top-0.5 right-0.5 on-demand"
-          />
-        </li>
-      ))}
+      {chats.data
+        .filter((chat) => chat.pinned === pinned)
+        .map((chat) => (
+          <li key={chat.id} className="group relative">
+            <Link
+              {...toChat(chat.id)}
+              title={chat.title}
+              className={clsx(ROW, 'group-focus-within:pr-8 group-hover:pr-8 pointer-coarse:pr-10')}
+            >
+              <span className="flex w-4 shrink-0 justify-center">
+                {chat.activeRunId && <Spinner label="Running" className="size-3.5 text-accent" />}
+              </span>
+              <span className="truncate">{chat.title}</span>
+            </Link>
+            <ChatMenu
+              chat={chat}
+              label={`Actions for ${chat.title}`}
+              className="absolute top-0.5 right-0.5 on-demand"
+            />
+          </li>
+        ))}
       {chats.hasNextPage && (
         <li>
           <button

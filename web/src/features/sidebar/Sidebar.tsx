@@ -1,6 +1,14 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import { Bot, Boxes, Search, Settings, SquarePen } from 'lucide-react';
+import {
+  Bot,
+  Boxes,
+  MessagesSquare,
+  Search,
+  Settings,
+  SquareKanban,
+  SquarePen,
+} from 'lucide-react';
 import { agentsQuery } from '@/api/agents';
 import { homeFolder, projectFolder } from '@/api/folders';
 import { projectsQuery } from '@/api/projects';
@@ -9,7 +17,7 @@ import { MODIFIER } from '@/lib/keys';
 import { toSettings } from '@/shared/links';
 import { useNewChat } from '@/shared/useNewChat';
 import { Loaded } from '@/ui/States';
-import { FolderChats, UnboundChats } from './FolderChats';
+import { FolderChats, PinnedChats, UnboundChats } from './FolderChats';
 import { ROW } from './row';
 
 /** The rest are on the Projects page and in the palette. */
@@ -49,6 +57,14 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
           <Boxes />
           Projects
         </Link>
+        <Link to="/board" className={ROW}>
+          <SquareKanban />
+          Board
+        </Link>
+        <Link to="/chats" activeOptions={{ exact: true, includeSearch: false }} className={ROW}>
+          <MessagesSquare />
+          Chats
+        </Link>
         <Link to="/agents" activeOptions={{ exact: true }} className={ROW}>
           <Bot />
           Agents
@@ -58,6 +74,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
         <Loaded query={agents}>
           {(all) => (
             <>
+              <PinnedChats />
               {all.map((agent) => (
                 <FolderChats key={agent.id} folder={homeFolder(agent)} />
               ))}

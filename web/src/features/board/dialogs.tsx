@@ -1,0 +1,71 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { createCard } from '@/api/board';
+import { updateChat } from '@/api/chats';
+import type { Chat, Project, Status } from '@/api/types';
+import { ProjectFilter } from '@/shared/ProjectFilter';
+import { Dialog } from '@/ui/Dialog';
+import { Field, FieldRow, LongField } from '@/ui/Field';
+import { Form } from '@/ui/Form';
+
+type Fields = (name: string) => string;
+
+interface Props {
+  onClose: () => void;
+}
+
+function written(field: Fields) {
+  const [title, prompt] = [field('title'), field('prompt')];
+  if (!title && !prompt) throw new Error('Give the card a title or a prompt.');
+  return { title: title || undefined, prompt };
+}
+
+function CardFields({ chat }: { chat?: Chat }) {
+  return (
+    <>
+      <Field label="Title" name="title" optional={!chat} defaultValue={chat?.title} />
+      <LongField
+        label="Prompt"
+        name="prompt"
+        optional
+        placeholder="What should the agent do?"
+        hint="Nothing runs until you start the card."
+        defaultValue={chat?.prompt}
+      />
+    </>
+  );
+}
+
+export function NewCard(props: Props & { status: Status; project?: Project }) {
+  const { status, onClose } = props;
+  const [project, setProject] = useState(props.project);
+  const create = useMutation({
+    mutationFn: (field: Fields) =>
+      createCard({ ...written(field), status: status.id, projectId: project?.id }),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog title={`New card in ${status.name}`} onClose={onClose}>
+      <Form action="Add card" state={create} onCancel={onClose} onSubmit={create.mutate}>
+        <CardFields />
+        <FieldRow label="Project" hint="Where the agent will work.">
+          <ProjectFilter none="No project" value={project} onChange={setProject} />
+        </FieldRow>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function EditCard({ chat, onClose }: Props & { chat: Chat }) {
+  const save = useMutation({
+    mutationFn: (field: Fields) => updateChat(chat.id, written(field)),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog title="Edit card" onClose={onClose}>
+      <Form action="Save" state={save} onCancel={onClose} onSubmit={save.mutate}>
+        <CardFields chat={chat} />
+      </Form>
+    </Dialog>
+  );
+}
