@@ -1,15 +1,16 @@
 import { useNavigate } from '@tanstack/react-router';
-import { startChat } from '@/api/chats';
+import { startChat, updateChat } from '@/api/chats';
 import type { Folder } from '@/api/folders';
 import { toChat } from './links';
 import { useAction } from './useAction';
 
 /** Opens an empty chat in `folder`, or else in the home of the agent for new chats. */
-export function useNewChat(folder?: Folder): () => void {
+export function useNewChat(folder?: Folder, mode?: string): () => void {
   const navigate = useNavigate();
   const { mutate, isPending } = useAction(async () => {
-    const { id } = await startChat(folder);
-    await navigate(toChat(id));
+    const chat = await startChat(folder);
+    if (mode && mode !== chat.mode) await updateChat(chat.id, { mode });
+    await navigate(toChat(chat.id));
   });
   return () => {
     if (!isPending) mutate();

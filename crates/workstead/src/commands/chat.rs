@@ -98,6 +98,7 @@ fn row(chat: &Chat) -> String {
         (chat.active_run_id.is_some(), "running"),
         (chat.pinned, "pinned"),
         (chat.archived, "archived"),
+        (chat.owner().is_none(), "read-only"),
     ]);
     format!("{}  {}  {} ({marks})", chat.id, chat.updated_at.strftime("%F"), chat.title)
 }

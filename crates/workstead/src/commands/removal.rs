@@ -24,7 +24,12 @@ pub async fn run(client: &Client, removal: Removal, terminal: Terminal) -> Resul
         terminal::remark(NOTICE, &format!("This git work exists nowhere else:\n{unsaved}\n"));
     }
     if !yes {
-        agree(&format!("Delete {}?", project.name), "--yes", terminal).await?;
+        agree(
+            &format!("Delete {}?", project.name),
+            if unsaved.is_empty() || discard { "--yes" } else { "--yes --discard" },
+            terminal,
+        )
+        .await?;
     }
     if !unsaved.is_empty() && !discard {
         agree("Discard that git work?", "--discard", terminal).await?;

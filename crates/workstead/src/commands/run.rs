@@ -79,9 +79,13 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
             id
         }
         (None, None) | (_, Some(Slash::New)) => {
-            let place = match chat {
-                Some(id) => Place::of(client, &client.get(&format!("/chats/{id}")).await?).await?,
-                None => Place::choose(client, &place, terminal).await?,
+            let (place, mode) = match chat {
+                // A read-only chat must not turn into one that can write.
+                Some(id) => {
+                    let old: Chat = client.get(&format!("/chats/{id}")).await?;
+                    (Place::of(client, &old).await?, mode.or(Some(old.mode)))
+                }
+                None => (Place::choose(client, &place, terminal).await?, mode),
             };
             let (project_id, agent) = place.keys();
             let new = NewChat { project_id, agent, mode, model, ..NewChat::default() };

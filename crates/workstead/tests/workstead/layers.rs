@@ -130,3 +130,10 @@ async fn codemode_runs_real_commands_under_the_chats_own_rules() {
     assert_lacks(&refusal, "4200");
     assert!(!project.folder.join("made").exists());
 }
+
+#[tokio::test]
+async fn clearing_a_read_only_chat_gives_a_read_only_one() {
+    let install = Install::new().await;
+    let run = install.json(&["run", "--mode", "plan", "Look"]).await;
+    assert_eq!(install.json(&["run", "--chat", run["chatId"].text(), "/clear"]).await["mode"], "plan");
+}

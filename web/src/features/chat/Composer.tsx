@@ -28,7 +28,7 @@ interface Props {
 export function Composer({ chat, folder, activeRunId, onSent }: Props) {
   const draft = useDraft(chat);
   const dragging = useFileDrop(({ files }) => draft.attach(files));
-  const commands = useCommands(chat.id, folder, draft);
+  const commands = useCommands(chat, folder, draft);
   const picker = useRef<HTMLInputElement>(null);
   const box = useRef<MessageBoxHandle>(null);
   const modelInUse = useQuery(contextQuery(chat.id)).data?.model;

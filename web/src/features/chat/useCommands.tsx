@@ -1,15 +1,16 @@
 import { type KeyboardEvent, useId, useState } from 'react';
 import type { Folder } from '@/api/folders';
+import type { Chat } from '@/api/types';
 import { isComposing } from '@/lib/keys';
 import { useNewChat } from '@/shared/useNewChat';
 import type { MessageDraft } from './useDraft';
 import { useReload } from './useReload';
 
 /** The commands that the draft's text could begin, as a list over the box that keeps the focus. */
-export function useCommands(chatId: string, folder: Folder | undefined, draft: MessageDraft) {
+export function useCommands(chat: Chat, folder: Folder | undefined, draft: MessageDraft) {
   const listId = useId();
-  const newChat = useNewChat(folder);
-  const reload = useReload(chatId);
+  const newChat = useNewChat(folder, chat.mode);
+  const reload = useReload(chat.id);
   const [cursor, setCursor] = useState({ typed: '', index: 0, dismissed: false });
 
   const typed = draft.text.trim().toLowerCase();
