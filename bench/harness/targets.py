@@ -37,6 +37,7 @@ BARE_CLIENT = Baseline("bare client", [Workstead], Figure.BARE_STEP_MS)
 RIPGREP = Baseline("ripgrep", [Workstead], Figure.RIPGREP_MS)
 RIPGREP_FILES = Baseline("ripgrep", [Workstead], Figure.RIPGREP_FILES_MS)
 SMALL_SEARCH = Baseline("100,000 messages", [Workstead], Figure.SMALL_SEARCH_MS)
+SHADOW_GIT = Baseline("git add and write-tree", [Workstead], Figure.GIT_CHECKPOINT_MS)
 
 TARGETS = [
     Target("One-shot task, start to exit (ms)", Figure.WALL_MS, FASTEST, 1 / 10),
@@ -49,6 +50,7 @@ TARGETS = [
     Target("Memory, 50 chats (MiB)", Figure.BURST_RSS_MIB, SMALLEST, 1 / 2),
     Target("First request (bytes)", Figure.REQUEST_BYTES, LLMS, 1 / 2),
     Target("Overhead per step at step 500 (ms)", Figure.LATE_STEP_MS, BARE_CLIENT, 2),
+    Target("Checkpoint of 50,000 files (ms)", Figure.CHECKPOINT_MS, SHADOW_GIT, 1 / 2),
     Target("grep in 50,000 files (ms)", Figure.GREP_MS, RIPGREP, 1.2),
     Target("find in 50,000 files (ms)", Figure.FIND_MS, RIPGREP_FILES, 1.2),
     Target("Search in a million messages (ms)", Figure.SEARCH_MS, SMALL_SEARCH, 2),

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from ..figures import Sample
 from ..model import Model
 from ..products import PRODUCTS, Llms, Opencode, Product, Workstead
-from . import chat_search, file_search, long, one_shot, server
+from . import checkpoint, chat_search, file_search, long, one_shot, server
 
 P = TypeVar("P", bound=Product)
 
@@ -26,4 +26,5 @@ GROUPS: dict[str, list[Trial[Any]]] = {
     "long": [Trial(long.late_steps, [Workstead])],
     "files": [Trial(file_search.grep_and_find, [Workstead])],
     "search": [Trial(chat_search.in_100_000, [Workstead]), Trial(chat_search.in_a_million, [Workstead])],
+    "checkpoint": [Trial(checkpoint.large_folder, [Workstead])],
 }

@@ -78,10 +78,7 @@ impl App {
         let (Some((to, message)), Some(last)) = (last_message(&tail), tail.last()) else {
             return Err(Error::conflict("nothing-to-retry", "This chat has no message yet."));
         };
-        // An undo's events follow the end of a run.
-        let is_a_runs =
-            |body: &&Body| !matches!(body, Body::Undone { .. } | Body::Note(_) | Body::Rewound { .. });
-        let opening = match standing(&tail).map(|event| &event.body).find(is_a_runs) {
+        let opening = match standing(&tail).map(|event| &event.body).find(|body| !body.may_follow_an_end()) {
             Some(Body::Ended(outcome)) if outcome.status == RunStatus::Done => {
                 resend(&tail, to, message.clone())
             }

@@ -54,6 +54,13 @@ pub enum Body {
     },
 }
 
+impl Body {
+    /// Whether it is of a kind that an undo appends, after the run that it belongs to has ended.
+    pub fn may_follow_an_end(&self) -> bool {
+        matches!(self, Self::Undone { .. } | Self::Note(_) | Self::Rewound { .. })
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Message {
     pub text: String,

@@ -81,7 +81,7 @@ impl Turn {
         commits.extend(commits_in(folder, &touched));
 
         let (steps, log) = (steps(&touched, ended), &self.book.log);
-        let covered = steps.iter().filter(|step| step.before.skip().or(step.after.skip()).is_none());
+        let covered = steps.iter().filter(|step| step.skip().is_none());
         for hash in covered.flat_map(|step| [step.before, step.after]).filter_map(State::content) {
             if !log.has(&hash) {
                 baseline.content(&hash)?.map(|bytes| log.keep(&bytes)).transpose()?;
@@ -93,6 +93,7 @@ impl Turn {
             .filter(|(path, _)| !named.contains_key(&(tree.clone(), path.clone())))
             .collect();
         let (path, has_changed) = (self.journal.0.checkpoints.baseline(&tree), !steps.is_empty());
+        self.count(&tree, &steps);
         self.enter(Record::Ran { tree, steps, skipped, commits })?;
         if has_changed {
             self.book.log.sync()?;

@@ -50,6 +50,13 @@ pub struct Step {
     pub after: State,
 }
 
+impl Step {
+    /// Why it cannot be taken back.
+    pub fn skip(&self) -> Option<Skip> {
+        self.before.skip().or(self.after.skip())
+    }
+}
+
 /// For each path, its changes as `[before, after]`, oldest first.
 pub type Chains = BTreeMap<Spot, Vec<[State; 2]>>;
 
@@ -116,10 +123,10 @@ impl History {
     }
 
     fn add(&mut self, tree: &Tree, steps: Vec<Step>) {
-        for Step { path, before, after } in steps {
-            match before.skip().or(after.skip()) {
-                Some(why) => drop(self.skipped.insert((tree.clone(), path), why)),
-                None => extend(&mut self.run, (tree.clone(), path), [before, after]),
+        for step in steps {
+            match step.skip() {
+                Some(why) => drop(self.skipped.insert((tree.clone(), step.path), why)),
+                None => extend(&mut self.run, (tree.clone(), step.path), [step.before, step.after]),
             }
         }
     }
@@ -198,12 +205,13 @@ impl Journal {
 impl Turn {
     pub fn enter(&mut self, record: Record) -> io::Result<()> {
         self.book.log.append(&record)?;
-        if let Record::Changing(tree, steps) | Record::Ran { tree, steps, .. } = &record {
-            let covered = steps.iter().filter(|step| step.before.skip().or(step.after.skip()).is_none());
-            locked(&self.journal.0.uncounted).extend(covered.map(|step| (tree.clone(), step.path.clone())));
-        }
         self.book.history.apply(record);
         Ok(())
+    }
+
+    pub fn count(&self, tree: &Tree, steps: &[Step]) {
+        let covered = steps.iter().filter(|step| step.skip().is_none());
+        locked(&self.journal.0.uncounted).extend(covered.map(|step| (tree.clone(), step.path.clone())));
     }
 
     /// Ends the turn as dropping does, but leaves the journal open for the next.
@@ -236,11 +244,18 @@ impl Recorder {
             chain.and_then(|chain| chain.last()).is_some_and(|[_, last]| *last == step.before)
         };
         let destroys = steps.iter().any(|step| step.before.content().is_some() && !is_own(step));
-        turn.enter(Record::Changing(self.tree.clone(), steps))?;
+        turn.enter(Record::Changing(self.tree.clone(), steps.clone()))?;
         if destroys {
             turn.book.log.sync()?;
         }
         let outcome = make();
+        // One step is all or nothing. Of several, an undo finds for itself those that were not made.
+        if let (Err(_), [Step { path, before, after }]) = (&outcome, &steps[..]) {
+            let back = Step { path: path.clone(), before: *after, after: *before };
+            turn.enter(Record::Changing(self.tree.clone(), vec![back]))?;
+        } else {
+            turn.count(&self.tree, &steps);
+        }
         turn.pass();
         outcome
     }

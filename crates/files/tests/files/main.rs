@@ -3,6 +3,7 @@
 mod folder;
 mod paths;
 mod search;
+mod undo;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -5,6 +5,7 @@ mod chat;
 mod mode;
 mod project;
 mod tools;
+mod undo;
 
 use std::{fmt, net::SocketAddr, path::PathBuf};
 
@@ -17,6 +18,7 @@ pub use self::{
     mode::{ModeCommand, ModeFields},
     project::{AssetsCommand, Creation, ProjectCommand, ProjectText, Removal},
     tools::{ToolFlags, ToolsCommand},
+    undo::{UndoCommand, WhichRun},
 };
 
 /// A place where AI agents do real work in projects.
@@ -51,6 +53,8 @@ pub enum Command {
 pub enum ClientCommand {
     /// Give an agent a task and watch it work
     Run(Task),
+    #[command(flatten)]
+    Undo(UndoCommand),
     /// Manage projects, with their instructions, notes and assets
     #[command(subcommand)]
     Project(ProjectCommand),

@@ -16,6 +16,7 @@ mod serve;
 mod tools;
 mod transcript;
 mod trash;
+mod undo;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Run(task) => return run::run(client, task, terminal).await,
         ClientCommand::Chat(command) => return chat::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
+        ClientCommand::Undo(command) => undo::run(client, command, terminal).await?,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,
         ClientCommand::Agent(command) => agent::run(client, command, terminal).await?,
         ClientCommand::Search { words, project } => {

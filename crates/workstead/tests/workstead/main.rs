@@ -27,3 +27,4 @@ mod settings;
 mod steps;
 mod streams;
 mod trash;
+mod undo;
