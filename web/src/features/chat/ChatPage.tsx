@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { clsx } from 'clsx';
-import { Compass, Layers } from 'lucide-react';
+import { Compass, FileDiff, Layers } from 'lucide-react';
 import { Suspense, useRef } from 'react';
 import { chatQuery } from '@/api/chats';
 import { isNotFound } from '@/api/client';
@@ -9,6 +9,7 @@ import { type Folder, isUnbound, useFolderOf } from '@/api/folders';
 import { logQuery } from '@/api/log';
 import { DEFAULT_MODE, modeQuery } from '@/api/modes';
 import type { Chat } from '@/api/types';
+import { FolderChip } from '@/shared/Avatar';
 import { ChatMenu } from '@/shared/ChatMenu';
 import { type Panel, toAgent, toChat, toProject } from '@/shared/links';
 import { PageState } from '@/shared/PageState';
@@ -18,6 +19,11 @@ import { Page } from '@/ui/Page';
 import { Loaded } from '@/ui/States';
 import { Conversation } from './Conversation';
 import { SidePanel } from './lazy';
+
+const TOGGLES = [
+  { id: 'changes', label: 'Changes', icon: FileDiff },
+  { id: 'context', label: 'Context', icon: Layers },
+] as const;
 
 export function ChatPage() {
   const { chatId } = useParams({ from: '/shell/chats/$chatId' });
@@ -36,21 +42,26 @@ function LoadedChat({ chat }: { chat: Chat }) {
   return (
     <Page
       title={chat.title}
+      accent={folder?.project}
       parent={isUnbound(chat) ? 'Unbound' : folder && <FolderName folder={folder} />}
       actions={
         <>
+          {chat.archived && <Badge>Archived</Badge>}
           {!chat.empty && chat.mode !== DEFAULT_MODE && <ModeName id={chat.mode} />}
-          <Button
-            ref={toggle}
-            look="quiet"
-            icon={Layers}
-            aria-expanded={!!panel}
-            className="px-2!"
-            onPointerEnter={() => void SidePanel.preload?.()}
-            onClick={() => show(panel ? undefined : 'context')}
-          >
-            <span className="max-sm:sr-only">Context</span>
-          </Button>
+          {TOGGLES.map(({ id, label, icon }) => (
+            <Button
+              key={id}
+              ref={id === panel ? toggle : undefined}
+              look="quiet"
+              icon={icon}
+              aria-expanded={id === panel}
+              className="px-2!"
+              onPointerEnter={() => void SidePanel.preload?.()}
+              onClick={() => show(id === panel ? undefined : id)}
+            >
+              <span className="max-sm:sr-only">{label}</span>
+            </Button>
+          ))}
           <ChatMenu chat={chat} label="Chat actions" />
         </>
       }
@@ -67,8 +78,8 @@ function LoadedChat({ chat }: { chat: Chat }) {
               chat={chat}
               panel={panel}
               onClose={() => {
-                show();
                 toggle.current?.focus();
+                show();
               }}
             />
           </Suspense>
@@ -78,8 +89,14 @@ function LoadedChat({ chat }: { chat: Chat }) {
   );
 }
 
-function FolderName({ folder: { name, project, agent } }: { folder: Folder }) {
-  if (project) return <Link {...toProject(project)}>{name}</Link>;
+function FolderName({ folder }: { folder: Folder }) {
+  const { name, project, agent } = folder;
+  if (project)
+    return (
+      <Link {...toProject(project)} className="flex">
+        <FolderChip folder={folder} />
+      </Link>
+    );
   return agent && <Link {...toAgent(agent)}>{name}</Link>;
 }
 

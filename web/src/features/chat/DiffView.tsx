@@ -13,30 +13,41 @@ const LOOKS = {
 };
 
 export function DiffView({ lines }: { lines: DiffLine[] }) {
-  const aside = 'bg-tint px-4 text-muted select-none';
   return (
     <Scroller label="Changes" className="max-h-96">
-      <div className="w-max min-w-full py-1.5 font-mono text-xs/5 [font-variant-ligatures:none]">
-        {lines.slice(0, MOST_LINES).map((line, index) =>
-          line.kind === 'gap' || line.kind === 'file' ? (
-            <div key={index} className={aside}>
-              {line.kind === 'file' ? line.path : '⋯'}
-            </div>
-          ) : (
-            <div key={index} className={clsx('flex pr-4', LOOKS[line.kind].row)}>
-              <span className="w-10 text-right text-muted select-none">{line.number}</span>
-              <span className={clsx('w-7 text-center select-none', LOOKS[line.kind].mark)}>
-                {LOOKS[line.kind].sign}
-              </span>
-              <span className="whitespace-pre">{line.text}</span>
-            </div>
-          ),
-        )}
-        {lines.length > MOST_LINES && (
-          <div className={aside}>and {plural(lines.length - MOST_LINES, 'more line')}</div>
-        )}
-      </div>
+      <DiffLines lines={lines} />
     </Scroller>
+  );
+}
+
+export function DiffLines({ lines, wrap }: { lines: DiffLine[]; wrap?: boolean }) {
+  const aside = 'bg-tint px-4 text-muted select-none';
+  return (
+    <div
+      className={clsx(
+        'py-1.5 font-mono text-xs/5 [font-variant-ligatures:none]',
+        wrap ? 'wrap-anywhere whitespace-pre-wrap' : 'w-max min-w-full whitespace-pre',
+      )}
+    >
+      {lines.slice(0, MOST_LINES).map((line, index) =>
+        line.kind === 'gap' || line.kind === 'file' ? (
+          <div key={index} className={aside}>
+            {line.kind === 'file' ? line.path : '⋯'}
+          </div>
+        ) : (
+          <div key={index} className={clsx('flex pr-4', LOOKS[line.kind].row)}>
+            <span className="w-10 shrink-0 text-right text-muted select-none">{line.number}</span>
+            <span className={clsx('w-7 shrink-0 text-center select-none', LOOKS[line.kind].mark)}>
+              {LOOKS[line.kind].sign}
+            </span>
+            <span>{line.text}</span>
+          </div>
+        ),
+      )}
+      {lines.length > MOST_LINES && (
+        <div className={aside}>and {plural(lines.length - MOST_LINES, 'more line')}</div>
+      )}
+    </div>
   );
 }
 

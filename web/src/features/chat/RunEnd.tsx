@@ -1,4 +1,5 @@
 import { RotateCcw } from 'lucide-react';
+import { Suspense } from 'react';
 import { retryChat } from '@/api/chats';
 import { formatCost, formatCount, plural, splitModel } from '@/lib/format';
 import { useAction } from '@/shared/useAction';
@@ -7,9 +8,11 @@ import { CopyButton } from '@/ui/CopyButton';
 import { Notice } from '@/ui/Notice';
 import { useOpenChat } from './context';
 import type { EndRow } from './fold';
+import { ForkHere } from './ForkHere';
+import { RunChangesBar } from './lazy';
 
 /** How a run ended and what it used. Only the chat's last run can be retried. */
-export function RunEnd({ row: { event, model }, last }: { row: EndRow; last: boolean }) {
+export function RunEnd({ row: { event, model, changes }, last }: { row: EndRow; last: boolean }) {
   const { chatId } = useOpenChat();
   const retry = useAction(() => retryChat(chatId));
   const { status, text: answer, usage, costUsd, error } = event;
@@ -36,6 +39,13 @@ export function RunEnd({ row: { event, model }, last }: { row: EndRow; last: boo
           {error.detail}
         </Notice>
       )}
+      {changes && (
+        <div className="-ml-1.5 flex h-7 gap-0.5 text-muted pointer-coarse:h-9">
+          <Suspense>
+            <RunChangesBar runId={event.runId} undone={changes === 'undone'} />
+          </Suspense>
+        </div>
+      )}
       <div className="flex min-h-7 items-center text-xs text-muted [&>button:first-child]:-ml-1.5">
         {answer && <CopyButton label="Copy answer" text={answer} />}
         {last && !error && (
@@ -47,6 +57,7 @@ export function RunEnd({ row: { event, model }, last }: { row: EndRow; last: boo
             onClick={() => retry.mutate()}
           />
         )}
+        <ForkHere seq={event.seq} />
         <p title={exact} className="wrap-anywhere not-first:ml-1.5">
           {facts.filter(Boolean).join(' · ')}
         </p>

@@ -1,22 +1,29 @@
+import { clsx } from 'clsx';
 import { X } from 'lucide-react';
 import type { ComponentType } from 'react';
 import type { Chat } from '@/api/types';
 import type { Panel } from '@/shared/links';
 import { IconButton } from '@/ui/Button';
 import { Scroller } from '@/ui/Scroller';
+import { ChangesPanel } from './ChangesPanel';
 import { ContextPanel } from './ContextPanel';
 
-const PANELS: Record<Panel, { title: string; Body: ComponentType<{ chat: Chat }> }> = {
-  context: { title: 'Context', Body: ContextPanel },
-};
+const PANELS: Record<Panel, { title: string; width: string; Body: ComponentType<{ chat: Chat }> }> =
+  {
+    changes: { title: 'Changes', width: 'lg:w-[46%] lg:max-w-3xl', Body: ChangesPanel },
+    context: { title: 'Context', width: 'lg:w-88 2xl:w-104', Body: ContextPanel },
+  };
 
 /** Lies beside the conversation, or over it where the window is too narrow for both. */
 export function SidePanel(props: { chat: Chat; panel: Panel; onClose: () => void }) {
-  const { title, Body } = PANELS[props.panel];
+  const { title, width, Body } = PANELS[props.panel];
   return (
     <section
       aria-label={title}
-      className="flex shrink-0 flex-col bg-surface max-lg:absolute max-lg:inset-0 lg:w-88 lg:border-l 2xl:w-104"
+      className={clsx(
+        'flex shrink-0 flex-col bg-surface max-lg:absolute max-lg:inset-0 lg:border-l',
+        width,
+      )}
     >
       <div className="flex h-10 shrink-0 items-center justify-between border-b pr-3 pl-4">
         <h2 className="font-medium">{title}</h2>

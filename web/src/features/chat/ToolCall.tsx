@@ -1,5 +1,6 @@
 import { clsx } from 'clsx';
 import { useMemo } from 'react';
+import { plural } from '@/lib/format';
 import { Scroller } from '@/ui/Scroller';
 import { Spinner } from '@/ui/Spinner';
 import { AttachmentTile, StoredImage } from './Attachments';
@@ -29,6 +30,9 @@ export function ToolCall({ row }: { row: CallRow }) {
       <span>{verb}</span>
       <code className="truncate text-xs text-ink">{subject}</code>
       <DiffCounts lines={diff} />
+      {diff.length === 0 && !!result?.changed && (
+        <span className="text-xs">{plural(result.changed, 'file')} changed</span>
+      )}
       {result?.interrupted ? (
         <span className="text-xs">Interrupted</span>
       ) : (

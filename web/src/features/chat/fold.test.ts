@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { type LogState, NO_DRAFT, receive } from '@/api/log-state';
 import type { Event } from '@/api/types';
 import { fold, type Row, withDraft } from './fold';
+import { changingRuns } from './runChanges';
 
 const SEEDED = { seed: 7340, numRuns: 300 };
 const usage = { input: 10, output: 1, cacheRead: 0, cacheWrite: 0 };
@@ -22,8 +23,9 @@ const message = (text: string, queued?: number): Body => ({
 const queue = (text: string): Body => ({ type: 'queued', text, attachments: [] });
 const started: Body = { type: 'started', model: 'a/b' };
 const ended: Body = { type: 'ended', status: 'done', text: '', usage };
-const result = (callId: string, text: string): Body => ({
+const result = (callId: string, text: string, changed?: number): Body => ({
   type: 'result',
+  changed,
   callId,
   text,
   isError: false,
@@ -195,5 +197,43 @@ describe('a run in progress', () => {
     const state = receive(empty, [draft('Hel', '1'), ...waiting, draft('lo', '2')]);
     expect(state.draft).toEqual({ text: 'Hello', reasoning: '', output: '2' });
     expect(receive(state, answer).draft).toEqual(NO_DRAFT);
+  });
+});
+
+describe('undo', () => {
+  const run = (text: string, changed?: number) => [
+    message(text),
+    reply('', 'a'),
+    result('a', '', changed),
+    ended,
+  ];
+  const runs = log(...run('\nFix it\nnow', 2), ...run('Look'), ...run('Test it', 1));
+  const undone = (run: string, redo = false): Body => ({ type: 'undone', run, redo });
+  /** What an undo of `runId` adds to the log. */
+  const after = (runId: string, ...bodies: Body[]) =>
+    runs.concat(log(...bodies).map((event) => ({ ...event, runId, seq: runs.length + event.seq })));
+  const changes = (events: Event[]) =>
+    fold(events).rows.flatMap((row) => (row.kind === 'end' ? [row.changes] : []));
+
+  it('marks the runs that changed files, and what became of the changes', () => {
+    expect(changes(runs)).toEqual(['made', undefined, 'made']);
+    expect(changes(after('run-0', undone('run-0')))).toEqual(['undone', undefined, 'made']);
+    expect(changes(after('run-0', undone('run-0'), undone('run-0', true)))).toEqual(changes(runs));
+  });
+
+  it('is not taken for a run that is going, even with a rewind', () => {
+    expect(fold(after('run-0', undone('run-0'))).activeRunId).toBeUndefined();
+    const rewound = after('run-2', undone('run-2'), { type: 'rewound', to: 9 });
+    expect(fold(rewound).activeRunId).toBeUndefined();
+    expect(fold(after('run-3', { type: 'rewound', to: 10 })).activeRunId).toBe('run-3');
+  });
+
+  it('outlasts a rewind, as do the changes of a run that was rewound', () => {
+    const events = after('run-0', undone('run-0'), { type: 'rewound', to: 9 });
+    expect(changes(events)).toEqual(['undone', undefined]);
+    expect(changingRuns(events)).toMatchObject([
+      { id: 'run-2', title: 'Test it', undone: false, rewound: true },
+      { id: 'run-0', title: 'Fix it', undone: true, rewound: false },
+    ]);
   });
 });

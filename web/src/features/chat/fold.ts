@@ -18,6 +18,8 @@ export interface EndRow {
   event: EventOf<'ended'>;
   /** Of the run's last reply, if that is loaded. */
   model?: string;
+  /** What became of the run's changes to files, if it made any. */
+  changes?: 'made' | 'undone';
 }
 
 /** One line or block of the transcript. Its key stays the same as the log grows at either end. */
@@ -37,7 +39,7 @@ export interface Transcript {
 }
 
 /** The events that no later one rewound, oldest first. */
-function standing(events: readonly Event[]): Event[] {
+export function standing(events: readonly Event[]): Event[] {
   let hiddenFrom = Infinity;
   return events
     .toReversed()
@@ -64,6 +66,15 @@ function replyRows({ seq, parts, finish }: EventOf<'reply'>): Row[] {
   return rows;
 }
 
+/** The run that is going. An undo writes to the log too, in the name of a run that is over. */
+export function activeRun(events: readonly Event[]): string | undefined {
+  const id = events.at(-1)?.runId;
+  const over = events.some(
+    ({ type, runId }) => runId === id && (type === 'ended' || type === 'undone'),
+  );
+  return over ? undefined : id;
+}
+
 /** Turns a log, or any newest part of one, into what is drawn. */
 export function fold(events: readonly Event[]): Transcript {
   const rows: Row[] = [];
@@ -73,6 +84,13 @@ export function fold(events: readonly Event[]): Transcript {
   let model: string | undefined;
   // A chat's first prompt is no reload, nor is the one that a summary brings.
   let promptDue = events[0]?.seq === 1;
+
+  // Rewinding the chat leaves files alone, so an undo counts even where it was rewound.
+  const changes = new Map<string, EndRow['changes']>();
+  for (const event of events) {
+    if (event.type === 'result' && event.changed) changes.set(event.runId, 'made');
+    if (event.type === 'undone') changes.set(event.run, event.redo ? 'made' : 'undone');
+  }
 
   const settleCalls = () => calls.forEach((row) => (row.running = false));
 
@@ -112,7 +130,7 @@ export function fold(events: readonly Event[]): Transcript {
         break;
       case 'ended':
         settleCalls();
-        rows.push({ kind: 'end', key, event, model });
+        rows.push({ kind: 'end', key, event, model, changes: changes.get(event.runId) });
         model = undefined;
         break;
       case 'rewound':
@@ -123,6 +141,7 @@ export function fold(events: readonly Event[]): Transcript {
         promptDue = false;
         break;
       case 'note':
+      case 'undone':
         break;
     }
   }
@@ -132,9 +151,7 @@ export function fold(events: readonly Event[]): Transcript {
     if (event.type === 'message' && event.queued != null) queued.delete(event.queued);
   }
 
-  const last = events.at(-1);
-  const activeRunId = last?.type === 'ended' ? undefined : last?.runId;
-  return { rows, queued: [...queued.values()], activeRunId };
+  return { rows, queued: [...queued.values()], activeRunId: activeRun(events) };
 }
 
 /** The rows with the work in progress. It keeps its key, and so its place, once it is stored. */

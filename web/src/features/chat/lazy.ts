@@ -6,3 +6,5 @@ import { lazyRouteComponent } from '@tanstack/react-router';
 export const Rows = lazyRouteComponent(() => import('./Rows'), 'Rows');
 
 export const SidePanel = lazyRouteComponent(() => import('./SidePanel'), 'SidePanel');
+
+export const RunChangesBar = lazyRouteComponent(() => import('./RunChangesBar'), 'RunChangesBar');

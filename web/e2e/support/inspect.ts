@@ -1,0 +1,14 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import type { Page } from '@playwright/test';
+import { expect, test } from './test';
+
+/** Checks a screen with axe and for sideways overflow, and leaves a picture in test-results. */
+export async function inspect(page: Page, name: string) {
+  await expect(page.getByRole('img', { name: 'Loading' })).toHaveCount(0);
+  await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  expect.soft(found, name).toEqual([]);
+  const width = await page.evaluate(() => document.documentElement.scrollWidth);
+  expect.soft(width, name).toBe(page.viewportSize()?.width);
+}

@@ -1,0 +1,43 @@
+import { useQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
+import { FileDiff } from 'lucide-react';
+import { chatQuery } from '@/api/chats';
+import { changesQuery, runQuery } from '@/api/runs';
+import { toChanges } from '@/shared/links';
+import { useOpenChat } from './context';
+import { SidePanel } from './lazy';
+import { UndoButton } from './UndoButton';
+
+/** Ends a run that changed files. */
+export function RunChangesBar(props: { runId: string; undone: boolean }) {
+  const { runId } = props;
+  const { chatId, locked } = useOpenChat();
+  const chat = useQuery(chatQuery(chatId)).data;
+  // An undo is logged in the chat where the run took place, so a fork of that has to ask.
+  const run = useQuery(runQuery(runId)).data;
+  const copied = !!run && run.chatId !== chatId;
+  const changes = useQuery({ ...changesQuery(runId, 0), enabled: copied }).data;
+  const undone = copied && changes ? changes.undone : props.undone;
+  if (!chat) return null;
+  const small = 'h-7! px-1.5! text-xs! pointer-coarse:h-9! [&>svg]:size-3.5';
+  return (
+    <>
+      <Link
+        {...toChanges(chatId, runId)}
+        className={`${small} flex items-center gap-1.5 rounded-lg font-medium transition-colors hover:bg-tint hover:text-ink`}
+        onPointerEnter={() => void SidePanel.preload?.()}
+      >
+        <FileDiff />
+        {undone ? 'Changes undone' : 'View changes'}
+      </Link>
+      <UndoButton
+        chat={chat}
+        runId={runId}
+        undone={undone}
+        disabled={locked}
+        look="quiet"
+        className={small}
+      />
+    </>
+  );
+}
