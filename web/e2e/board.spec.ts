@@ -51,6 +51,10 @@ test('a card moves by mouse, keyboard and menu, and follows the server', async (
   await app.menu('Move Tidy', 'Done');
   await expect(page.getByText('Cannot reach the server')).toBeVisible();
   await expect(cards(page, 'Todo')).toHaveText(['Tidy']);
+  await page.keyboard.press('Control+k');
+  await page.keyboard.type('dark');
+  await page.getByRole('option', { name: 'Dark theme' }).click();
+  await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark');
 });
 
 test.describe('on a phone', () => {

@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { lazyRouteComponent, useNavigate, useParams } from '@tanstack/react-router';
+import { useNavigate, useParams } from '@tanstack/react-router';
 import { Command } from 'cmdk';
 import {
   Archive,
@@ -16,7 +16,7 @@ import {
   SunMoon,
   TextSearch,
 } from 'lucide-react';
-import { Suspense, useState } from 'react';
+import { lazy, Suspense, useState } from 'react';
 import { agentsQuery } from '@/api/agents';
 import { chatsQuery, isBlank } from '@/api/chats';
 import { homeFolder } from '@/api/folders';
@@ -38,7 +38,13 @@ import { Search } from '@/ui/Search';
 /** How many of the newest chats are searched, by title. */
 const SEARCHED_CHATS = 200;
 
-const Hits = lazyRouteComponent(() => import('./Hits'), 'Hits');
+/** If this cannot be fetched, as when the server is down, the rest of the palette still works. */
+const Hits = lazy(() =>
+  import('./Hits').then(
+    ({ Hits }) => ({ default: Hits }),
+    () => ({ default: () => null }),
+  ),
+);
 
 interface Entry {
   id?: string;
