@@ -1,5 +1,6 @@
 """What a checkpoint of a large folder costs, beside git doing the same in a shadow repository."""
 
+import json
 import secrets
 import subprocess
 from itertools import pairwise
@@ -33,9 +34,10 @@ def large_folder(product: Product, model: Model) -> Sample:
     model.scripts[script.id] = script
     with Process(product, product.one_shot(f"Do task {script.id}")) as process:
         process.wait()
-    listed = product.command("changes", "--project", "bench")
-    if len(script.exchanges) != len(script.calls) + 1 or sorted(listed.split()[1::2]) != sorted(CHANGED):
-        raise InvalidRunError(f"the run's changes are not the ten files: {listed[:500]}")
+    changes = json.loads(product.command("changes", "--project", "bench", "--json"))
+    listed = [file["path"] for file in changes["files"]]
+    if len(script.exchanges) != len(script.calls) + 1 or sorted(listed) != sorted(CHANGED):
+        raise InvalidRunError(f"the run's changes are not the ten files: {listed[:20]}")
     first, *steps = ((new.received - old.replied) * 1000 for old, new in pairwise(script.exchanges))
 
     _, *gits = (_git(product) for _ in range(1 + ROUNDS))

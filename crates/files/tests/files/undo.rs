@@ -391,3 +391,16 @@ fn unchanged_content_is_stored_once() {
         fs::read_dir(&bench.checkpoints.0).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
     assert!(stored.sum::<u64>() < bench.text("a").len() as u64 + 10_000);
 }
+
+#[test]
+fn new_commits_are_named_in_an_enclosing_repository_and_a_nested_one() {
+    let commit = "git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m";
+    let bench = Bench::with(&format!("git init -q ..; {commit} Earlier"));
+    let run = bench.ran(&format!(
+        "{commit} Around; git checkout -qb other; git init -q nested; cd nested; {commit} Inside"
+    ));
+    let subjects: Vec<_> = run.review().commits.into_iter().map(|commit| commit.subject).collect();
+    assert_eq!(subjects, ["Around", "Inside"]);
+    run.undo();
+    assert!(bench.root.join("nested/.git/HEAD").exists());
+}
