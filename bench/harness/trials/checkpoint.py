@@ -21,7 +21,7 @@ ROUNDS = 5
 
 
 def large_folder(product: Product, model: Model) -> Sample:
-    """A command's step holds two checkpoints. Ten files change before the first, and ten before the second."""
+    """A command's step holds two checkpoints, and ten files change before each."""
     if not (product.files / FILES[0]).exists():
         for name in FILES:
             (product.files / name).parent.mkdir(parents=True, exist_ok=True)
