@@ -5,6 +5,7 @@ mod extract;
 mod guard;
 mod openapi;
 mod problem;
+mod route;
 mod routes;
 mod stream;
 mod web;
@@ -31,8 +32,8 @@ struct Server {
 
 /// The API alone, with no prefix.
 pub fn api(app: App, local_token: &str) -> Router {
-    let (routes, _) = routes::all().split_for_parts();
-    routes
+    routes::all()
+        .fold(Router::new(), |router, route| router.route(&route.path, route.serve))
         .fallback(problem::no_route)
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

@@ -19,7 +19,7 @@ use crate::{API, Problem, problem, routes};
 struct Head;
 
 pub fn document() -> openapi::OpenApi {
-    let mut document = Head::openapi().merge_from(routes::all().into_openapi());
+    let mut document = routes::all().fold(Head::openapi(), |all, route| all.merge_from((route.describe)()));
     document.servers = Some(vec![Server::new(API)]);
     let token = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("token", token);

@@ -1,6 +1,6 @@
 //! Opening a database and bringing its schema up to date. All that differs between the two kinds is here.
 
-use std::{fs::File, io, os::unix::fs::OpenOptionsExt, path::Path};
+use std::{fs::File, io, os::unix::fs::OpenOptionsExt, path::Path, thread};
 
 use sqlx::{
     AnyPool, AssertSqlSafe, SqlSafeStr,
@@ -9,7 +9,7 @@ use sqlx::{
 };
 use url::Url;
 
-use crate::{Result, Store};
+use crate::{Result, Store, Writers, batch::Batcher};
 
 /// A migration's text for SQLite and for PostgreSQL. A second file holds what differs between them.
 macro_rules! migration {
@@ -28,7 +28,7 @@ const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FUL
                              PRAGMA busy_timeout = 30000";
 /// The system caches the file too, once for all connections.
 const SQLITE_ALL: &str = "PRAGMA cache_size = -256";
-const SQLITE_READERS: u32 = 4;
+const MAX_SQLITE_READERS: u32 = 8;
 const POSTGRES_CONNECTIONS: u32 = 16;
 
 #[derive(Debug, Clone, Copy)]
@@ -65,16 +65,17 @@ impl Store {
                 }
                 let writers = pool(1, &[SQLITE_ALL, SQLITE_WRITER]).connect_lazy(&url)?;
                 migrate(&writers, |[sqlite, _]| sqlite).await?;
-                Ok(Self {
-                    readers: pool(SQLITE_READERS, &[SQLITE_ALL]).connect_lazy(&url)?,
-                    writers,
-                    begin: "BEGIN IMMEDIATE",
-                })
+                let writers = Writers { pool: writers, begin: "BEGIN IMMEDIATE" };
+                // Each reader is a thread that works the processor, so more than there are cores gain nothing.
+                let cores = thread::available_parallelism()
+                    .map_or(1, |cores| cores.get().try_into().unwrap_or(u32::MAX));
+                let readers = pool(cores.clamp(2, MAX_SQLITE_READERS), &[SQLITE_ALL]).connect_lazy(&url)?;
+                Ok(Self { readers, batcher: Some(Batcher::start(writers.clone())), writers })
             }
             Location::Postgres(url) => {
                 let pool = pool(POSTGRES_CONNECTIONS).connect(url).await?;
                 migrate(&pool, |[_, postgres]| postgres).await?;
-                Ok(Self { readers: pool.clone(), writers: pool, begin: "BEGIN" })
+                Ok(Self { readers: pool.clone(), writers: Writers { pool, begin: "BEGIN" }, batcher: None })
             }
         }
     }

@@ -7,12 +7,12 @@
 use sqlx::any::AnyRow;
 use workstead_core::{
     event::Event,
-    id::{ChatId, Seq},
+    id::{ChatId, RunId, Seq},
     run::RunRecord,
 };
 
 use crate::{
-    Db, Result, Store,
+    Db, Result, Store, Writers,
     row::{Columns, json, sql},
 };
 
@@ -21,11 +21,43 @@ fn event(row: &AnyRow) -> Result<Event> {
     Ok(Event { seq: row.integer("seq")?, run_id: row.id("run_id")?, at: row.time("at")?, body })
 }
 
+/// An event as it is written, under the epoch that its writer holds.
+pub(crate) struct NewEvent {
+    run: RunId,
+    epoch: i64,
+    seq: Seq,
+    at: i64,
+    body: String,
+}
+
+fn encoded(run: &RunRecord, events: &[Event]) -> Result<Vec<NewEvent>> {
+    let encode = |event: &Event| {
+        Ok(NewEvent {
+            run: run.id,
+            epoch: run.epoch,
+            seq: event.seq,
+            at: event.at.as_millisecond(),
+            body: json(&event.body)?,
+        })
+    };
+    events.iter().map(encode).collect()
+}
+
 impl Store {
-    /// [`Db::append`] as a commit of its own.
+    /// [`Db::append`], committed.
     pub async fn append(&self, run: &RunRecord, events: &[Event]) -> Result<bool> {
-        let mut db = if events.len() == 1 { self.write().await? } else { self.begin().await? };
-        let appended = db.append(run, events).await?;
+        let events = encoded(run, events)?;
+        match &self.batcher {
+            Some(batcher) => batcher.append(events).await,
+            None => self.writers.append(&events).await,
+        }
+    }
+}
+
+impl Writers {
+    pub(crate) async fn append(&self, events: &[NewEvent]) -> Result<bool> {
+        let mut db = if events.len() == 1 { self.plain().await? } else { self.begin().await? };
+        let appended = db.insert_events(events).await? == events.len();
         if appended {
             db.commit().await?;
         }
@@ -36,22 +68,22 @@ impl Store {
 impl Db {
     /// False if a place is taken or the run's epoch has moved on. Then the transaction must be dropped.
     pub async fn append(&mut self, run: &RunRecord, events: &[Event]) -> Result<bool> {
-        for event in events {
-            let insert = sql!(
-                "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
-                 SELECT org_id, chat_id, $3, id, $4, $5 FROM runs WHERE id = $1 AND epoch = $2
-                 ON CONFLICT DO NOTHING",
-                run.id.to_string(),
-                run.epoch,
-                event.seq,
-                event.at.as_millisecond(),
-                json(&event.body)?,
-            );
-            if insert.execute(self.link()).await?.rows_affected() == 0 {
-                return Ok(false);
+        Ok(self.insert_events(&encoded(run, events)?).await? == events.len())
+    }
+
+    /// How many went in before one was refused.
+    pub(crate) async fn insert_events(&mut self, events: &[NewEvent]) -> Result<usize> {
+        for (count, NewEvent { run, epoch, seq, at, body }) in events.iter().enumerate() {
+            let insert = "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
+                          SELECT org_id, chat_id, $3, id, $4, $5 FROM runs WHERE id = $1 AND epoch = $2
+                          ON CONFLICT DO NOTHING";
+            if sql!(insert, run.to_string(), epoch, seq, at, body).execute(self.link()).await?.rows_affected()
+                == 0
+            {
+                return Ok(count);
             }
         }
-        Ok(true)
+        Ok(events.len())
     }
 
     /// Gives a new chat the start of another's log. The runs stay the original's.

@@ -3,6 +3,7 @@
 //! Queries are methods of [`Db`], a module per table. One that takes a caller sees only their workspace.
 
 mod agents;
+mod batch;
 mod blobs;
 mod chats;
 mod connect;
@@ -34,9 +35,26 @@ pub use crate::{
 #[derive(Debug, Clone)]
 pub struct Store {
     readers: AnyPool,
+    writers: Writers,
+    /// For SQLite. PostgreSQL shares syncs between its connections by itself.
+    batcher: Option<batch::Batcher>,
+}
+
+#[derive(Debug, Clone)]
+struct Writers {
     /// On SQLite one connection, so that writers queue here instead of polling for the file's lock.
-    writers: AnyPool,
+    pool: AnyPool,
     begin: &'static str,
+}
+
+impl Writers {
+    async fn plain(&self) -> Result<Db> {
+        Ok(Db(Link::Plain(self.pool.acquire().await?)))
+    }
+
+    async fn begin(&self) -> Result<Db> {
+        Ok(Db(Link::Transaction(self.pool.begin_with(self.begin).await?)))
+    }
 }
 
 impl Store {
@@ -46,17 +64,17 @@ impl Store {
 
     /// For a change that is a single statement, which commits by itself.
     pub async fn write(&self) -> Result<Db> {
-        Ok(Db(Link::Plain(self.writers.acquire().await?)))
+        self.writers.plain().await
     }
 
     /// A transaction, which is rolled back unless [`Db::commit`] is called.
     pub async fn begin(&self) -> Result<Db> {
-        Ok(Db(Link::Transaction(self.writers.begin_with(self.begin).await?)))
+        self.writers.begin().await
     }
 
     pub async fn close(&self) {
         self.readers.close().await;
-        self.writers.close().await;
+        self.writers.pool.close().await;
     }
 }
 

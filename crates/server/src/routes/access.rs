@@ -1,26 +1,19 @@
 use axum::{extract::State, http::StatusCode};
 use serde::Serialize;
 use utoipa::{ToSchema, openapi::OpenApi};
-use utoipa_axum::routes;
 use workstead_app::access::Token;
 use workstead_core::id::{OrgId, UserId};
 
-use super::Routes;
 use crate::{
     Server,
     auth::{Auth, Bearer},
     extract::Json,
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(me))
-        .routes(routes!(create_token))
-        .routes(routes!(create_sign_in_code))
-        .routes(routes!(sign_in))
-        .routes(routes!(sign_out))
-        .routes(routes!(describe_api))
+pub(super) fn routes() -> Vec<Route> {
+    routes![me, create_token, create_sign_in_code, sign_in, sign_out, describe_api]
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,24 +1,19 @@
 use axum::http::StatusCode;
-use utoipa_axum::routes;
 use workstead_app::{
     Page,
     agent::{AgentChange, NewAgent, SetUp},
 };
 use workstead_core::record::Agent;
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Json, Path},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list_agents, create_agent))
-        .routes(routes!(get_agent, change_agent, delete_agent))
-        .routes(routes!(duplicate_agent))
-        .routes(routes!(set_up_agent))
+pub(super) fn routes() -> Vec<Route> {
+    routes![list_agents, create_agent, get_agent, change_agent, delete_agent, duplicate_agent, set_up_agent]
 }
 
 /// Agents. The first one's home is Home.

@@ -1,7 +1,6 @@
-use axum::{body::Bytes, extract::DefaultBodyLimit, http::StatusCode};
+use axum::{body::Bytes, http::StatusCode};
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::{router::UtoipaMethodRouterExt, routes};
 use uuid::Uuid;
 use workstead_app::{
     Page, Paging,
@@ -11,24 +10,29 @@ use workstead_app::{
 };
 use workstead_core::{event::Attachment, id::ChatId, record::Chat, trash::Trashed};
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Body, Json, Path, Query},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list_chats, create_chat))
-        .routes(routes!(get_chat, change_chat, delete_chat))
-        .routes(routes!(read_log))
-        .routes(routes!(get_context))
-        .routes(routes!(reload))
-        .routes(routes!(upload).layer(DefaultBodyLimit::max(MAX_ATTACHMENT_BYTES)))
-        .routes(routes!(download))
-        .routes(routes!(list_trash))
-        .routes(routes!(restore))
+pub(super) fn routes() -> Vec<Route> {
+    let mut routes = routes![
+        list_chats,
+        create_chat,
+        get_chat,
+        change_chat,
+        delete_chat,
+        read_log,
+        get_context,
+        reload,
+        download,
+        list_trash,
+        restore
+    ];
+    routes.extend(routes![upload].into_iter().map(|route| route.with_body_limit(MAX_ATTACHMENT_BYTES)));
+    routes
 }
 
 /// Chats, most recently active first.

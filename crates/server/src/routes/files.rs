@@ -1,8 +1,4 @@
-use axum::{body::Bytes, extract::DefaultBodyLimit};
-use utoipa_axum::{
-    router::{UtoipaMethodRouter, UtoipaMethodRouterExt},
-    routes,
-};
+use axum::body::Bytes;
 use workstead_app::{
     Page,
     document::{Document, DocumentChange, DocumentName},
@@ -13,39 +9,36 @@ use workstead_core::{
     trash::Trashed,
 };
 
-use super::Routes;
 use crate::{
-    Server,
     auth::Auth,
     extract::{Body, Json, Path},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    let bytes = [
-        routes!(read_project_file, write_project_file, delete_project_file),
-        routes!(read_asset, write_asset, delete_asset),
-        routes!(read_home_file, write_home_file, delete_home_file),
+pub(super) fn routes() -> Vec<Route> {
+    let mut routes = routes![
+        read_project_file,
+        delete_project_file,
+        read_asset,
+        delete_asset,
+        read_home_file,
+        delete_home_file,
+        get_home_document,
+        save_home_document,
+        list_assets,
+        list_home_files,
+        get_instructions,
+        save_instructions,
+        get_notes,
+        save_notes
     ];
-    let by_path = bytes.map(|routes| routes.layer(DefaultBodyLimit::max(MAX_FILE_BYTES)));
-    by_path
-        .into_iter()
-        .chain([routes!(get_home_document, save_home_document)])
-        .fold(Routes::default(), with_slashes)
-        .routes(routes!(list_assets))
-        .routes(routes!(list_home_files))
-        .routes(routes!(get_instructions, save_instructions))
-        .routes(routes!(get_notes, save_notes))
-}
-
-/// Adds routes whose `{path}` may hold slashes, which OpenAPI has no way to spell.
-fn with_slashes(mut all: Routes, (schemas, paths, methods): UtoipaMethodRouter<Server>) -> Routes {
-    for (path, item) in paths.paths {
-        all = all.route(&path.replace("{path}", "{*path}"), methods.clone());
-        all.get_openapi_mut().paths.paths.insert(path, item);
-    }
-    all.get_openapi_mut().components.get_or_insert_default().schemas.extend(schemas);
-    all
+    routes.extend(
+        routes![write_project_file, write_asset, write_home_file]
+            .into_iter()
+            .map(|route| route.with_body_limit(MAX_FILE_BYTES)),
+    );
+    routes
 }
 
 /// The three routes for the bytes of one tree's files.

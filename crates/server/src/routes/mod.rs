@@ -11,13 +11,9 @@ mod settings;
 mod tools;
 mod undo;
 
-use utoipa_axum::router::OpenApiRouter;
+use crate::route::Route;
 
-use crate::Server;
-
-type Routes = OpenApiRouter<Server>;
-
-pub(crate) fn all() -> Routes {
+pub(crate) fn all() -> impl Iterator<Item = Route> {
     [
         access::routes(),
         settings::routes(),
@@ -31,5 +27,5 @@ pub(crate) fn all() -> Routes {
         undo::routes(),
     ]
     .into_iter()
-    .fold(Routes::default(), Routes::merge)
+    .flatten()
 }

@@ -2,7 +2,6 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use utoipa_axum::routes;
 use workstead_app::{
     Page,
     copy::{Export, ExportQuery, NewFork},
@@ -10,19 +9,15 @@ use workstead_app::{
 };
 use workstead_core::{id::ChatId, record::Chat, status::Statuses};
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Json, Path, Query},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(get_statuses, set_statuses))
-        .routes(routes!(search))
-        .routes(routes!(fork))
-        .routes(routes!(export))
+pub(super) fn routes() -> Vec<Route> {
+    routes![get_statuses, set_statuses, search, fork, export]
 }
 
 /// The board's columns.

@@ -1,5 +1,4 @@
 use axum::http::StatusCode;
-use utoipa_axum::routes;
 use workstead_app::{
     Page, Paging,
     project::{
@@ -7,19 +6,24 @@ use workstead_app::{
     },
 };
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Json, Path, Query},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(list_projects, create_project))
-        .routes(routes!(get_project, change_project, delete_project))
-        .routes(routes!(survey_deletion))
-        .routes(routes!(get_agent_link, link_agent))
+pub(super) fn routes() -> Vec<Route> {
+    routes![
+        list_projects,
+        create_project,
+        get_project,
+        change_project,
+        delete_project,
+        survey_deletion,
+        get_agent_link,
+        link_agent
+    ]
 }
 
 /// Projects, most recently used first.

@@ -6,7 +6,6 @@ use axum::{
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_axum::routes;
 use workstead_app::{
     feed::{Change, Frame},
     message::NewMessage,
@@ -14,23 +13,17 @@ use workstead_app::{
 };
 use workstead_core::id::{ChatId, RunId};
 
-use super::Routes;
 use crate::{
     Problem,
     auth::Auth,
     extract::{Json, Path, Query},
     problem::Result,
+    route::{Route, routes},
     stream::{self, Listener},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(send))
-        .routes(routes!(retry))
-        .routes(routes!(get_run))
-        .routes(routes!(stop_run))
-        .routes(routes!(follow_chat))
-        .routes(routes!(follow_changes))
+pub(super) fn routes() -> Vec<Route> {
+    routes![send, retry, get_run, stop_run, follow_chat, follow_changes]
 }
 
 /// Send a message. It starts a run, or is queued for the one under way.

@@ -1,5 +1,4 @@
 use axum::http::StatusCode;
-use utoipa_axum::routes;
 use workstead_app::{
     Page,
     provider::{self, Models, NewProvider, Preset, Provider},
@@ -7,21 +6,24 @@ use workstead_app::{
 };
 use workstead_sandbox::Diagnosis;
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Json, Path},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(get_settings, change_settings))
-        .routes(routes!(list_presets))
-        .routes(routes!(list_providers))
-        .routes(routes!(put_provider, delete_provider))
-        .routes(routes!(list_models))
-        .routes(routes!(diagnose))
+pub(super) fn routes() -> Vec<Route> {
+    routes![
+        get_settings,
+        change_settings,
+        list_presets,
+        list_providers,
+        put_provider,
+        delete_provider,
+        list_models,
+        diagnose
+    ]
 }
 
 /// The organization's settings.

@@ -1,5 +1,4 @@
 use axum::http::StatusCode;
-use utoipa_axum::routes;
 use workstead_app::{
     Page,
     mode::NewMode,
@@ -7,21 +6,29 @@ use workstead_app::{
 };
 use workstead_core::{id::ChatId, mode::Mode, tools::Switches};
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Json, Path},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default()
-        .routes(routes!(get_default_tools, set_default_tools))
-        .routes(routes!(get_project_tools, set_project_tools))
-        .routes(routes!(get_agent_tools, set_agent_tools))
-        .routes(routes!(get_chat_tools, set_chat_tools))
-        .routes(routes!(list_modes, create_mode))
-        .routes(routes!(get_mode, replace_mode, delete_mode))
+pub(super) fn routes() -> Vec<Route> {
+    routes![
+        get_default_tools,
+        set_default_tools,
+        get_project_tools,
+        set_project_tools,
+        get_agent_tools,
+        set_agent_tools,
+        get_chat_tools,
+        set_chat_tools,
+        list_modes,
+        create_mode,
+        get_mode,
+        replace_mode,
+        delete_mode
+    ]
 }
 
 /// The two routes of one layer.

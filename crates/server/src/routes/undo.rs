@@ -1,4 +1,3 @@
-use utoipa_axum::routes;
 use workstead_app::{
     changes::RunChanges,
     run::Run,
@@ -6,15 +5,15 @@ use workstead_app::{
 };
 use workstead_core::id::RunId;
 
-use super::Routes;
 use crate::{
     auth::Auth,
     extract::{Json, Path},
     problem::Result,
+    route::{Route, routes},
 };
 
-pub(super) fn routes() -> Routes {
-    Routes::default().routes(routes!(run_changes)).routes(routes!(undo_run)).routes(routes!(redo_run))
+pub(super) fn routes() -> Vec<Route> {
+    routes![run_changes, undo_run, redo_run]
 }
 
 /// What a run has changed, file by file.

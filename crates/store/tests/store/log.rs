@@ -42,7 +42,11 @@ async fn one_of_many_writers_gets_a_place(f: Fixture) {
 async fn a_batch_is_stored_whole_or_not_at_all(f: Fixture) {
     let run = f.run().await;
     assert!(f.store.append(&run, &[event(&run, 2, "there")]).await.unwrap());
-    assert!(!f.store.append(&run, &[event(&run, 1, "a"), event(&run, 2, "b")]).await.unwrap());
+    let (other, clashing) = (f.run().await, [event(&run, 1, "a"), event(&run, 2, "b")]);
+    let beside = [event(&other, 1, "beside")];
+    let appended = tokio::join!(f.store.append(&run, &clashing), f.store.append(&other, &beside));
+    assert_eq!((appended.0.unwrap(), appended.1.unwrap()), (false, true));
+    assert_eq!(f.db().await.events_after(other.chat, 0, 10).await.unwrap(), beside);
     assert_eq!(f.db().await.events_after(run.chat, 0, 10).await.unwrap(), [event(&run, 2, "there")]);
 }
 

@@ -89,13 +89,14 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
             };
             let (project_id, agent) = place.keys();
             let new = NewChat { project_id, agent, mode, model, ..NewChat::default() };
-            let made: Chat = client.post("/chats", &new).await?;
+            let fresh: Chat = client.post("/chats", &new).await?;
             if slash.is_some() {
-                terminal
-                    .result(&made, |_| format!("A fresh chat in {}. {}", place.name(), to_go_on(made.id)))?;
+                terminal.result(&fresh, |_| {
+                    format!("A fresh chat in {}. {}", place.name(), to_go_on(fresh.id))
+                })?;
                 return Ok(ExitCode::SUCCESS);
             }
-            made.id
+            fresh.id
         }
     };
     let start = async {

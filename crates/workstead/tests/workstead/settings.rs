@@ -57,7 +57,10 @@ async fn a_tool_that_is_switched_off_is_neither_offered_nor_run() {
     configure(&install, "tools.code_execution = false");
     install.model.play([bash("touch made"), say("No")]);
     run().await;
-    assert_eq!(install.sent().tools(), ["read", "write", "edit", "ls", "find", "grep", "delete", "copy", "search_chats"]);
+    assert_eq!(
+        install.sent().tools(),
+        ["read", "write", "edit", "ls", "find", "grep", "delete", "copy", "search_chats"]
+    );
     assert_has(&install.sent().results()[0], "no tool `bash`");
 
     configure(&install, "tools.filesystem = false");
