@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from ..figures import Sample
 from ..model import Model
 from ..products import PRODUCTS, Llms, Opencode, Product, Workstead
-from . import checkpoint, chat_search, file_search, long, one_shot, server
+from . import chat_search, checkpoint, file_search, long, one_shot, server
 
 P = TypeVar("P", bound=Product)
 
