@@ -14,7 +14,7 @@ pub(crate) struct Route {
 
 impl Route {
     pub fn new<P: utoipa::Path, T: 'static>(
-        handler: impl Handler<T, Server>,
+        handler: &impl Handler<T, Server>,
         describe: fn() -> OpenApi,
     ) -> Self {
         let serve = P::methods()
@@ -33,7 +33,7 @@ impl Route {
 macro_rules! routes {
     ($($handler:ident),* $(,)?) => {
         utoipa_axum::paste! {
-            vec![$($crate::route::Route::new::<[<__path_ $handler>], _>($handler, || {
+            vec![$($crate::route::Route::new::<[<__path_ $handler>], _>(&$handler, || {
                 utoipa_axum::router::OpenApiRouter::<$crate::Server>::default().routes(utoipa_axum::routes!($handler)).into_openapi()
             })),*]
         }
