@@ -9,7 +9,7 @@ use workstead_files::{
     checkpoint::{Changed, Commit, Journal, Side, UndoError},
 };
 
-use crate::{App, Result, blocking};
+use crate::{App, Result, blocking, place::unbound};
 
 const MAX_LISTED: usize = 500;
 /// For all of one answer's diffs together.
@@ -100,16 +100,26 @@ impl App {
         Ok(journal)
     }
 
-    /// The folders that a run's chat can change now.
+    /// The folders that a run changed, wherever its chat is now, but for those of a deleted project or agent.
     pub(crate) async fn trees(
         &self,
         caller: &Caller,
         run: &RunRecord,
         journal: &Journal,
     ) -> Result<Vec<Folder>> {
-        let place = self.place(caller, &self.setup(caller, self.chat(caller, run.chat).await?).await?)?;
+        self.chat(caller, run.chat).await?.owner().ok_or_else(unbound)?;
         let journal = journal.clone();
-        blocking(move || place.trees(&journal)).await
+        let (trees, journal) = blocking(move || Ok((journal.trees()?, journal))).await?;
+        let (agents, mut places) = (self.agents(caller).await?.items, Vec::new());
+        for tree in trees {
+            let project = self.store.read().await?.project(caller, &tree.owner).await?;
+            let project = project.filter(|project| project.id.to_string() == tree.owner);
+            let agent = agents.iter().find(|agent| agent.id.to_string() == tree.owner);
+            if project.is_some() || agent.is_some() {
+                places.push((self.place_of(caller, project.as_ref(), agent)?, tree));
+            }
+        }
+        blocking(move || places.into_iter().map(|(place, tree)| place.tree(&journal, tree)).collect()).await
     }
 }
 

@@ -6,7 +6,7 @@ use workstead_agent::tools::Toolbox;
 use workstead_core::{
     context::{self, MAX_LISTED_ASSETS},
     piece::{ContextFile, HOME_FILES, INSTRUCTIONS, NOTES, Piece, Topic},
-    record::{Caller, Owner},
+    record::{Agent, Caller, Owner, ProjectRecord},
 };
 use workstead_files::{
     Access, Files, Folder, Roots,
@@ -36,9 +36,17 @@ pub(crate) struct Place {
 impl App {
     /// Fails if the folder is gone: nothing runs elsewhere instead.
     pub(crate) fn place(&self, caller: &Caller, setup: &Setup) -> Result<Place> {
-        let home =
-            setup.agent.as_ref().map(|agent| (Owner::Agent(agent.id), self.config.home(caller, agent)));
-        let (owner, folder, linked_home) = match (&setup.project, home) {
+        self.place_of(caller, setup.project.as_ref(), setup.agent.as_ref())
+    }
+
+    pub(crate) fn place_of(
+        &self,
+        caller: &Caller,
+        project: Option<&ProjectRecord>,
+        agent: Option<&Agent>,
+    ) -> Result<Place> {
+        let home = agent.map(|agent| (Owner::Agent(agent.id), self.config.home(caller, agent)));
+        let (owner, folder, linked_home) = match (project, home) {
             (Some(project), home) => {
                 (Owner::Project(project.id), self.config.present_folder(caller, project)?, home)
             }
@@ -46,13 +54,15 @@ impl App {
                 fs::create_dir_all(&home)?;
                 (owner, home.canonicalize()?, None)
             }
-            (None, None) => {
-                let detail = "This chat's project or agent was deleted, so it is read-only. Move it, or restore that from the trash.";
-                return Err(Error::conflict("unbound", detail));
-            }
+            (None, None) => return Err(unbound()),
         };
         Ok(Place { owner, folder, record: self.config.record(caller, owner.id()), linked_home })
     }
+}
+
+pub(crate) fn unbound() -> Error {
+    let detail = "This chat's project or agent was deleted, so it is read-only. Move it, or restore that from the trash.";
+    Error::conflict("unbound", detail)
 }
 
 impl Place {
@@ -80,13 +90,10 @@ impl Place {
         Ok(pieces)
     }
 
-    /// Every folder in which a run here can change something.
-    pub fn trees(&self, journal: &Journal) -> Result<Vec<Folder>> {
-        let journal = Some(journal);
-        Ok([Some(self.working(journal)?), self.kept(journal)?, self.home(journal)?]
-            .into_iter()
-            .flatten()
-            .collect())
+    /// The folder that a journal means by a tree of this place's owner.
+    pub fn tree(&self, journal: &Journal, tree: Tree) -> Result<Folder> {
+        let kept = if tree.prefix == PROJECT { self.kept(None)? } else { None };
+        Ok(kept.map_or_else(|| self.working(None), Ok)?.recording(journal, tree))
     }
 
     pub fn working(&self, journal: Option<&Journal>) -> Result<Folder> {

@@ -81,22 +81,26 @@ impl App {
                     );
                     return Err(Error::conflict("has-commits", detail));
                 }
-                Ok(journal.take_back(&trees, direction, how.skip_clashes)?)
+                match journal.take_back(&trees, direction, how.skip_clashes) {
+                    Err(UndoError::OnlyClashes(_)) if how.rewind => Ok(None),
+                    files => Ok(Some(files?)),
+                }
             })
             .await?;
-            app.log_undo(&caller, &run, direction == Direction::Redo, how.rewind, &files).await?;
+            app.log_undo(&caller, &run, direction == Direction::Redo, how.rewind, files.as_deref()).await?;
             app.show_run(run).await
         };
         tokio::spawn(work).await.map_err(Error::internal)?
     }
 
+    /// Without `files`, the run's changes stand and only the conversation is rewound.
     async fn log_undo(
         &self,
         caller: &Caller,
         run: &RunRecord,
         redo: bool,
         rewind: bool,
-        files: &[String],
+        files: Option<&[String]>,
     ) -> Result<()> {
         let is_busy = loop {
             let mut db = self.store.begin().await?;
@@ -110,10 +114,10 @@ impl App {
             if rewind && !is_busy {
                 bodies.push(Body::Rewound { to: run.first_seq });
             }
-            if undo::is_undone(&log, run.id) == redo {
+            if files.is_some() && undo::is_undone(&log, run.id) == redo {
                 bodies.push(Body::Undone { run: run.id, redo });
             }
-            if !(rewind || is_busy || files.is_empty()) {
+            if let Some(files) = files.filter(|files| !(rewind || is_busy || files.is_empty())) {
                 bodies.push(Body::Note(undo::note(files, redo)));
             }
             let last_seq = db.last_seq(run.chat).await?;
@@ -134,8 +138,15 @@ impl From<UndoError> for Error {
             UndoError::Clash(paths) => Self::conflict(
                 "clash",
                 format_args!(
-                    "Nothing was changed, because these clash with later changes or are git's to run: {}. Skip \
+                    "Nothing was changed, because these clash with other changes or are git's to run: {}. Skip \
                      the clashes to leave them as they are and do the rest.",
+                    some_of(&paths)
+                ),
+            ),
+            UndoError::OnlyClashes(paths) => Self::conflict(
+                "clash",
+                format_args!(
+                    "Nothing was changed, because every file clashes: {}. The run's changes show what to edit by hand.",
                     some_of(&paths)
                 ),
             ),

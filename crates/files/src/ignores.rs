@@ -1,11 +1,13 @@
-//! What a search leaves out.
+//! What searches and checkpoints leave out.
 
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::{Entry, Files, Kind, RelPath, decoded};
+use crate::unsaved::git_dir::is_checkout;
+use crate::{Entry, Files, Folder, Kind, RelPath, decoded};
 
 const ALWAYS_SKIPPED: [&str; 2] = [".git", "node_modules"];
 /// Within a folder, a later file overrules an earlier one.
@@ -20,6 +22,37 @@ struct Layer {
     folder: RelPath,
     rules: Gitignore,
     above: Ignores,
+}
+
+/// The rules that a checkout lays down above a tree that lies in it.
+#[derive(Default)]
+pub struct Surroundings {
+    rules: Ignores,
+    /// From the checkout's root to the tree's.
+    way: RelPath,
+}
+
+impl Surroundings {
+    /// `None` also if the checkout ignores the whole tree, which is then no part of it.
+    pub fn of(tree: &Path) -> Option<Self> {
+        let root = tree.ancestors().find(|dir| is_checkout(dir)).filter(|root| *root != tree)?;
+        let (checkout, mut found) = (Folder::open(root).ok()?, Self::default());
+        for name in tree.strip_prefix(root).ok()? {
+            found.rules = found.rules.with(&checkout, &found.way, IGNORE_FILES.into_iter());
+            found.way = found.way.join(name.to_str()?);
+            if found.rules.skips(&found.way, Kind::Folder) {
+                return None;
+            }
+        }
+        Some(found)
+    }
+
+    /// The tree's `own` rules overrule these.
+    pub fn skips(&self, own: &Ignores, path: &RelPath, kind: Kind) -> bool {
+        own.verdict(path, kind).unwrap_or_else(|| {
+            self.rules.0.is_some() && self.rules.skips(&self.way.join(path.as_str()), kind)
+        })
+    }
 }
 
 impl Ignores {
@@ -43,13 +76,18 @@ impl Ignores {
     }
 
     pub fn skips(&self, path: &RelPath, kind: Kind) -> bool {
-        ALWAYS_SKIPPED.contains(&path.name())
-            || std::iter::successors(self.0.as_deref(), |layer| layer.above.0.as_deref())
-                .filter_map(|layer| {
-                    Some(layer.rules.matched(path.below(&layer.folder)?, kind == Kind::Folder))
-                })
-                .find(|verdict| !verdict.is_none())
-                .is_some_and(|verdict| verdict.is_ignore())
+        self.verdict(path, kind).unwrap_or(false)
+    }
+
+    /// `None` if no rule names the path.
+    fn verdict(&self, path: &RelPath, kind: Kind) -> Option<bool> {
+        if ALWAYS_SKIPPED.contains(&path.name()) {
+            return Some(true);
+        }
+        std::iter::successors(self.0.as_deref(), |layer| layer.above.0.as_deref())
+            .filter_map(|layer| Some(layer.rules.matched(path.below(&layer.folder)?, kind == Kind::Folder)))
+            .find(|verdict| !verdict.is_none())
+            .map(|verdict| verdict.is_ignore())
     }
 
     /// Like git, this passes over a file that cannot be read and a line that is no pattern.

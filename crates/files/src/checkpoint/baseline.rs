@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::SystemTime;
+use std::time::Duration;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::log::{Hash, Log};
-use super::scan::{self, Known, Omit, Seen, Update};
+use super::now;
+use super::scan::{self, Known, Omit, Update};
 use super::state::{Skip, State};
+use super::touched::{Touch, Touched};
 use crate::{Folder, Stop};
 
 /// With this much more than twice the folder's content in it, a baseline is dropped and made anew.
@@ -23,21 +25,24 @@ pub struct Shared(Mutex<Baseline>);
 
 #[derive(Serialize, Deserialize)]
 struct Scan {
-    at: SystemTime,
+    at: Duration,
     updates: Vec<Update>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Checkpoint {
     /// Tells a baseline from those that replace it.
-    born: Option<SystemTime>,
+    pub born: Option<Duration>,
     place: u64,
+    /// When its scan began and ended.
+    pub begun: Duration,
+    pub taken: Duration,
 }
 
 pub struct Baseline {
     log: Log<Scan>,
     known: Known,
-    born: Option<SystemTime>,
+    born: Option<Duration>,
 }
 
 impl Shared {
@@ -67,29 +72,28 @@ impl Shared {
 impl Baseline {
     /// Returns once all of the folder's content would survive a power cut.
     pub fn checkpoint(&mut self, folder: &Folder, stop: &Stop) -> io::Result<Checkpoint> {
+        let begun = now();
         self.scan(folder, Omit::ByRules, stop)?;
         self.log.sync()?;
-        Ok(Checkpoint { born: self.born, place: self.log.end() })
+        Ok(Checkpoint { born: self.born, place: self.log.end(), begun, taken: now() })
     }
 
     /// How each path that has been touched since a checkpoint was then, and is now. `None` if the checkpoint is
     /// one of an earlier baseline.
-    pub fn since(
-        &mut self,
-        folder: &Folder,
-        then: Checkpoint,
-    ) -> io::Result<Option<BTreeMap<String, [Seen; 2]>>> {
+    pub fn since(&mut self, folder: &Folder, then: Checkpoint) -> io::Result<Option<Touched>> {
         if self.born != then.born {
             return Ok(None);
         }
         self.scan(folder, Omit::AsBefore, &Stop::default())?;
         let mut touched = BTreeMap::new();
-        for Update { path, before, after } in
-            self.log.since(then.place)?.into_iter().flat_map(|scan| scan.updates)
-        {
-            touched.entry(path).or_insert([before; 2])[1] = after;
+        for Scan { at, updates } in self.log.since(then.place)? {
+            for Update { path, before, after } in updates {
+                let touch = touched.entry(path).or_insert(Touch { before, after, noticed: Vec::new() });
+                touch.after = after;
+                touch.noticed.extend((before.state != after.state).then_some(at));
+            }
         }
-        Ok(Some(touched))
+        Ok(Some(Touched(touched)))
     }
 
     pub fn content(&self, hash: &Hash) -> io::Result<Option<Vec<u8>>> {
@@ -100,15 +104,15 @@ impl Baseline {
         self.known.iter().filter_map(|(path, (seen, _))| Some((path.as_str(), seen.state.skip()?)))
     }
 
-    /// Commands under way keep the file open, and can still finish.
-    pub fn drop_if_wasteful(&self, path: &Path) -> io::Result<()> {
+    pub fn is_wasteful(&self) -> bool {
         let needed = || self.known.values().map(|(seen, _)| seen.kept_bytes()).sum::<u64>();
         let excess = self.log.end().saturating_sub(MAX_WASTE_BYTES);
-        if excess > 0 && excess > 2 * needed() && !self.log.is_removed() {
-            fs::remove_file(path)
-        } else {
-            Ok(())
-        }
+        excess > 0 && excess > 2 * needed()
+    }
+
+    /// The next command makes a new one. Those under way keep the file open, and can still finish.
+    pub fn discard(&self, path: &Path) -> io::Result<()> {
+        if self.log.is_removed() { Ok(()) } else { fs::remove_file(path) }
     }
 
     fn lock(&mut self) -> io::Result<()> {
@@ -123,7 +127,7 @@ impl Baseline {
     fn scan(&mut self, folder: &Folder, omit: Omit, stop: &Stop) -> io::Result<()> {
         let updates = scan::updates(folder, &self.known, omit, &|bytes| self.log.keep(bytes), stop)?;
         if !updates.is_empty() || self.born.is_none() {
-            let scan = Scan { at: SystemTime::now(), updates };
+            let scan = Scan { at: now(), updates };
             self.log.append(&scan)?;
             self.apply(scan);
         }

@@ -1,17 +1,17 @@
 //! Finding out what a command changed, also when it was cut off.
 
-use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use super::baseline::{Baseline, Shared};
-use super::commits::{self, Commit, Elsewhere, REFLOG};
-use super::journal::{Began, Journal, Record, Recorder, Step, Turn, locked, parents};
+use super::commits::Elsewhere;
+use super::journal::{Began, Journal, Ran, Record, Recorder, Step, Turn, locked};
+use super::others::Others;
 use super::plan::folder_of;
-use super::scan::Seen;
 use super::state::{Skip, State};
-use crate::{Files, Folder, RelPath, Stop};
+use super::{moment, now};
+use crate::{Folder, Stop};
 
 /// How often [`Command::pulse`] is due.
 pub const PULSE: Duration = Duration::from_millis(500);
@@ -65,7 +65,7 @@ impl Turn {
     pub fn settle(&mut self, trees: &[Folder]) -> io::Result<()> {
         let Some(Began { tree, .. }) = &self.book.history.open else { return Ok(()) };
         let Some(folder) = folder_of(trees, tree) else { return Ok(()) };
-        let last_pulse = self.book.log.touched()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        let last_pulse = moment(self.book.log.touched()?);
         let baseline = Shared::open(&self.journal.0.checkpoints.baseline(tree))?;
         baseline.with(|baseline| self.close(folder, baseline, last_pulse + 2 * PULSE))
     }
@@ -73,64 +73,54 @@ impl Turn {
     /// `ended` is the time, since 1970, after which the open command can have changed nothing.
     fn close(&mut self, folder: &Folder, baseline: &mut Baseline, ended: Duration) -> io::Result<()> {
         let Some(Began { tree, checkpoint, reflog }) = self.book.history.open.clone() else { return Ok(()) };
-        let Some(touched) = baseline.since(folder, checkpoint)? else {
-            let skipped = vec![(String::new(), Skip::Unknown)];
-            return self.enter(Record::Ran { tree, steps: Vec::new(), skipped, commits: Vec::new() });
+        let (touched, compared) = (baseline.since(folder, checkpoint)?, now());
+        let (steps, doubtful, skipped, commits) = Default::default();
+        let mut ran = Ran { tree, steps, doubtful, skipped, commits, ended: ended.min(compared), compared };
+        let Some(touched) = touched else {
+            ran.skipped.push((String::new(), Skip::Unknown));
+            return self.enter(Record::Ran(ran));
         };
-        let mut commits = reflog.as_ref().map(Elsewhere::commits).unwrap_or_default();
-        commits.extend(commits_in(folder, &touched));
+        ran.commits.extend(reflog.iter().flat_map(Elsewhere::commits).chain(touched.commits(folder)));
 
-        let (steps, log) = (steps(&touched, ended), &self.book.log);
-        let covered = steps.iter().filter(|step| step.skip().is_none());
-        for hash in covered.flat_map(|step| [step.before, step.after]).filter_map(State::content) {
-            if !log.has(&hash) {
-                baseline.content(&hash)?.map(|bytes| log.keep(&bytes)).transpose()?;
-            }
+        ran.steps = touched.steps(checkpoint.taken, ended);
+        if !ran.steps.is_empty() {
+            let others = Others::since(&self.journal, &ran.tree, checkpoint)?;
+            ran.steps.retain(|step| !others.made(step));
+            let is_in_moved_repository = touched.in_moved_repository();
+            let paths = ran.steps.iter().map(|step| &step.path);
+            let is_doubtful = |path: &&String| {
+                is_in_moved_repository(path) || others.may_have_changed(path, &touched.0[*path].noticed)
+            };
+            ran.doubtful = paths.filter(is_doubtful).cloned().collect();
         }
+        let is_whole = self.keep_content(&mut ran.steps, baseline)?;
         let named = &self.book.history.skipped;
-        let skipped = (baseline.skipped().filter(|(path, _)| *path != ".git").take(MAX_NAMED_SKIPS))
+        ran.skipped = (baseline.skipped().filter(|(path, _)| *path != ".git").take(MAX_NAMED_SKIPS))
             .map(|(path, why)| (path.to_owned(), why))
-            .filter(|(path, _)| !named.contains_key(&(tree.clone(), path.clone())))
+            .filter(|(path, _)| !named.contains_key(&(ran.tree.clone(), path.clone())))
             .collect();
-        let (path, has_changed) = (self.journal.0.checkpoints.baseline(&tree), !steps.is_empty());
-        self.count(&tree, &steps);
-        self.enter(Record::Ran { tree, steps, skipped, commits })?;
+        let (path, has_changed) = (self.journal.0.checkpoints.baseline(&ran.tree), !ran.steps.is_empty());
+        self.count(&ran.tree, &ran.steps);
+        self.enter(Record::Ran(ran))?;
         if has_changed {
             self.book.log.sync()?;
         }
-        baseline.drop_if_wasteful(&path)
+        if is_whole && !baseline.is_wasteful() { Ok(()) } else { baseline.discard(&path) }
     }
-}
 
-/// What lies in a skipped folder, or came out of one, only seems to have come or gone.
-fn steps(touched: &BTreeMap<String, [Seen; 2]>, ended: Duration) -> Vec<Step> {
-    let identity = |seen: &Seen| (seen.stamp.inode, seen.stamp.size, seen.stamp.modified);
-    let was_skipped = touched.values().map(|[before, _]| before).filter(|seen| seen.state.skip().is_some());
-    let was_skipped: HashSet<_> = was_skipped.map(identity).collect();
-
-    let (mut steps, mut closed) = (Vec::new(), HashSet::new());
-    for (path, [before, after]) in touched {
-        let state = match after.state {
-            _ if before.state == after.state || path == ".git" => continue,
-            state @ (State::Absent | State::Skipped(_)) => state,
-            state if before.state.skip().is_some() => state,
-            _ if was_skipped.contains(&identity(after)) => State::Skipped(Skip::Moved),
-            state if after.stamp.changed > ended && !state.is_folder() => State::Skipped(Skip::Unknown),
-            state => state,
-        };
-        if !parents(path).any(|parent| closed.contains(parent)) {
-            closed.extend(before.state.skip().or(state.skip()).map(|_| path.as_str()));
-            steps.push(Step { path: path.clone(), before: before.state, after: state });
+    /// Copies both sides of each step to the journal. False if the baseline lacks some: those steps are skipped.
+    fn keep_content(&self, steps: &mut [Step], baseline: &Baseline) -> io::Result<bool> {
+        let (log, mut is_whole) = (&self.book.log, true);
+        for step in steps.iter_mut().filter(|step| step.is_covered()) {
+            let sides = [step.before, step.after].into_iter().filter_map(State::content);
+            for hash in sides.filter(|hash| !log.has(hash)) {
+                if let Some(bytes) = baseline.content(&hash)? {
+                    log.keep(&bytes)?;
+                } else {
+                    (step.after, is_whole) = (State::Skipped(Skip::Damaged), false);
+                }
+            }
         }
+        Ok(is_whole)
     }
-    steps
-}
-
-fn commits_in(folder: &Folder, touched: &BTreeMap<String, [Seen; 2]>) -> Vec<Commit> {
-    let repositories = touched.iter().filter(|(_, [_, after])| after.state == State::Skipped(Skip::Git));
-    let made = repositories.filter_map(|(path, [before, _])| {
-        let reflog = folder.read(&RelPath::new(path).ok()?.join(REFLOG)).ok()?;
-        commits::after(reflog.reader, before.stamp.size).ok()
-    });
-    made.flatten().collect()
 }

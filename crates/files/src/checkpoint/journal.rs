@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 use std::{fmt, io, mem};
 
 use serde::{Deserialize, Serialize};
 
-use super::Checkpoints;
 use super::baseline::{self, Checkpoint};
 use super::commits::{Commit, Elsewhere};
 use super::log::Log;
 use super::scan::Keep;
 use super::state::{Skip, State};
+use super::{Checkpoints, now};
 use crate::roots::spell;
 
 /// One of the folders that a run can change.
@@ -51,9 +52,18 @@ pub struct Step {
 }
 
 impl Step {
-    /// Why it cannot be taken back.
+    /// Why one of its sides is not kept.
     pub fn skip(&self) -> Option<Skip> {
         self.before.skip().or(self.after.skip())
+    }
+
+    /// Whether an undo has a use for it. What something skipped has replaced can come back once its name is free.
+    pub fn is_covered(&self) -> bool {
+        match (self.before, self.after) {
+            (State::Skipped(_), _) | (State::Absent, State::Skipped(_)) => false,
+            (_, State::Skipped(why)) => matches!(why, Skip::Moved | Skip::Large | Skip::Special),
+            _ => true,
+        }
     }
 }
 
@@ -68,17 +78,25 @@ pub struct Began {
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct Ran {
+    pub tree: Tree,
+    pub steps: Vec<Step>,
+    /// The paths of the steps that always clash.
+    pub doubtful: Vec<String>,
+    pub skipped: Vec<(String, Skip)>,
+    pub commits: Vec<Commit>,
+    /// When the command ended, and when the folder had been compared. A crash sets the two apart.
+    pub ended: Duration,
+    pub compared: Duration,
+}
+
+#[derive(Serialize, Deserialize)]
 pub enum Record {
-    /// A file tool is about to make these changes.
-    Changing(Tree, Vec<Step>),
+    /// At this time a file tool is about to make these changes.
+    Changing(Duration, Tree, Vec<Step>),
     Began(Began),
     /// What the command that began last has done.
-    Ran {
-        tree: Tree,
-        steps: Vec<Step>,
-        skipped: Vec<(String, Skip)>,
-        commits: Vec<Commit>,
-    },
+    Ran(Ran),
     /// An undo is about to make these changes.
     Undoing(Vec<(Spot, [State; 2])>),
     Undone,
@@ -94,6 +112,8 @@ pub struct History {
     /// The changes of the undo that stands, and of attempts at it that were cut off.
     pub undo: Chains,
     pub is_undone: bool,
+    /// Their changes may be another run's, or cannot be taken back whole.
+    pub doubtful: BTreeSet<Spot>,
     pub skipped: BTreeMap<Spot, Skip>,
     pub commits: Vec<Commit>,
     /// A command whose changes are not entered yet.
@@ -103,9 +123,10 @@ pub struct History {
 impl History {
     fn apply(&mut self, record: Record) {
         match record {
-            Record::Changing(tree, steps) => self.add(&tree, steps),
+            Record::Changing(_, tree, steps) => self.add(&tree, steps),
             Record::Began(began) => self.open = Some(began),
-            Record::Ran { tree, steps, skipped, commits } => {
+            Record::Ran(Ran { tree, steps, doubtful, skipped, commits, .. }) => {
+                self.doubtful.extend(doubtful.into_iter().map(|path| (tree.clone(), path)));
                 self.add(&tree, steps);
                 self.skipped.extend(skipped.into_iter().map(|(path, why)| ((tree.clone(), path), why)));
                 self.commits.extend(commits);
@@ -124,9 +145,9 @@ impl History {
 
     fn add(&mut self, tree: &Tree, steps: Vec<Step>) {
         for step in steps {
-            match step.skip() {
-                Some(why) => drop(self.skipped.insert((tree.clone(), step.path), why)),
-                None => extend(&mut self.run, (tree.clone(), step.path), [step.before, step.after]),
+            self.skipped.extend(step.skip().map(|why| ((tree.clone(), step.path.clone()), why)));
+            if step.is_covered() {
+                extend(&mut self.run, (tree.clone(), step.path), [step.before, step.after]);
             }
         }
     }
@@ -148,7 +169,7 @@ pub struct Journal(pub(super) Arc<Shared>);
 
 pub(super) struct Shared {
     pub checkpoints: Checkpoints,
-    path: PathBuf,
+    pub path: PathBuf,
     /// Kept between turns, to spare reading it again.
     idle: Mutex<Option<Book>>,
     /// Kept in memory from one command to the next.
@@ -176,6 +197,15 @@ impl Journal {
     /// False if the run has changed nothing and run no command, or its journal was pruned.
     pub fn exists(&self) -> bool {
         self.0.path.exists()
+    }
+
+    /// Those in which the run has changed something, or may have.
+    pub fn trees(&self) -> io::Result<BTreeSet<Tree>> {
+        if !self.exists() {
+            return Ok(BTreeSet::new());
+        }
+        let History { run, open, .. } = self.peek()?.history;
+        Ok(run.into_keys().map(|(tree, _)| tree).chain(open.map(|began| began.tree)).collect())
     }
 
     /// How many files have been changed through this value since it was last asked.
@@ -210,7 +240,7 @@ impl Turn {
     }
 
     pub fn count(&self, tree: &Tree, steps: &[Step]) {
-        let covered = steps.iter().filter(|step| step.skip().is_none());
+        let covered = steps.iter().filter(|step| step.is_covered());
         locked(&self.journal.0.uncounted).extend(covered.map(|step| (tree.clone(), step.path.clone())));
     }
 
@@ -244,7 +274,7 @@ impl Recorder {
             chain.and_then(|chain| chain.last()).is_some_and(|[_, last]| *last == step.before)
         };
         let destroys = steps.iter().any(|step| step.before.content().is_some() && !is_own(step));
-        turn.enter(Record::Changing(self.tree.clone(), steps.clone()))?;
+        turn.enter(Record::Changing(now(), self.tree.clone(), steps.clone()))?;
         if destroys {
             turn.book.log.sync()?;
         }
@@ -252,7 +282,7 @@ impl Recorder {
         // One step is all or nothing. Of several, an undo finds for itself those that were not made.
         if let (Err(_), [Step { path, before, after }]) = (&outcome, &steps[..]) {
             let back = Step { path: path.clone(), before: *after, after: *before };
-            turn.enter(Record::Changing(self.tree.clone(), vec![back]))?;
+            turn.enter(Record::Changing(now(), self.tree.clone(), vec![back]))?;
         } else {
             turn.count(&self.tree, &steps);
         }

@@ -9,13 +9,15 @@ mod command;
 mod commits;
 mod journal;
 mod log;
+mod others;
 mod plan;
 mod scan;
 mod state;
+mod touched;
 mod undo;
 
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 pub use self::command::{Command, PULSE};
@@ -27,6 +29,17 @@ pub(crate) use self::scan::{Keep, contents};
 pub use self::state::{MAX_FILE_BYTES, Skip};
 pub(crate) use self::state::{State, open_below, read_entry};
 pub use self::undo::{Changed, Direction, Review, Side, UndoError};
+
+const BASELINE: &str = "baseline";
+
+/// Records give times as file systems do: since 1970.
+fn moment(time: SystemTime) -> Duration {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+fn now() -> Duration {
+    moment(SystemTime::now())
+}
 
 /// The folder in which an install keeps its checkpoints. The name of each file in it starts with the id of the
 /// chat, project or agent that it belongs to.
@@ -50,7 +63,7 @@ impl Checkpoints {
     }
 
     fn baseline(&self, tree: &Tree) -> PathBuf {
-        self.0.join(format!("{}.baseline", tree.owner))
+        self.0.join(format!("{}.{BASELINE}", tree.owner))
     }
 
     fn remove(&self, is_due: impl Fn(&fs::DirEntry) -> bool) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Working out what taking changes back would do to the files as they are now. It changes nothing.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use similar::TextMerge;
 
@@ -31,6 +31,7 @@ impl<'a> Plan<'a> {
     pub fn new<'c>(
         log: &'a Log<Record>,
         trees: &[Folder],
+        doubtful: &BTreeSet<Spot>,
         chains: impl Iterator<Item = (&'c Spot, &'c Vec<[State; 2]>)>,
     ) -> Result<Self, UndoError> {
         let mut plan = Self::empty(log);
@@ -38,8 +39,8 @@ impl<'a> Plan<'a> {
             let change = folder_of(trees, &spot.0).map(|folder| plan.consider(folder, spot, chain));
             match change.transpose()?.flatten() {
                 Some([now, then]) if now == then => {}
-                Some(change) => drop(plan.moves.insert(spot.clone(), change)),
-                None => plan.clashes.push(spot.clone()),
+                Some(change) if !doubtful.contains(spot) => drop(plan.moves.insert(spot.clone(), change)),
+                _ => plan.clashes.push(spot.clone()),
             }
         }
         plan.spare_folders(trees);
@@ -57,6 +58,8 @@ impl<'a> Plan<'a> {
     pub fn without(&mut self, mut state: State, chain: &[[State; 2]]) -> Result<Option<State>, UndoError> {
         for &[before, after] in chain.iter().rev() {
             state = match (before, after, state) {
+                // It has no copy to be brought back from.
+                (_, _, State::Skipped(_)) => return Ok(None),
                 _ if state == after || state == before => before,
                 (
                     State::File { mode: old_mode, content: old },

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use cap_std::fs::{Dir, DirEntry, Metadata, MetadataExt};
 use rayon_core::Scope;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::log::Hash;
 use super::state::{Skip, State, open_below, read_entry};
-use crate::ignores::Ignores;
+use crate::ignores::{Ignores, Surroundings};
 use crate::search::pool;
 use crate::{Entry, Folder, Kind, RelPath, Stop};
 
@@ -34,14 +34,38 @@ pub struct Stamp {
     pub modified: (i64, i64),
     /// Unlike `modified`, no program can set it.
     pub changed: Duration,
+    /// Not every file system keeps it.
+    pub born: Option<Duration>,
 }
 
 impl Stamp {
     fn of(found: &Metadata) -> Self {
         let (seconds, nanos) = (found.ctime().try_into(), found.ctime_nsec().try_into());
         let changed = Duration::new(seconds.unwrap_or_default(), nanos.unwrap_or_default());
-        Self { inode: found.ino(), size: found.len(), modified: (found.mtime(), found.mtime_nsec()), changed }
+        let born = found.created().ok().map(|born| super::moment(born.into_std()));
+        Self {
+            inode: found.ino(),
+            size: found.len(),
+            modified: (found.mtime(), found.mtime_nsec()),
+            changed,
+            born,
+        }
     }
+
+    /// Follows a file through renames and edits. An inode's number alone is soon used again.
+    pub fn identity(&self) -> (u64, Option<Duration>) {
+        (self.inode, self.born)
+    }
+
+    pub fn is_older_than(&self, moment: Duration) -> bool {
+        let modified = Duration::from_secs(self.modified.0.try_into().unwrap_or_default());
+        let modified = modified + Duration::from_nanos(self.modified.1.try_into().unwrap_or_default());
+        is_surely_before(self.born.unwrap_or(modified), moment)
+    }
+}
+
+fn is_surely_before(stamped: Duration, moment: Duration) -> bool {
+    stamped + if stamped.subsec_nanos() == 0 { COARSE_TICK } else { TICK } < moment
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +140,7 @@ struct Walk<'a> {
     omit: Omit,
     keep: Keep<'a>,
     stop: &'a Stop,
+    surroundings: Surroundings,
     began: Duration,
     entries: AtomicU64,
     bytes: AtomicU64,
@@ -137,9 +162,11 @@ impl<'a> Walk<'a> {
             met.store(false, Relaxed);
             bytes += seen.kept_bytes();
         }
-        let began = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let began = super::now();
+        let surroundings = if omit == Omit::Nothing { None } else { Surroundings::of(folder.real_path()) };
+        let surroundings = surroundings.unwrap_or_default();
         let (entries, bytes, found) = ((known.len() as u64).into(), bytes.into(), Mutex::new(Ok(Vec::new())));
-        Self { folder, known, omit, keep, stop, began, entries, bytes, found }
+        Self { folder, known, omit, keep, stop, surroundings, began, entries, bytes, found }
     }
 
     fn run(self, dir: Arc<Dir>, path: RelPath) -> io::Result<Vec<Update>> {
@@ -178,8 +205,8 @@ impl<'a> Walk<'a> {
                 continue;
             };
             let kind = found.file_type().into();
-            let is_ignored =
-                self.omit != Omit::Nothing && (level.is_ignored || level.ignores.skips(&path, kind));
+            let is_ignored = self.omit != Omit::Nothing
+                && (level.is_ignored || self.surroundings.skips(&level.ignores, &path, kind));
             let after = self.look(&level.dir, &name, &found, before, is_ignored)?;
             if after.state.is_folder() {
                 let (dir, ignores) = (Arc::clone(&level.dir), level.ignores.clone());
@@ -225,7 +252,11 @@ impl<'a> Walk<'a> {
         if name.eq_ignore_ascii_case(".git") {
             // How far its reflog has grown tells of commits.
             let reflog = dir.symlink_metadata(std::path::Path::new(name).join(super::commits::REFLOG));
-            return Ok(skipped(Skip::Git, reflog.as_ref().map(Stamp::of).unwrap_or_default()));
+            let size = reflog.map_or(0, |reflog| reflog.len());
+            return Ok(skipped(
+                Skip::Git,
+                Stamp { inode: stamp.inode, born: stamp.born, size, ..Stamp::default() },
+            ));
         }
         let is_covered = before.state != State::Absent && before.state.skip().is_none();
         let is_omitted = match self.omit {
@@ -242,8 +273,11 @@ impl<'a> Walk<'a> {
             return Ok(skipped(Skip::Overflow, stamp));
         }
         let state = read_entry(dir, name, found, self.keep)?;
-        let tick = if stamp.changed.subsec_nanos() == 0 { COARSE_TICK } else { TICK };
-        Ok(Seen { state, stamp, is_racy: state.content().is_some() && stamp.changed + tick >= self.began })
+        Ok(Seen {
+            state,
+            stamp,
+            is_racy: state.content().is_some() && !is_surely_before(stamp.changed, self.began),
+        })
     }
 
     fn has_room_for(&self, found: &Metadata, before: Seen) -> bool {

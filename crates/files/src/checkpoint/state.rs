@@ -44,6 +44,7 @@ pub enum Skip {
     Overflow,
     Moved,
     Unknown,
+    Damaged,
 }
 
 impl fmt::Display for Skip {
@@ -57,6 +58,7 @@ impl fmt::Display for Skip {
             Self::Overflow => "the folder holds more than a checkpoint takes",
             Self::Moved => "moved here from a path that is skipped",
             Self::Unknown => "a command was cut off, and what it did here is not known",
+            Self::Damaged => "its copy in the checkpoint was damaged",
         })
     }
 }

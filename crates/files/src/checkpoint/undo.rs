@@ -20,6 +20,9 @@ pub enum UndoError {
     /// Nothing was changed.
     #[error("these have changed since: {}", .0.join(", "))]
     Clash(Vec<String>),
+    /// Clashes were to be skipped, which left nothing to do. The run stays as it was.
+    #[error("all of its files clash: {}", .0.join(", "))]
+    OnlyClashes(Vec<String>),
     /// Nothing was changed.
     #[error("the content that it needs is no longer kept")]
     Gone,
@@ -91,7 +94,7 @@ impl Journal {
         let shown: Vec<_> = history.run.iter().filter(is_shown).collect();
         let planned =
             history.next().iter().take_while(|(spot, _)| shown.get(limit).is_none_or(|(end, _)| spot < end));
-        let mut plan = Plan::new(&log, trees, planned)?;
+        let mut plan = Plan::new(&log, trees, &history.doubtful, planned)?;
 
         let mut files = Vec::new();
         for &(spot, chain) in shown.iter().take(limit) {
@@ -131,9 +134,15 @@ impl Journal {
         if history.is_undone == (direction == Direction::Undo) {
             return Ok(Vec::new());
         }
-        let plan = Plan::new(log, trees, history.next().iter())?;
-        if !plan.clashes.is_empty() && !skip_clashes {
-            return Err(UndoError::Clash(plan.clashes.iter().map(spelled).collect()));
+        let plan = Plan::new(log, trees, &history.doubtful, history.next().iter())?;
+        if !plan.clashes.is_empty() {
+            let clashes = plan.clashes.iter().map(spelled).collect();
+            let is_half_undone = !history.is_undone && !history.undo.is_empty();
+            if !skip_clashes {
+                return Err(UndoError::Clash(clashes));
+            } else if plan.moves.is_empty() && !is_half_undone {
+                return Err(UndoError::OnlyClashes(clashes));
+            }
         }
         // All content, of both sides, is whole and on the disk before the first file is touched.
         for hash in plan.moves.values().flatten().filter_map(|state| state.content()) {

@@ -307,9 +307,9 @@ fn an_undo_follows_no_link_and_writes_nothing_that_git_runs() {
         bench.sh(&format!("rm -r in; ln -s {target} in"));
         let before = bench.tree();
         assert_eq!(run.clashes(), ["hooks/a", "in/a"]);
-        assert_eq!(run.attempt(Direction::Undo, true).unwrap(), [""; 0]);
+        assert!(matches!(run.attempt(Direction::Undo, true), Err(UndoError::OnlyClashes(_))));
         assert_eq!(bench.tree(), before);
-        run.redo();
+        assert!(!run.review().is_undone);
     }
     assert!(!bench.scratch.path().join("outside/a").exists());
 }
@@ -403,4 +403,111 @@ fn new_commits_are_named_in_an_enclosing_repository_and_a_nested_one() {
     assert_eq!(subjects, ["Around", "Inside"]);
     run.undo();
     assert!(bench.root.join("nested/.git/HEAD").exists());
+}
+
+#[test]
+fn what_came_out_of_a_skipped_path_is_neither_shown_nor_deleted() {
+    for (script, moved, kept) in [
+        ("mv data/a.csv a.csv", "a.csv", "a.csv"),
+        ("mv data raw; touch raw/README", "raw", "raw/a.csv"),
+        ("mv .env .env.local; echo B=1 >> .env.local", ".env.local", ".env.local"),
+    ] {
+        // The pause lets the file system's clock tick.
+        let bench = Bench::with(
+            "printf 'data/\\n.env\\n' > .gitignore; mkdir data; echo only | tee .env old > data/a.csv; sleep 0.1",
+        );
+        let run = bench.ran(&format!("{script}; mv old new"));
+        assert_eq!(run.review().files, ["new", "old"]);
+        assert!(run.review().skipped.contains(&(moved.into(), Skip::Moved)), "{script}");
+        run.undo();
+        assert!(bench.text(kept).starts_with("only") && !bench.root.join("new").exists());
+    }
+}
+
+#[test]
+fn what_another_run_writes_during_a_command_is_that_runs_even_after_a_crash() {
+    for is_crash in [false, true] {
+        let bench = Bench::with("");
+        let (first, second) = (bench.run("first"), bench.run("second"));
+        let command = first.begin();
+        second.write("in/theirs", "theirs");
+        second.write("both", "theirs");
+        bench.sh("touch own; echo own >> both");
+        if is_crash {
+            drop(command)
+        } else {
+            command.finish().unwrap()
+        }
+        assert_eq!(first.clashes(), ["both"]);
+        assert_eq!(first.attempt(Direction::Undo, true).unwrap(), ["own"]);
+        assert_eq!(second.attempt(Direction::Undo, true).unwrap(), ["in/theirs"]);
+    }
+}
+
+#[test]
+fn what_changed_while_two_commands_ran_clashes_for_both() {
+    let bench = Bench::with("");
+    let (first, second) = (bench.run("first"), bench.run("second"));
+    first.command(|| {
+        bench.sh("touch before");
+        second.command(|| bench.sh("touch during"));
+        bench.sh("touch after");
+    });
+    assert_eq!([first.clashes(), second.clashes()], [["during"]; 2]);
+    assert_eq!(first.attempt(Direction::Undo, true).unwrap(), ["after", "before"]);
+}
+
+#[test]
+fn what_something_skipped_replaced_comes_back_once_its_name_is_free() {
+    let bench = Bench::with(
+        "printf 'data\\n.env\\n' > .gitignore; mkdir data in; echo secret | tee .env > data/a; \
+         echo old | tee cfg in/a > large",
+    );
+    let run = bench.run("run");
+    run.command(|| {
+        bench.sh("mv .env cfg; rm -r in; mv data in; chmod 700 in");
+        File::create(bench.root.join("large")).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
+    });
+    assert_eq!(run.clashes(), ["cfg", "in/a", "large"]);
+    bench.sh("mv cfg .env; mv in data; rm large");
+    run.undo();
+    assert_eq!(["cfg", "in/a", "large"].map(|path| bench.text(path)), ["old\n"; 3]);
+}
+
+#[test]
+fn a_damaged_baseline_costs_one_file_and_is_made_anew() {
+    let bench = Bench::with("echo first > a; echo ORIGINAL | tee b > c; sleep 0.1");
+    let run = bench.ran("true");
+    let mut bytes = fs::read(bench.stored("project.baseline")).unwrap();
+    let at = bytes.windows(8).position(|window| window == b"ORIGINAL").unwrap();
+    bytes[at] = 0;
+    fs::write(bench.stored("project.baseline"), bytes).unwrap();
+    run.command(|| bench.sh("echo new | tee a > b"));
+    assert_eq!(run.review().skipped, [("b".into(), Skip::Damaged)]);
+    run.command(|| bench.sh("rm c"));
+    run.undo();
+    assert_eq!(["a", "b", "c"].map(|path| bench.text(path)), ["first\n", "new\n", "ORIGINAL\n"]);
+}
+
+#[test]
+fn the_rules_of_a_checkout_around_the_folder_hold_unless_they_ignore_all_of_it() {
+    for (rules, covered) in
+        [("*.env\n/root/target/", &["own.env"][..]), ("*", &[".env", "own.env", "target/a"])]
+    {
+        let bench = Bench::with(&format!(
+            "git init -q ..; echo '{rules}' > ../.gitignore; echo '!own.env' > .ignore"
+        ));
+        assert_eq!(bench.ran("mkdir target; touch .env own.env target/a").review().files, covered);
+    }
+}
+
+#[test]
+fn a_repository_that_was_renamed_stays_whole_and_its_old_commits_are_not_the_runs() {
+    let commit = "git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m";
+    let bench = Bench::with(&format!("git init -q r; cd r; touch a; {commit} Earlier"));
+    let run = bench.ran(&format!("mv r r2; touch other; cd r2; {commit} New"));
+    let subjects: Vec<_> = run.review().commits.into_iter().map(|commit| commit.subject).collect();
+    assert_eq!(subjects, ["New"]);
+    assert_eq!(run.clashes(), ["r", "r/a", "r2", "r2/a"]);
+    assert_eq!(run.attempt(Direction::Undo, true).unwrap(), ["other"]);
 }

@@ -122,6 +122,29 @@ async fn a_clash_and_a_commit_are_named_before_anything_changes() {
 }
 
 #[tokio::test]
+async fn a_chat_that_moved_is_undone_where_it_ran_and_never_by_skipping_everything() {
+    let install = Install::serving().await;
+    let (site, chat) = install.site().await;
+    let run = install.ran(&chat, [write("a", "run")]).await;
+    let other = install.project("Other").await;
+    fs::write(other.folder.join("a"), "run").unwrap();
+    install.patch(&format!("/chats/{chat}"), json!({"projectId": "other"})).await;
+
+    fs::write(site.folder.join("a"), "mine").unwrap();
+    assert_has(&install.undo(&run, json!({"skipClashes": true})).await.refused(409, "clash"), "every file");
+    install.undo(&run, json!({"skipClashes": true, "rewind": true})).await.ok();
+    assert_eq!(install.changes(&run).await["undone"], false);
+    assert_eq!(
+        [install.logged(&chat, "rewound").await.len(), install.logged(&chat, "undone").await.len()],
+        [1, 0]
+    );
+
+    fs::write(site.folder.join("a"), "run").unwrap();
+    install.undo(&run, Value::Null).await.ok();
+    assert_eq!([text(&site.folder, "a"), text(&other.folder, "a")], [None, Some("run".into())]);
+}
+
+#[tokio::test]
 async fn an_undo_leaves_a_hook_to_a_person() {
     let install = Install::serving().await;
     let (site, chat) = install.site().await;
