@@ -162,7 +162,7 @@ test('assets are dropped as a folder, replaced, downloaded, removed and read', a
   await app.answered('Read.');
   expect(model.sent('system').join()).toContain('brief/Résumé #1.txt');
   expect(model.sent('tool').at(-1)).toContain('Ten years of Rust.');
-  await expect(app.button(`Copied ${from} → cv.txt`)).toBeVisible();
+  await expect(app.button(`Copied ${from} → cv.txt 1 file changed`)).toBeVisible();
 });
 
 /** A PDF of one page that holds no text, as a scan does. */

@@ -66,8 +66,8 @@ export function UndoDialog({ verb, chat, runId, onClose }: Props) {
                     cleanly.
                   </p>
                   <p>
-                    {clashes.length === 1 ? 'It is' : 'They are'} left alone, so later changes are
-                    kept.
+                    {clashes.length === 1 ? 'It is' : 'They are'} left alone, so that no other work
+                    is lost.
                   </p>
                   <Scroller label="Clashes" className="mt-1 max-h-28">
                     <ul className="font-mono text-xs/5">
@@ -108,8 +108,8 @@ function TakenBack({ files, more }: Pick<RunChanges, 'files' | 'more'>) {
   return (
     <div className="space-y-2">
       <p>
-        Takes back the run’s changes to {plural(files.length + more, 'file')}. Changes made by
-        others are kept.
+        Takes back the run’s changes to {plural(files.length + more, 'file')}. Changes made since
+        are kept.
       </p>
       <Scroller label="Files" className="max-h-44 rounded-lg border bg-sunken">
         <ul className="px-3 py-1.5 text-xs/6">
