@@ -110,6 +110,12 @@ impl App {
         self.boundaries.shutdown().await;
         self.store.close().await;
     }
+
+    /// [`Self::close`] for a short-lived process, which leaves the database ready for the next one.
+    pub async fn leave(&self) {
+        self.boundaries.shutdown().await;
+        self.store.leave_open();
+    }
 }
 
 fn new_id<T: From<Uuid>>() -> T {

@@ -17,9 +17,17 @@ const BATCH: usize = 64;
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS));
 
-/// Each walk has a pool of its own, so that a long one never holds up another chat's.
-pub(crate) fn pool() -> io::Result<ThreadPool> {
-    ThreadPoolBuilder::new().num_threads(*THREADS).build().map_err(io::Error::other)
+/// Each walk has a pool to itself, so that a long one never holds up another chat's. One is kept for the next.
+pub(crate) fn with_pool(walk: impl FnOnce(&ThreadPool)) -> io::Result<()> {
+    static IDLE: Mutex<Option<ThreadPool>> = Mutex::new(None);
+    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = idle().take();
+    let pool = kept
+        .map_or_else(|| ThreadPoolBuilder::new().num_threads(*THREADS).build(), Ok)
+        .map_err(io::Error::other)?;
+    walk(&pool);
+    *idle() = Some(pool);
+    Ok(())
 }
 
 /// Something that a visitor found at a path, or the reason why that path could not be searched.
@@ -47,7 +55,9 @@ pub fn search<T: Send, V: FnMut(&RelPath, Kind) -> Vec<Hit<T>>>(
     let walk = Walk { files, stop, visitor, first };
     match files.list(start) {
         Ok(entries) => {
-            pool()?.scope(|scope| walk.share_out(scope, start, entries, Ignores::above(files, start)));
+            with_pool(|pool| {
+                pool.scope(|scope| walk.share_out(scope, start, entries, Ignores::above(files, start)))
+            })?;
         }
         Err(Error::NotFolder) => {
             files.read(start)?;

@@ -23,9 +23,10 @@ macro_rules! migration {
 
 const MIGRATIONS: &[(&str, [&str; 2])] = &[migration!("0001_initial", "0001_search")];
 
-/// `FULL` syncs the log at each commit, and `fullfsync` makes macOS mean it.
+/// `FULL` syncs the log at each commit, and `fullfsync` makes macOS mean it. A short log is soon
+/// written over, which syncs in half the time that growing it does.
 const SQLITE_WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; \
-                             PRAGMA busy_timeout = 30000";
+                             PRAGMA wal_autocheckpoint = 256; PRAGMA busy_timeout = 30000";
 /// The system caches the file too, once for all connections.
 const SQLITE_ALL: &str = "PRAGMA cache_size = -256";
 const MAX_SQLITE_READERS: u32 = 8;

@@ -72,6 +72,12 @@ impl Store {
         self.writers.begin().await
     }
 
+    /// Instead of [`Self::close`], for a process that is about to exit and will soon be run again. Closing SQLite
+    /// removes its log, which the next process would have to grow afresh. All that was committed is safe in it.
+    pub fn leave_open(&self) {
+        std::mem::forget(self.clone());
+    }
+
     pub async fn close(&self) {
         self.readers.close().await;
         self.writers.pool.close().await;

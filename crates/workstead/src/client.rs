@@ -48,7 +48,7 @@ impl Client {
 
     pub async fn close(self) {
         if let Self::Embedded(install) = self {
-            install.close().await;
+            install.leave().await;
         }
     }
 

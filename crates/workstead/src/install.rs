@@ -28,4 +28,10 @@ impl Install {
         self.engine.stop().await;
         self.app.close().await;
     }
+
+    /// For a command, of which another will soon follow.
+    pub async fn leave(self) {
+        self.engine.stop().await;
+        self.app.leave().await;
+    }
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::log::Hash;
 use super::state::{Skip, State, open_below, read_entry};
 use crate::ignores::{Ignores, Surroundings};
-use crate::search::pool;
+use crate::search::with_pool;
 use crate::{Entry, Folder, Kind, RelPath, Stop};
 
 /// Once a checkpoint holds this much, further files and folders are skipped.
@@ -172,7 +172,7 @@ impl<'a> Walk<'a> {
     fn run(self, dir: Arc<Dir>, path: RelPath) -> io::Result<Vec<Update>> {
         let listing = dir.entries()?.collect::<io::Result<_>>()?;
         let top = Level { dir, path, ignores: Ignores::default(), is_ignored: false };
-        pool()?.in_place_scope(|scope| self.report(self.visit(scope, top, listing)));
+        with_pool(|pool| pool.in_place_scope(|scope| self.report(self.visit(scope, top, listing))))?;
         self.found.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
