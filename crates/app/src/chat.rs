@@ -96,33 +96,15 @@ impl App {
         let prompt = new.prompt.unwrap_or_default();
         let named = title(new.title.as_deref())?.map(Into::into).or_else(|| name::title(&prompt));
         let statuses = self.statuses(caller).await?;
-        let status = new.status.map_or(Ok(statuses.first()), |key| statuses.find(&key))?.into();
+        let status = new.status.map_or(Ok(statuses.first()), |key| statuses.find(&key))?;
         let model = self.checked_model(caller, new.model.as_deref()).await?.filter(|model| !model.is_empty());
         let mode = self.mode(caller, new.mode.as_deref().unwrap_or(mode::DEFAULT)).await?.id;
         let owner = match self.named_owner(caller, new.project_id.as_deref(), new.agent.as_deref()).await? {
             Some(owner) => owner,
             None => Owner::Agent(self.default_agent(caller).await?.id),
         };
-        let now = now();
-        let chat = Chat {
-            id: new_id(),
-            title: named.clone().unwrap_or_else(|| UNTITLED.into()),
-            project_id: owner.project(),
-            agent_id: owner.agent(),
-            parent_id: None,
-            status,
-            pinned: false,
-            archived: false,
-            prompt,
-            mode,
-            tools: Switches::default(),
-            reloaded_at: 0,
-            model,
-            active_run_id: None,
-            empty: true,
-            created_at: now,
-            updated_at: now,
-        };
+        let title = named.clone().unwrap_or_else(|| UNTITLED.into());
+        let chat = Chat { title, prompt, mode, model, ..blank(owner, status) };
         let mut db = self.store.begin().await?;
         db.insert_chat(caller, &chat).await?;
         if let Some(title) = named {
@@ -294,4 +276,29 @@ fn title(typed: Option<&str>) -> Result<Option<&str>> {
 
 pub(crate) fn no_such_chat() -> Error {
     Error::not_found("such chat")
+}
+
+pub(crate) fn blank(owner: Owner, status: &str) -> Chat {
+    let now = now();
+    Chat {
+        id: new_id(),
+        title: UNTITLED.into(),
+        project_id: owner.project(),
+        agent_id: owner.agent(),
+        parent_id: None,
+        origin: None,
+        copy_id: None,
+        status: status.into(),
+        pinned: false,
+        archived: false,
+        prompt: String::new(),
+        mode: mode::DEFAULT.into(),
+        tools: Switches::default(),
+        reloaded_at: 0,
+        model: None,
+        active_run_id: None,
+        empty: true,
+        created_at: now,
+        updated_at: now,
+    }
 }

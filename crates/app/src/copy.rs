@@ -72,6 +72,8 @@ impl App {
         let fork = Chat {
             id: new_id(),
             title: stem + FORK_MARK,
+            origin: None,
+            copy_id: None,
             pinned: false,
             archived: false,
             reloaded_at: original.reloaded_at.min(up_to),

@@ -82,6 +82,11 @@ pub enum Change {
         #[serde(skip)]
         owner: Owner,
     },
+    /// The process, tasks, Library, routines, proposals or spending of a project or a home.
+    Work {
+        #[serde(skip)]
+        owner: Owner,
+    },
     /// This and the following reach a person whichever workspace they listen to.
     Workspaces,
     /// Who takes part in one of their workspaces, or in a project of it.
@@ -102,7 +107,7 @@ impl Change {
             Self::Chat { id: ChatId(id) }
             | Self::Project { id: ProjectId(id) }
             | Self::Agent { id: AgentId(id) } => Some(id),
-            Self::Jobs { owner } | Self::Access { owner } => Some(owner.id()),
+            Self::Jobs { owner } | Self::Access { owner } | Self::Work { owner } => Some(owner.id()),
             Self::Board | Self::Skills | Self::Connectors => Some(by.workspace.0),
             Self::Memory { project } => project.map(|project| project.0),
             Self::Workspaces | Self::People | Self::Inbox | Self::Ended { .. } => None,

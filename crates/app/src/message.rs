@@ -212,6 +212,7 @@ impl App {
             epoch: 0,
             is_unattended: false,
             parent: None,
+            errand: None,
             is_waiting: false,
             outcome: None,
         }

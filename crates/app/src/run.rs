@@ -102,6 +102,9 @@ impl App {
             let status = outcome.status;
             self.live.announce(caller, Change::Ended { id: run.chat, workspace: caller.workspace, status });
         }
+        if let Some(errand) = run.errand {
+            self.dispatch.send(self, errand);
+        }
         if outcome.selects {
             self.dispatch.select();
         }

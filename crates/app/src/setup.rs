@@ -2,6 +2,7 @@
 
 use workstead_core::{
     mode::Mode,
+    origin::Origin,
     record::{Agent, Caller, Chat, Owner, ProjectRecord},
     rights::Rights,
     sub_agent,
@@ -13,7 +14,7 @@ use crate::{App, Result, recent::Stamp};
 pub(crate) struct Setup {
     pub chat: Chat,
     pub project: Option<ProjectRecord>,
-    /// The one whose home the chat is in, or that its project is linked to.
+    /// The one whose home the chat is in, the one placed on its step, or the one that its project is linked to.
     pub agent: Option<Agent>,
     pub mode: Mode,
     /// A sub-agent has no tool but these.
@@ -44,7 +45,7 @@ impl App {
         let (project, agent) = match chat.owner() {
             Some(Owner::Project(id)) if self.require_projects().is_ok() => {
                 let project = self.project_record(caller, &id.to_string()).await?;
-                let agent = project.agent;
+                let agent = chat.origin.and_then(Origin::placed).or(project.agent);
                 (Some(project), agent)
             }
             other => (None, other.and_then(Owner::agent)),

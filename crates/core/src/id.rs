@@ -47,7 +47,14 @@ ids!(
     SkillId,
     ConnectorId,
     EntryId,
-    AudienceId
+    AudienceId,
+    PlacementId,
+    TaskId,
+    RoutineId,
+    ScheduleId,
+    CopyId,
+    ProposalId,
+    NoticeId
 );
 
 /// An event's place in its chat's log, counted from 1 with no gaps.

@@ -14,10 +14,11 @@ use uuid::Uuid;
 
 use crate::{
     company::Audience,
-    id::{AgentId, ChatId, OrgId, ProjectId, RunId, Seq, UserId, WorkspaceId},
+    id::{AgentId, ChatId, CopyId, OrgId, ProjectId, RunId, Seq, UserId, WorkspaceId},
     member::Role,
     memory_connector::MemoryConnector,
     name::Name,
+    origin::Origin,
     playbook::Stage,
     rights::Rights,
     tools::Switches,
@@ -271,6 +272,10 @@ pub struct Chat {
     pub agent_id: Option<AgentId>,
     /// The chat that started this sub-agent's. It is left out of lists, and follows that one in everything.
     pub parent_id: Option<ChatId>,
+    /// Null for a chat that a person started.
+    pub origin: Option<Origin>,
+    /// The private copy that it works on, in place of its project's folder.
+    pub copy_id: Option<CopyId>,
     /// The id of its column on the board.
     pub status: String,
     pub pinned: bool,

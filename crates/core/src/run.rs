@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
+    errand::Errand,
     event::{Body, Event},
     id::{ChatId, OrgId, ProcessId, RunId, Seq, UserId},
     skill::{self, SkillUse},
@@ -31,6 +32,8 @@ pub struct RunRecord {
     pub is_unattended: bool,
     /// Only a sub-agent has one.
     pub parent: Option<Parent>,
+    /// What is seen to once it has ended.
+    pub errand: Option<Errand>,
     /// One of its approvals has no decision yet, or one of each sub-agent that it waits for.
     pub is_waiting: bool,
     pub outcome: Option<Outcome>,

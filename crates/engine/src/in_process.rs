@@ -4,7 +4,10 @@ use std::{
     collections::HashSet,
     io,
     path::Path,
-    sync::{Arc, Once},
+    sync::{
+        Arc, Once,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -13,11 +16,12 @@ use tokio::sync::{Notify, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use workstead_app::{App, Dispatch};
 use workstead_core::{
+    errand::Errand,
     id::{ProcessId, RunId},
     run::RunRecord,
 };
 
-use crate::{memory, presence::Presence};
+use crate::{errands::Errands, memory, presence::Presence};
 
 const RECOVER_EVERY: Duration = Duration::from_secs(3);
 const TIDY_EVERY: Duration = Duration::from_hours(1);
@@ -27,6 +31,8 @@ type Advancing = Arc<Mutex<HashSet<RunId>>>;
 pub struct InProcess {
     presence: Arc<Presence>,
     advancing: Advancing,
+    errands: Errands,
+    is_watching: AtomicBool,
     tasks: TaskTracker,
     stopping: CancellationToken,
     stall: watch::Sender<String>,
@@ -39,6 +45,8 @@ impl InProcess {
         Ok(Arc::new(Self {
             presence: Presence::announce(&data.join("processes"))?.into(),
             advancing: Advancing::default(),
+            errands: Errands::default(),
+            is_watching: AtomicBool::new(false),
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
             stall: watch::Sender::default(),
@@ -49,6 +57,7 @@ impl InProcess {
 
     /// A server's duties: takes up runs that nobody advances, from now on, and keeps the install tidy.
     pub fn keep_watch(self: &Arc<Self>, app: &App) {
+        self.is_watching.store(true, Ordering::Relaxed);
         self.selecting.call_once(|| {
             let (engine, app) = (Arc::clone(self), app.clone());
             self.spawn(
@@ -58,6 +67,11 @@ impl InProcess {
         self.repeat(app, RECOVER_EVERY, |engine, app| async move {
             for run in app.active_runs().await? {
                 engine.dispatch(&app, run);
+            }
+            for errand in app.open_errands().await? {
+                if !engine.errands.has(errand) {
+                    engine.send(&app, errand);
+                }
             }
             Ok(())
         });
@@ -125,6 +139,13 @@ impl Dispatch for InProcess {
             drop(slot);
         });
         true
+    }
+
+    fn send(&self, app: &App, errand: Errand) {
+        let is_ours = errand != Errand::Schedules || self.is_watching.load(Ordering::Relaxed);
+        if is_ours && let Some(task) = self.errands.ring(app, errand) {
+            self.spawn(task);
+        }
     }
 
     fn select(&self) {

@@ -299,6 +299,9 @@ CREATE TABLE chats (
     agent_id     TEXT REFERENCES agents (id),
     -- A sub-agent's chat is moved, deleted and restored with this one.
     parent_id    TEXT REFERENCES chats (id),
+    -- JSON: the step, sweep, routine or heartbeat that started it.
+    origin       TEXT,
+    copy_id      TEXT,
     -- The deleted project or agent that an unbound chat goes back to if that is restored.
     unbound_from TEXT,
     title        TEXT,
@@ -352,6 +355,8 @@ CREATE TABLE runs (
     parent_id TEXT,
     parent_chat_id TEXT,
     max_steps BIGINT,
+    -- JSON: what is seen to once it has ended.
+    errand    TEXT,
     -- JSON, once the run has ended.
     outcome   TEXT,
     UNIQUE (chat_id, first_seq)
@@ -561,3 +566,19 @@ CREATE TABLE approvals (
 );
 CREATE INDEX approvals_by_run ON approvals (run_id) WHERE run_id IS NOT NULL;
 CREATE INDEX approvals_waiting ON approvals (workspace_id, id) WHERE decision IS NULL;
+
+-- Processes.
+
+-- Tasks.
+
+-- The Library.
+
+-- Schedules and routines.
+
+-- Private copies.
+
+-- Proposals.
+
+-- Budgets.
+
+-- Notices.

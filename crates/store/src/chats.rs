@@ -69,6 +69,8 @@ fn chat(row: &AnyRow) -> Result<Chat> {
         project_id: row.maybe_id("project_id")?,
         agent_id: row.maybe_id("agent_id")?,
         parent_id: row.maybe_id("parent_id")?,
+        origin: row.maybe_json("origin")?,
+        copy_id: row.maybe_id("copy_id")?,
         status: row.text("status")?,
         mode: row.text("mode")?,
         tools: row.json("tools")?,
@@ -89,8 +91,8 @@ impl Db {
         sql!(
             "INSERT INTO chats
                  (id, org_id, workspace_id, project_id, agent_id, title, status, model, created_at, updated_at,
-                  mode, tools, prompt, reloaded_at, user_id, parent_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
+                  mode, tools, prompt, reloaded_at, user_id, parent_id, origin, copy_id)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
             chat.id.to_string(),
             caller.org.to_string(),
             caller.workspace.to_string(),
@@ -103,6 +105,8 @@ impl Db {
             chat.updated_at.as_millisecond(), &chat.mode, json(&chat.tools)?, json(&chat.prompt)?, chat.reloaded_at,
             caller.user.to_string(),
             chat.parent_id.map(|id| id.to_string()),
+            chat.origin.as_ref().map(json).transpose()?,
+            chat.copy_id.map(|id| id.to_string()),
         )
         .execute(self.link())
         .await?;

@@ -28,6 +28,10 @@ pub(crate) trait Columns {
         from_json(&self.text(column)?)
     }
 
+    fn maybe_json<T: DeserializeOwned>(&self, column: &str) -> Result<Option<T>> {
+        self.maybe_text(column)?.as_deref().map(from_json).transpose()
+    }
+
     fn time(&self, column: &str) -> Result<Timestamp> {
         Timestamp::from_millisecond(self.integer(column)?).map_err(undecodable)
     }

@@ -8,7 +8,7 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, from_json, json, sql},
+    row::{Columns, json, sql},
     sharing::{chat_open_to, checked_user},
 };
 
@@ -42,8 +42,9 @@ fn run(row: &AnyRow) -> Result<RunRecord> {
         epoch: row.integer("epoch")?,
         is_unattended: row.flag("unattended")?,
         parent: parent(row)?,
+        errand: row.maybe_json("errand")?,
         is_waiting: row.integer("waits")? > 0,
-        outcome: row.maybe_text("outcome")?.as_deref().map(from_json).transpose()?,
+        outcome: row.maybe_json("outcome")?,
     })
 }
 
@@ -52,8 +53,8 @@ impl Db {
     pub async fn insert_run(&mut self, run: &RunRecord) -> Result<()> {
         sql!(
             "INSERT INTO runs (id, org_id, chat_id, user_id, model, first_seq, owner, epoch, unattended,
-                 parent_id, parent_chat_id, max_steps)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+                 parent_id, parent_chat_id, max_steps, errand)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
             run.id.to_string(),
             run.org.to_string(),
             run.chat.to_string(),
@@ -66,6 +67,7 @@ impl Db {
             run.parent.map(|parent| parent.run.to_string()),
             run.parent.map(|parent| parent.chat.to_string()),
             run.parent.and_then(|parent| i64::try_from(parent.max_steps).ok()),
+            run.errand.as_ref().map(json).transpose()?,
         )
         .execute(self.link())
         .await?;

@@ -29,6 +29,7 @@ const STALE: Record<Change['type'], string[]> = {
   connectors: ['connectors', 'tools', 'context'],
   memory: ['memory', 'context'],
   jobs: ['jobs'],
+  work: ['work'],
   access: ['grants', 'context'],
   workspaces: ['workspaces', 'trash', 'me', 'members'],
   people: ['workspaces', ...RECORDS],

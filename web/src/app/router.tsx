@@ -221,13 +221,35 @@ const pages = [
   }),
   createRoute({
     getParentRoute,
+    path: '/tasks/$taskId',
+    beforeLoad: requireProjects,
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(() => import('@/features/tasks/TaskPage'), 'TaskPage'),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/proposals/$proposalId',
+    beforeLoad: requireProjects,
+    remountDeps: ({ params }) => params,
+    component: lazyRouteComponent(
+      () => import('@/features/proposals/ProposalPage'),
+      'ProposalPage',
+    ),
+  }),
+  createRoute({
+    getParentRoute,
+    path: '/usage',
+    component: lazyRouteComponent(() => import('@/features/usage/UsagePage'), 'UsagePage'),
+  }),
+  createRoute({
+    getParentRoute,
     path: '/agents',
     component: lazyRouteComponent(() => import('@/features/agents/AgentsPage'), 'AgentsPage'),
   }),
   createRoute({
     getParentRoute,
     path: '/agents/$agent/{-$tab}',
-    component: lazyRouteComponent(() => import('@/features/agents/AgentPage'), 'AgentPage'),
+    component: lazyRouteComponent(() => import('./AgentRoute'), 'AgentRoute'),
     validateSearch: openFile,
     remountDeps: ({ params }) => params.agent,
   }),

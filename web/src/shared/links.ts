@@ -6,6 +6,11 @@ import type { Panel } from './panels';
 const PROJECT_TABS = [
   { id: undefined, label: 'Overview' },
   { id: 'files', label: 'Files' },
+  { id: 'tasks', label: 'Tasks' },
+  { id: 'process', label: 'Process' },
+  { id: 'routines', label: 'Routines' },
+  { id: 'proposals', label: 'Proposals' },
+  { id: 'library', label: 'Library' },
   { id: 'instructions', label: 'Instructions' },
   { id: 'notes', label: 'Notes' },
   { id: 'memory', label: 'Memory' },
@@ -13,6 +18,7 @@ const PROJECT_TABS = [
   { id: 'agent', label: 'Agent' },
   { id: 'tools', label: 'Tools' },
   { id: 'access', label: 'Access' },
+  { id: 'budget', label: 'Budget' },
   { id: 'people', label: 'People' },
 ] as const;
 
@@ -22,6 +28,7 @@ const AGENT_TABS = [
   { id: 'memory', label: 'Memory' },
   { id: 'skills', label: 'Skills' },
   { id: 'playbook', label: 'Playbook' },
+  { id: 'routines', label: 'Routines' },
   { id: 'tools', label: 'Tools' },
   { id: 'access', label: 'Access' },
 ] as const;
@@ -83,6 +90,11 @@ export interface ListView {
 
 export const toProject = ({ slug }: { slug: string }, tab?: ProjectTab) =>
   ({ to: '/projects/$project/{-$tab}', params: { project: slug, tab } }) as const;
+
+export const toTask = (taskId: string) => ({ to: '/tasks/$taskId', params: { taskId } }) as const;
+
+export const toProposal = (proposalId: string) =>
+  ({ to: '/proposals/$proposalId', params: { proposalId } }) as const;
 
 export const toAgent = ({ slug }: { slug: string }, tab?: AgentTab, file?: string) =>
   ({ to: '/agents/$agent/{-$tab}', params: { agent: slug, tab }, search: { file } }) as const;

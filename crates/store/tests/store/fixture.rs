@@ -92,6 +92,8 @@ impl Fixture {
             project_id,
             agent_id: None,
             parent_id: None,
+            origin: None,
+            copy_id: None,
             status: "todo".into(),
             mode: "default".into(),
             tools: Switches::default(),
@@ -122,6 +124,7 @@ impl Fixture {
             epoch: 0,
             is_unattended: false,
             parent: None,
+            errand: None,
             is_waiting: false,
             outcome: None,
         }

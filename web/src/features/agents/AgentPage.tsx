@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { MessageSquare } from 'lucide-react';
+import { type ComponentType, Suspense } from 'react';
 import { agentsQuery } from '@/api/agents';
 import { homeFolder } from '@/api/folders';
 import { hasProjects } from '@/api/parts';
@@ -16,6 +17,7 @@ import { Button } from '@/ui/Button';
 import { Page, PageBody } from '@/ui/Page';
 import { Settable } from '@/ui/ReadOnly';
 import { Section } from '@/ui/Section';
+import { Loading } from '@/ui/States';
 import { Tabs } from '@/ui/Tabs';
 import { AgentMenu } from './AgentMenu';
 import { HomeFiles } from './HomeFiles';
@@ -25,17 +27,21 @@ import { Playbook } from './Playbook';
 import { Skills } from './Skills';
 import { UseNotice } from './Use';
 
-export function AgentPage() {
+interface Props {
+  Routines: ComponentType<{ agent: Agent }>;
+}
+
+export function AgentPage(props: Props) {
   const params = useParams({ from: '/shell/agents/$agent/{-$tab}' });
   const { data: agents, error, refetch } = useQuery(agentsQuery);
   if (!agents) return <PageState what="agent" error={error} retry={refetch} />;
   const agent = agents.find(({ id, slug }) => [id, slug].includes(params.agent));
   const tab = agent && agentTabs(agent).find(({ id }) => id === params.tab);
   if (!agent || !tab) return <NotFound what={agent ? 'page' : 'agent'} />;
-  return <LoadedAgent agent={agent} tab={tab.id} />;
+  return <LoadedAgent agent={agent} tab={tab.id} {...props} />;
 }
 
-function LoadedAgent({ agent, tab }: { agent: Agent; tab: AgentTab }) {
+function LoadedAgent({ agent, tab, Routines }: Props & { agent: Agent; tab: AgentTab }) {
   const talk = useNewChat(homeFolder(agent));
   return (
     <Page
@@ -61,6 +67,11 @@ function LoadedAgent({ agent, tab }: { agent: Agent; tab: AgentTab }) {
         {tab === 'files' && <HomeFiles agent={agent} />}
         {tab === 'memory' && <MemoryConnector agent={agent} />}
         {tab === 'skills' && <Skills agent={agent} />}
+        {tab === 'routines' && (
+          <Suspense fallback={<Loading />}>
+            <Routines agent={agent} />
+          </Suspense>
+        )}
         {tab === 'playbook' && <Playbook agent={agent} />}
         {tab === 'tools' && (
           <Section

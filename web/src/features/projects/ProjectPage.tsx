@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate, useParams } from '@tanstack/react-router';
 import { Pencil, SquarePen, Trash2 } from 'lucide-react';
-import { Suspense, useState } from 'react';
+import { type ComponentType, Suspense, useState } from 'react';
 import { projectText } from '@/api/documents';
 import { projectFolder } from '@/api/folders';
 import { projectQuery } from '@/api/projects';
@@ -33,13 +33,17 @@ import { Memory } from './Memory';
 import { Overview } from './Overview';
 import { useArchive } from './useArchive';
 
-export function ProjectPage({ Files }: { Files: FolderView }) {
+/** The tabs that other features draw. Each lays out its own body. */
+type Others = Partial<Record<NonNullable<ProjectTab>, ComponentType<{ project: Project }>>>;
+
+export function ProjectPage({ Files, others }: { Files: FolderView; others: Others }) {
   const params = useParams({ from: '/shell/projects/$project/{-$tab}' });
   const { data: project, error, refetch } = useQuery(projectQuery(params.project));
   const tabs = projectTabs(useMe());
   const tab = tabs.find(({ id }) => id === params.tab);
   if (!tab) return <NotFound what="page" />;
   if (!project) return <PageState what="project" error={error} retry={refetch} />;
+  const Other = tab.id && others[tab.id];
   return (
     <Page
       title={project.name}
@@ -52,10 +56,10 @@ export function ProjectPage({ Files }: { Files: FolderView }) {
       actions={<Actions project={project} />}
     >
       <Tabs tabs={tabs} link={(id) => toProject(project, id)} />
-      {tab.id === 'files' ? (
+      {Other || tab.id === 'files' ? (
         <div className="relative flex min-h-0 grow flex-col">
           <Suspense fallback={<Loading />}>
-            <Files folder={projectFolder(project)} />
+            {Other ? <Other project={project} /> : <Files folder={projectFolder(project)} />}
           </Suspense>
         </div>
       ) : (
@@ -98,7 +102,7 @@ function Actions({ project }: { project: Project }) {
   );
 }
 
-function Part({ project, tab }: { project: Project; tab: Exclude<ProjectTab, 'files'> }) {
+function Part({ project, tab }: { project: Project; tab: ProjectTab }) {
   switch (tab) {
     case undefined:
       return <Overview project={project} />;
@@ -159,5 +163,7 @@ function Part({ project, tab }: { project: Project; tab: Exclude<ProjectTab, 'fi
           <LayerTools layer={projectLayer(project.id)} />
         </Section>
       );
+    default:
+      return null;
   }
 }

@@ -1,0 +1,30 @@
+//! Seeing to errands. The same code serves every dispatcher.
+
+use jiff::Timestamp;
+use workstead_core::errand::Errand;
+
+use crate::{App, Result};
+
+impl App {
+    /// Does what an errand's records call for now. Returns when to do so again, if only time is in its way.
+    pub async fn see_to(&self, errand: Errand) -> Result<Option<Timestamp>> {
+        match errand {
+            Errand::Task(_) => Ok(None),
+
+            Errand::Proposal(_) => Ok(None),
+
+            Errand::Schedules => Ok(None),
+
+            Errand::Deliveries => Ok(None),
+        }
+    }
+
+    /// Those of every organization that may have work left, for a dispatcher to recover.
+    pub async fn open_errands(&self) -> Result<Vec<Errand>> {
+        let mut errands = vec![Errand::Schedules];
+
+        errands.push(Errand::Deliveries);
+
+        Ok(errands)
+    }
+}

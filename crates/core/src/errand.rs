@@ -1,0 +1,22 @@
+//! Work other than a run that a dispatcher sees to.
+
+use serde::{Deserialize, Serialize};
+
+use crate::id::{CopyId, TaskId};
+
+/// It only names stored records, which say what is left to do. So it is safe to see to twice, or after a crash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Errand {
+    /// Moving a task on.
+    Task(TaskId),
+
+    /// Making a proposal of a private copy.
+    Proposal(CopyId),
+
+    /// Firing the schedules that are due. Only a server does.
+    Schedules,
+
+    /// Sending notices by email and webhook.
+    Deliveries,
+}

@@ -1,0 +1,5 @@
+import type { Project } from '@/api/types';
+
+export function Library({ project }: { project: Project }) {
+  return project.name;
+}

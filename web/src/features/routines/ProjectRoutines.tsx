@@ -1,0 +1,5 @@
+import type { Project } from '@/api/types';
+
+export function ProjectRoutines({ project }: { project: Project }) {
+  return project.name;
+}

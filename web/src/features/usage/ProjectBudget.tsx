@@ -1,0 +1,5 @@
+import type { Project } from '@/api/types';
+
+export function ProjectBudget({ project }: { project: Project }) {
+  return project.name;
+}
