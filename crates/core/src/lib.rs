@@ -24,6 +24,7 @@ pub mod origin;
 pub mod part;
 pub mod piece;
 pub mod playbook;
+pub mod process;
 pub mod prompt;
 pub mod provider;
 pub mod recall;

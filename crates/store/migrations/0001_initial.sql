@@ -569,6 +569,19 @@ CREATE INDEX approvals_waiting ON approvals (workspace_id, id) WHERE decision IS
 
 -- Processes.
 
+-- Never changed, so a task keeps the one that it started on. They stay while their project is in the trash.
+CREATE TABLE processes (
+    project_id   TEXT NOT NULL,
+    version      BIGINT NOT NULL,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    -- JSON.
+    definition   TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    PRIMARY KEY (project_id, version)
+);
+
 -- Tasks.
 
 -- The Library.
