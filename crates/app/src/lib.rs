@@ -34,6 +34,7 @@ pub mod memory;
 pub mod message;
 pub mod mode;
 mod network;
+pub mod notice;
 mod nowhere;
 mod page;
 mod place;

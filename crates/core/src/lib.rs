@@ -20,6 +20,7 @@ pub mod memory;
 pub mod memory_connector;
 pub mod mode;
 pub mod name;
+pub mod notice;
 pub mod origin;
 pub mod part;
 pub mod piece;

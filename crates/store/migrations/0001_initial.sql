@@ -595,3 +595,54 @@ CREATE TABLE processes (
 -- Budgets.
 
 -- Notices.
+
+-- One on each subject. It stays while its project or agent is in the trash.
+CREATE TABLE notices (
+    key          TEXT PRIMARY KEY,
+    id           TEXT NOT NULL,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL,
+    project_id   TEXT,
+    agent_id     TEXT,
+    -- These two are JSON.
+    subject      TEXT NOT NULL,
+    recipients   TEXT NOT NULL,
+    title        TEXT NOT NULL,
+    text         TEXT NOT NULL,
+    count        BIGINT NOT NULL,
+    -- The ids of those who have dismissed it, joined.
+    dismissed_by TEXT NOT NULL DEFAULT '',
+    at           BIGINT NOT NULL,
+    -- When deliveries of it were last stored.
+    sent_at      BIGINT NOT NULL
+);
+CREATE INDEX notices_by_org ON notices (org_id);
+
+-- A member's email address or webhook.
+CREATE TABLE channels (
+    id         TEXT PRIMARY KEY,
+    org_id     TEXT NOT NULL REFERENCES organizations (id),
+    user_id    TEXT NOT NULL REFERENCES users (id),
+    kind       TEXT NOT NULL,
+    -- As much of the address as may be shown.
+    label      TEXT NOT NULL,
+    sealed     TEXT NOT NULL,
+    -- These two are JSON.
+    topics     TEXT NOT NULL,
+    last_try   TEXT,
+    -- Nothing is sent before: a process is sending, the last try failed, or much has been sent.
+    rest_until BIGINT NOT NULL DEFAULT 0,
+    -- When all that it has been sent would have gone out at a steady pace.
+    paced_to   BIGINT NOT NULL DEFAULT 0
+);
+
+-- What is yet to be sent.
+CREATE TABLE deliveries (
+    -- A notice's key, or an approval's id.
+    about      TEXT NOT NULL,
+    channel_id TEXT NOT NULL REFERENCES channels (id) ON DELETE CASCADE,
+    org_id     TEXT NOT NULL,
+    due_at     BIGINT NOT NULL,
+    attempts   BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (about, channel_id)
+);

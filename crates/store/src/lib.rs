@@ -21,6 +21,7 @@ mod members;
 mod memory;
 mod memory_selections;
 mod modes;
+mod notices;
 mod processes;
 mod projects;
 mod providers;

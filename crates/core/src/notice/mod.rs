@@ -1,0 +1,157 @@
+//! What people are told of: work that waits for their decision, and news of work that nobody watched.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::{
+    id::{ChatId, NoticeId, ProposalId, RoutineId, TaskId, UserId, WorkspaceId},
+    member::{Member, Role},
+    record::Owner,
+};
+
+pub const MAX_TITLE_CHARS: usize = 200;
+/// The whole of it is on the subject's own page.
+pub const MAX_TEXT_CHARS: usize = 2_000;
+
+/// What a notice is about. There is one notice on each at most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[schema(as = NoticeSubject)]
+pub enum Subject {
+    /// A task is on a review step.
+    Review {
+        task: TaskId,
+    },
+    /// A task's placement has failed for the last time.
+    FailedPlacement {
+        task: TaskId,
+    },
+    /// A sweep has raised a decision on a review step.
+    Decision {
+        task: TaskId,
+    },
+    Proposal {
+        proposal: ProposalId,
+    },
+    /// Runs wait for the budget of this run, project, member or organization.
+    Budget {
+        holder: Uuid,
+    },
+    ProposedRoutine {
+        routine: RoutineId,
+    },
+    /// The latest failure of a routine, a placement's sweeps or an agent's heartbeat, whose id is `source`.
+    FailedRun {
+        source: Uuid,
+        chat: Option<ChatId>,
+    },
+    /// What a heartbeat or a routine had to say.
+    Word {
+        chat: ChatId,
+    },
+}
+
+/// The kinds of notice that a person chooses among.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schema(as = NoticeTopic)]
+pub enum Topic {
+    /// What waits for a person. It goes once it is settled, and cannot be dismissed.
+    Decisions,
+    Failures,
+    /// What an agent has to say.
+    Words,
+}
+
+impl Subject {
+    /// The same for all that count as one subject.
+    pub fn key(self) -> String {
+        match self {
+            Self::Review { task } => format!("review {task}"),
+            Self::FailedPlacement { task } => format!("failed-placement {task}"),
+            Self::Decision { task } => format!("decision {task}"),
+            Self::Proposal { proposal } => format!("proposal {proposal}"),
+            Self::Budget { holder } => format!("budget {holder}"),
+            Self::ProposedRoutine { routine } => format!("proposed-routine {routine}"),
+            Self::FailedRun { source, .. } => format!("failed-run {source}"),
+            Self::Word { chat } => format!("word {chat}"),
+        }
+    }
+
+    pub fn topic(self) -> Topic {
+        match self {
+            Self::FailedRun { .. } => Topic::Failures,
+            Self::Word { .. } => Topic::Words,
+            _ => Topic::Decisions,
+        }
+    }
+}
+
+/// Who is told: those who are named, and those who have the role or a higher one.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipients {
+    pub people: Vec<UserId>,
+    pub role: Option<Role>,
+}
+
+impl Recipients {
+    pub fn person(user: UserId) -> Self {
+        Self { people: vec![user], role: None }
+    }
+
+    pub fn role(role: Role) -> Self {
+        Self { people: Vec::new(), role: Some(role) }
+    }
+
+    /// Who that is now, of those who may see the subject. If it is nobody who can act, it is the admins among
+    /// them, and with no admin all who can act.
+    pub fn among(&self, present: &[Member]) -> Vec<UserId> {
+        let is_meant = |member: &Member| {
+            self.people.contains(&member.id) || self.role.is_some_and(|it| member.role >= it)
+        };
+        let circles: [&dyn Fn(&Member) -> bool; 3] =
+            [&is_meant, &|member| member.role >= Role::Admin, &|_| true];
+        let able = present.iter().filter(|member| member.role >= Role::Member);
+        let within = |circle: &dyn Fn(&Member) -> bool| -> Vec<_> {
+            able.clone().filter(|member| circle(member)).map(|member| member.id).collect()
+        };
+        circles.into_iter().map(within).find(|people| !people.is_empty()).unwrap_or_default()
+    }
+}
+
+/// A notice as it is stored.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NoticeRecord {
+    pub id: NoticeId,
+    pub subject: Subject,
+    /// With none, it is about the organization or one of its members.
+    pub owner: Option<Owner>,
+    pub to: Recipients,
+    pub title: String,
+    pub text: String,
+    /// Where it was raised. Its project may have moved since.
+    pub workspace: WorkspaceId,
+    /// How often it has happened since anyone last dismissed it.
+    pub count: i64,
+    /// When it last happened.
+    pub at: Timestamp,
+}
+
+/// Any text, a model's too, as one line of at most so many characters.
+pub fn line(text: &str, max_chars: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    excerpt(&words.collect::<Vec<_>>().join(" "), max_chars)
+}
+
+/// The start of any text, with no control character but line breaks and tabs.
+pub fn excerpt(text: &str, max_chars: usize) -> String {
+    let mut chars = text.trim().chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t'));
+    let mut start: String = chars.by_ref().take(max_chars).collect();
+    if chars.next().is_some() {
+        start.pop();
+        start.push('…');
+    }
+    start
+}
