@@ -23,7 +23,7 @@ import { Page, PageBody } from '@/ui/Page';
 import { Settable } from '@/ui/ReadOnly';
 import { Section } from '@/ui/Section';
 import { Loading } from '@/ui/States';
-import { Tabs } from '@/ui/Tabs';
+import { GroupedTabs } from '@/ui/Tabs';
 import { AgentLink } from './AgentLink';
 import { Assets } from './Assets';
 import { DeleteProject } from './DeleteProject';
@@ -35,6 +35,18 @@ import { useArchive } from './useArchive';
 
 /** The tabs that other features draw. Each lays out its own body. */
 type Others = Partial<Record<NonNullable<ProjectTab>, ComponentType<{ project: Project }>>>;
+
+const CONTEXT: ProjectTab[] = ['instructions', 'notes', 'memory', 'assets'];
+const SETTINGS: ProjectTab[] = ['agent', 'tools', 'access', 'budget', 'people'];
+
+function grouped(tabs: ReturnType<typeof projectTabs>) {
+  const groupOf = (id: ProjectTab) =>
+    CONTEXT.includes(id) ? 'Context' : SETTINGS.includes(id) ? 'Settings' : 'Work';
+  return ['Work', 'Context', 'Settings'].map((name) => ({
+    name,
+    tabs: tabs.filter(({ id }) => groupOf(id) === name),
+  }));
+}
 
 export function ProjectPage({ Files, others }: { Files: FolderView; others: Others }) {
   const params = useParams({ from: '/shell/projects/$project/{-$tab}' });
@@ -55,18 +67,19 @@ export function ProjectPage({ Files, others }: { Files: FolderView; others: Othe
       }
       actions={<Actions project={project} />}
     >
-      <Tabs tabs={tabs} link={(id) => toProject(project, id)} />
-      {Other || tab.id === 'files' ? (
-        <div className="relative flex min-h-0 grow flex-col">
-          <Suspense fallback={<Loading />}>
-            {Other ? <Other project={project} /> : <Files folder={projectFolder(project)} />}
-          </Suspense>
-        </div>
-      ) : (
-        <PageBody key={tab.label}>
-          <Part project={project} tab={tab.id} />
-        </PageBody>
-      )}
+      <GroupedTabs groups={grouped(tabs)} current={tab.id} link={(id) => toProject(project, id)}>
+        {Other || tab.id === 'files' ? (
+          <div className="relative flex min-h-0 grow flex-col">
+            <Suspense fallback={<Loading />}>
+              {Other ? <Other project={project} /> : <Files folder={projectFolder(project)} />}
+            </Suspense>
+          </div>
+        ) : (
+          <PageBody key={tab.label}>
+            <Part project={project} tab={tab.id} />
+          </PageBody>
+        )}
+      </GroupedTabs>
     </Page>
   );
 }
