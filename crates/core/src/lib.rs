@@ -15,6 +15,7 @@ pub mod feedback;
 pub mod grant;
 pub mod host;
 pub mod id;
+pub mod library;
 pub mod member;
 pub mod memory;
 pub mod memory_connector;

@@ -586,6 +586,30 @@ CREATE TABLE processes (
 
 -- The Library.
 
+-- It outlasts the run and the task that made it, and stays while its project is in the trash.
+CREATE TABLE library_versions (
+    org_id       TEXT NOT NULL,
+    project_id   TEXT NOT NULL,
+    -- A writer takes the number after the last that it has seen, so it fails if it has missed a version.
+    number       BIGINT NOT NULL,
+    path         TEXT NOT NULL,
+    alias        TEXT,
+    -- The name of its bytes in the project's record. A deletion has none.
+    content      TEXT,
+    size         BIGINT NOT NULL,
+    previous     BIGINT,
+    task_id      TEXT,
+    step         BIGINT,
+    placement_id TEXT,
+    user_id      TEXT NOT NULL,
+    run_id       TEXT,
+    cause        TEXT NOT NULL,
+    at           BIGINT NOT NULL,
+    PRIMARY KEY (project_id, number)
+);
+CREATE INDEX library_versions_by_task ON library_versions (project_id, task_id, number) WHERE task_id IS NOT NULL;
+CREATE INDEX library_versions_by_run ON library_versions (run_id) WHERE run_id IS NOT NULL;
+
 -- Schedules and routines.
 
 -- Private copies.

@@ -17,6 +17,7 @@ mod events;
 mod feedback;
 mod grants;
 mod guests;
+mod library;
 mod members;
 mod memory;
 mod memory_selections;
