@@ -28,6 +28,7 @@ pub mod piece;
 pub mod playbook;
 pub mod process;
 pub mod prompt;
+pub mod proposal;
 pub mod provider;
 pub mod recall;
 pub mod record;

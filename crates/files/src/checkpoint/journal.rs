@@ -13,6 +13,7 @@ use super::baseline::{self, Checkpoint};
 use super::commits::{Commit, Elsewhere};
 use super::log::Log;
 use super::scan::Keep;
+use super::staged::Staging;
 use super::state::{Skip, State};
 use super::{Checkpoints, now};
 use crate::roots::spell;
@@ -108,6 +109,10 @@ pub enum Record {
     Unclaimed(Duration, Tree, Vec<Step>),
     /// At this time the open command began to wait for a person, or stopped waiting.
     Waiting(Duration),
+    /// These changes are yet to be made, by a redo.
+    Staged(Tree, Vec<Step>),
+    /// They could not all be made, and are to be undone.
+    GivenUp,
 }
 
 /// What a journal's records add up to.
@@ -117,6 +122,7 @@ pub struct History {
     /// The changes of the undo that stands, and of attempts at it that were cut off.
     pub undo: Chains,
     pub is_undone: bool,
+    pub staging: Staging,
     /// Their changes may be another run's, or cannot be taken back whole.
     pub doubtful: BTreeSet<Spot>,
     pub skipped: BTreeMap<Spot, Skip>,
@@ -153,7 +159,18 @@ impl History {
             }
             Record::Redoing | Record::Unclaimed(..) => {}
             Record::Undone => self.is_undone = true,
-            Record::Redone => (self.undo, self.is_undone) = (Chains::new(), false),
+            Record::Redone => {
+                (self.undo, self.is_undone, self.staging) = (Chains::new(), false, Staging::None)
+            }
+            Record::GivenUp => {
+                (self.undo, self.is_undone, self.staging) = (Chains::new(), false, Staging::GivenUp)
+            }
+            Record::Staged(tree, steps) => {
+                let back = |step: &Step| ((tree.clone(), step.path.clone()), vec![[step.after, step.before]]);
+                (self.undo, self.is_undone, self.staging) =
+                    (steps.iter().map(back).collect(), true, Staging::Making);
+                self.add(&tree, steps);
+            }
         }
     }
 

@@ -2,16 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use similar::TextMerge;
-
 use super::journal::{Record, Spot, Tree};
 use super::log::{Hash, Log, hash};
 use super::state::State;
 use super::undo::UndoError;
+use crate::merge::{MAX_MERGED_BYTES, merged};
 use crate::{Files, Folder, RelPath};
-
-/// Longer texts are not merged.
-const MAX_MERGED_BYTES: usize = 2 << 20;
 
 pub struct Plan<'a> {
     log: &'a Log<Record>,
@@ -147,13 +143,4 @@ impl<'a> Plan<'a> {
 
 pub fn folder_of<'a>(trees: &'a [Folder], tree: &Tree) -> Option<&'a Folder> {
     trees.iter().find(|folder| folder.is(tree))
-}
-
-/// Applies to `ours` the change from `base` to `theirs`. `None` for a clash.
-pub fn merged(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    if [base, ours, theirs].iter().any(|text| text.len() > MAX_MERGED_BYTES || text.contains(&0)) {
-        return None;
-    }
-    let (merge, mut merged) = (TextMerge::from_lines(base, ours, theirs), Vec::new());
-    (!merge.is_conflicted() && merge.to_writer(&mut merged).is_ok()).then_some(merged)
 }

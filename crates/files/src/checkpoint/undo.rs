@@ -5,6 +5,7 @@ use std::io;
 
 use super::commits::Commit;
 use super::journal::{Book, Chains, History, Journal, Record, Spot, leaves, spelled};
+use super::log::Hash;
 use super::plan::{Plan, folder_of};
 use super::state::{Skip, State};
 use crate::{Error, Folder, RelPath};
@@ -100,7 +101,8 @@ impl Journal {
         for &(spot, chain) in shown.iter().take(limit) {
             let (first, after) = (chain[0][0], chain[chain.len() - 1][1]);
             let before = plan.without(after, chain)?.unwrap_or(first);
-            let (before, after) = (side(&plan, before)?, side(&plan, after)?);
+            let side = |state| Side::of(state, |hash| plan.content(hash));
+            let (before, after) = (side(before)?, side(after)?);
             files.push(show(Changed {
                 path: spelled(spot),
                 before,
@@ -128,11 +130,7 @@ impl Journal {
         }
         let plan = Plan::new(&log, trees, &history.doubtful, history.next().iter())?;
         let length = |hash| plan.fresh.get(&hash).map(|bytes| bytes.len() as u64).or(log.size_of(&hash));
-        let total = |side: usize| -> u64 {
-            let states = plan.moves.values().map(|sides| sides[side]).filter(|state| *state != State::Absent);
-            states.map(|state| state.content().and_then(length).unwrap_or(0).max(least)).sum()
-        };
-        Ok(total(1).saturating_sub(total(0)))
+        Ok(growth(plan.moves.values(), length, least))
     }
 
     /// Returns the files that it changed: none if that is done already. With `skip_clashes` it leaves those
@@ -212,11 +210,29 @@ fn make(plan: &Plan<'_>, folder: &Folder, moves: &[(Spot, [State; 2])]) -> Resul
     Ok(())
 }
 
-fn side(plan: &Plan<'_>, state: State) -> Result<Side, UndoError> {
-    Ok(match state {
-        State::Absent | State::Skipped(_) => Side::Absent,
-        State::File { mode, content } => Side::File { mode, bytes: plan.content(&content)? },
-        State::Link(target) => Side::Link(plan.content(&target)?),
-        State::Folder { mode } => Side::Folder { mode },
-    })
+/// The bytes that these moves add, if each file and folder takes at least `least`.
+pub fn growth<'a>(
+    moves: impl Iterator<Item = &'a [State; 2]> + Clone,
+    length: impl Fn(Hash) -> Option<u64>,
+    least: u64,
+) -> u64 {
+    let total = |side: usize| -> u64 {
+        let states = moves.clone().map(|sides| sides[side]).filter(|state| *state != State::Absent);
+        states.map(|state| state.content().and_then(&length).unwrap_or(0).max(least)).sum()
+    };
+    total(1).saturating_sub(total(0))
+}
+
+impl Side {
+    pub(crate) fn of(
+        state: State,
+        content: impl Fn(&Hash) -> Result<Vec<u8>, UndoError>,
+    ) -> Result<Self, UndoError> {
+        Ok(match state {
+            State::Absent | State::Skipped(_) => Self::Absent,
+            State::File { mode, content: hash } => Self::File { mode, bytes: content(&hash)? },
+            State::Link(target) => Self::Link(content(&target)?),
+            State::Folder { mode } => Self::Folder { mode },
+        })
+    }
 }

@@ -8,7 +8,8 @@ use workstead_store::Db;
 use workstead_store::drive::{Author, Cause, Change, Version};
 
 use super::{Core, Drive, absolute, relative};
-use crate::checkpoint::{Changed, Direction, Review, Side, UndoError, extend, merged};
+use crate::checkpoint::{Changed, Direction, Review, Side, UndoError, extend};
+use crate::merge::merged;
 use crate::roots::spell;
 use crate::{Error, RelPath};
 
