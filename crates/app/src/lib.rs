@@ -45,6 +45,7 @@ pub mod provider;
 pub mod quota;
 mod recent;
 pub mod run;
+pub mod schedule;
 pub mod search;
 pub mod settings;
 mod setup;

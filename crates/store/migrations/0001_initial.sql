@@ -612,6 +612,37 @@ CREATE INDEX library_versions_by_run ON library_versions (run_id) WHERE run_id I
 
 -- Schedules and routines.
 
+-- It stays while its project or agent is in the trash, and goes along when its project is moved.
+CREATE TABLE schedules (
+    id         TEXT PRIMARY KEY,
+    org_id     TEXT NOT NULL REFERENCES organizations (id),
+    owner_id   TEXT NOT NULL,
+    in_project BIGINT NOT NULL,
+    target_id  TEXT NOT NULL,
+    -- Whose rights it fires with.
+    user_id    TEXT NOT NULL REFERENCES users (id),
+    -- These two are JSON. A routine is all in its target.
+    target     TEXT NOT NULL,
+    timing     TEXT NOT NULL,
+    is_on      BIGINT NOT NULL,
+    due_at     BIGINT,
+    wake_at    BIGINT,
+    revision   BIGINT NOT NULL,
+    UNIQUE (owner_id, target_id)
+);
+CREATE INDEX schedules_next ON schedules (wake_at) WHERE wake_at IS NOT NULL;
+
+CREATE TABLE firings (
+    schedule_id TEXT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+    number      BIGINT NOT NULL,
+    org_id      TEXT NOT NULL,
+    -- These two are JSON. It has a watch until its run's end has been seen to.
+    firing      TEXT NOT NULL,
+    watch       TEXT,
+    PRIMARY KEY (schedule_id, number)
+);
+CREATE UNIQUE INDEX firings_one_open ON firings (schedule_id) WHERE watch IS NOT NULL;
+
 -- Private copies.
 
 -- Proposals.

@@ -30,6 +30,7 @@ mod quotas;
 pub mod recall;
 mod row;
 mod runs;
+mod schedules;
 mod search;
 mod sharing;
 mod sign_in;

@@ -1,0 +1,57 @@
+//! The schedules that routines, heartbeats, sweeps and scheduled tasks share.
+
+use uuid::Uuid;
+use workstead_core::{
+    errand::Errand,
+    record::{Caller, Owner},
+    schedule::{ScheduleRecord, Target, Timing, TimingError},
+};
+use workstead_store::Db;
+
+use crate::{App, Error, Result, feed::Change, new_id, now};
+
+impl From<TimingError> for Error {
+    fn from(error: TimingError) -> Self {
+        Self::invalid("bad-schedule", error)
+    }
+}
+
+/// From now on it fires with the caller's rights. A time that is due stays so, unless the timing or the switch changes.
+///
+/// Call [`App::schedules_changed`] after the commit.
+pub(crate) async fn put(
+    db: &mut Db,
+    caller: &Caller,
+    owner: Owner,
+    target: Target,
+    timing: &Timing,
+    is_on: bool,
+) -> Result<ScheduleRecord> {
+    let (timing, old) = (timing.checked()?, db.lock_schedule(owner, target.id()).await?);
+    let (due_at, wake_at) = match &old {
+        Some(old) if old.timing == timing && old.is_on == is_on => (old.due_at, old.wake_at),
+        _ if is_on => {
+            let next = timing.calendar()?.next(now()).ok_or(TimingError::Past)?;
+            (Some(next), Some(next))
+        }
+        _ => (None, None),
+    };
+    let (id, revision) = old.map_or_else(|| (new_id(), 0), |old| (old.id, old.revision + 1));
+    let (org, user) = (caller.org, caller.user);
+    let schedule = ScheduleRecord { id, org, owner, user, target, timing, is_on, due_at, wake_at, revision };
+    db.put_schedule(&schedule).await?;
+    Ok(schedule)
+}
+
+/// With its history. A run of it that is going goes on.
+pub(crate) async fn remove(db: &mut Db, owner: Owner, target: Uuid) -> Result<()> {
+    let Some(schedule) = db.lock_schedule(owner, target).await? else { return Ok(()) };
+    Ok(db.delete_schedule(schedule.id).await?)
+}
+
+impl App {
+    pub(crate) fn schedules_changed(&self, caller: &Caller, owner: Owner) {
+        self.live.announce(caller, Change::Work { owner });
+        self.dispatch.send(self, Errand::Schedules);
+    }
+}

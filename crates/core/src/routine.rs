@@ -1,0 +1,36 @@
+//! A prompt on a schedule.
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    id::{ChatId, RoutineId},
+    tools::{Switches, ToolState},
+};
+
+/// For one project or home.
+pub const MAX_ROUTINES: usize = 500;
+/// For one project or home, while they wait for a person.
+pub const MAX_PROPOSED: usize = 10;
+/// How long the run of a routine or a sweep may work without waiting for a person.
+pub const MAX_TIME: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Routine {
+    pub id: RoutineId,
+    pub name: String,
+    pub prompt: String,
+    /// Its exceptions to the tools of its project or home.
+    pub tools: Switches,
+    /// The chat whose agent proposed it, until a person accepts it. It does nothing meanwhile.
+    pub proposed_in: Option<ChatId>,
+}
+
+/// The layer of a routine that is proposed in a chat with these tools: nothing is switched on, and all that the chat
+/// lacks is switched off.
+pub fn no_wider_than(tools: &[ToolState]) -> Switches {
+    let off = tools.iter().filter(|tool| !tool.on).map(|tool| tool.name.clone());
+    Switches { off: off.collect(), ..Switches::default() }
+}
