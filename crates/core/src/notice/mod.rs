@@ -30,7 +30,7 @@ pub enum Subject {
     },
     /// A sweep has raised a decision on a review step.
     Decision {
-        task: TaskId,
+        decision: Uuid,
     },
     Proposal {
         proposal: ProposalId,
@@ -71,7 +71,7 @@ impl Subject {
         match self {
             Self::Review { task } => format!("review {task}"),
             Self::FailedPlacement { task } => format!("failed-placement {task}"),
-            Self::Decision { task } => format!("decision {task}"),
+            Self::Decision { decision } => format!("decision {decision}"),
             Self::Proposal { proposal } => format!("proposal {proposal}"),
             Self::Budget { holder } => format!("budget {holder}"),
             Self::ProposedRoutine { routine } => format!("proposed-routine {routine}"),
