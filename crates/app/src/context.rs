@@ -201,6 +201,8 @@ impl App {
         if setup.chat.parent_id.is_some() {
             sub_agent::recast(&mut found);
         }
+        // A first conversation takes a person.
+        found.retain(|piece| piece.topic != Topic::Bootstrap || setup.chat.origin.is_none());
         let skills = self.kit(caller, setup, conversation).await?;
         found.extend(skills.piece());
         found.extend(self.company_pieces(caller, setup.project.as_ref()).await?);

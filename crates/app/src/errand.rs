@@ -13,7 +13,9 @@ impl App {
 
             Errand::Proposal(_) => Ok(None),
 
-            Errand::Schedules => Ok(None),
+            Errand::Schedules => self.wake_schedules().await,
+            Errand::Schedule(id) => self.fire(id).await.map(|()| None),
+            Errand::Firing(id) => self.watch_firing(id).await,
 
             Errand::Deliveries => Ok(None),
         }
@@ -22,6 +24,7 @@ impl App {
     /// Those of every organization that may have work left, for a dispatcher to recover.
     pub async fn open_errands(&self) -> Result<Vec<Errand>> {
         let mut errands = vec![Errand::Schedules];
+        errands.extend(self.store.read().await?.firing_schedules().await?.into_iter().map(Errand::Firing));
 
         errands.push(Errand::Deliveries);
 

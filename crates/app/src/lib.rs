@@ -26,6 +26,7 @@ pub mod feedback;
 pub mod file;
 pub mod grant;
 pub mod guest;
+pub mod heartbeat;
 pub mod inbox;
 pub mod job;
 mod live;
@@ -44,6 +45,7 @@ pub mod project;
 pub mod provider;
 pub mod quota;
 mod recent;
+pub mod routine;
 pub mod run;
 pub mod schedule;
 pub mod search;
@@ -88,6 +90,8 @@ pub struct App(Arc<Parts>);
 pub struct Parts {
     config: Config,
     owner: Caller,
+    /// What was due before then is late.
+    opened_at: Timestamp,
     store: Store,
     blobs: Blobs,
     checkpoints: Checkpoints,
@@ -126,6 +130,7 @@ impl App {
             Store::open(config.database_url().map_or(Location::Sqlite(&file), Location::Postgres)).await?;
         Ok(Self(Arc::new(Parts {
             owner: access::install_owner(&store).await?,
+            opened_at: now(),
             store,
             blobs: Blobs::new(config.data.join("blobs")),
             checkpoints: Checkpoints(config.data.join("checkpoints")),

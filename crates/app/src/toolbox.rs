@@ -9,6 +9,7 @@ use workstead_core::{
     playbook::Stage,
     record::Caller,
     rights::Purpose,
+    routine,
     run::RunRecord,
     sub_agent,
     tools::{CODEMODE, SUB_AGENTS, ToolState},
@@ -27,6 +28,7 @@ use crate::{
     playbook::MarkStages,
     project::CreateProject,
     recent::Recent,
+    routine::ProposeRoutine,
     search::SearchChats,
     skill::Kit,
     sub_agent::SubAgents,
@@ -115,6 +117,8 @@ impl App {
             terms: Arc::clone(&terms),
             run: run.cloned(),
         });
+        let layer = routine::no_wider_than(states);
+        tools.add(ProposeRoutine { app: self.clone(), caller: *caller, owner, chat, terms: Arc::clone(&terms), tools: layer });
         self.add_connector_tools(caller, &place, states, at_hand, recording, &mut tools).await?;
         tools.retain(is_on);
         skills.add_tool(&mut tools);

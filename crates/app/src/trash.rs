@@ -75,6 +75,7 @@ impl App {
         } else {
             db.purge_grants(caller, id).await?;
             db.purge_skills(id).await?;
+            db.purge_schedules(id).await?;
             db.purge_memory(id).await?;
             (
                 (db.purge_chats(caller, id).await?, vec![id.to_string()]),

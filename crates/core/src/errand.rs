@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::{CopyId, TaskId};
+use crate::id::{CopyId, ScheduleId, TaskId};
 
 /// It only names stored records, which say what is left to do. So it is safe to see to twice, or after a crash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +16,10 @@ pub enum Errand {
 
     /// Firing the schedules that are due. Only a server does.
     Schedules,
+    /// Firing one of those.
+    Schedule(ScheduleId),
+    /// Seeing the run that a schedule has started to its end.
+    Firing(ScheduleId),
 
     /// Sending notices by email and webhook.
     Deliveries,

@@ -13,6 +13,7 @@ pub mod event;
 pub mod export;
 pub mod feedback;
 pub mod grant;
+pub mod heartbeat;
 pub mod host;
 pub mod id;
 pub mod library;

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     id::{ChatId, RoutineId},
+    schedule::QUIET,
     tools::{Switches, ToolState},
 };
 
@@ -33,4 +34,14 @@ pub struct Routine {
 pub fn no_wider_than(tools: &[ToolState]) -> Switches {
     let off = tools.iter().filter(|tool| !tool.on).map(|tool| tool.name.clone());
     Switches { off: off.collect(), ..Switches::default() }
+}
+
+impl Routine {
+    pub fn message(&self, now: &str) -> String {
+        format!(
+            "{}\n\n---\nThis is a routine, started at {now} with nobody watching. Your last answer is sent to the person \
+             who set it up. If there was nothing to do and nothing to tell, answer with {QUIET} alone.",
+            self.prompt
+        )
+    }
 }

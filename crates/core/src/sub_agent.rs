@@ -9,7 +9,7 @@ use crate::{
     name::Name,
     piece::{Piece, Topic},
     run::Outcome,
-    tools::{Layer, Switches, ToolState},
+    tools::{Layer, PROPOSE_ROUTINE, SUB_AGENTS, Switches, ToolState},
     turn::Usage,
 };
 
@@ -86,7 +86,7 @@ pub fn free_name(wish: &str, taken: &[String]) -> String {
 
 /// The tools that a parent has as it hands work over, as its sub-agents' chats keep them.
 pub fn ceiling(tools: &[ToolState]) -> Switches {
-    let on = tools.iter().filter(|tool| tool.on && tool.name != crate::tools::SUB_AGENTS);
+    let on = tools.iter().filter(|tool| tool.on && ![SUB_AGENTS, PROPOSE_ROUTINE].contains(&&*tool.name));
     Switches { on: on.map(|tool| tool.name.clone()).collect(), ..Switches::default() }
 }
 

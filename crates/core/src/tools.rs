@@ -89,11 +89,12 @@ pub const WEB_SEARCH: &str = "web_search";
 pub const CODEMODE: &str = "codemode";
 pub const REMEMBER: &str = "remember";
 pub const RECALL: &str = "recall";
+pub const PROPOSE_ROUTINE: &str = "propose_routine";
 pub const REPORT: &str = "report";
 /// It has no switch: it is there whenever a tool is left to be loaded.
 pub const LOAD_TOOLS: &str = "load_tools";
 
-const TOOLS: [(&str, Group, &str); 19] = [
+const TOOLS: [(&str, Group, &str); 20] = [
     ("read", Group::Read, "Read text, images, and PDF, Word and Excel files"),
     ("ls", Group::Read, "List a folder"),
     ("find", Group::Read, "Find files by name"),
@@ -112,6 +113,7 @@ const TOOLS: [(&str, Group, &str); 19] = [
         Group::Team,
         "Hand work to several sub-agents at once, which have no more tools than it has",
     ),
+    (PROPOSE_ROUTINE, Group::Team, "Propose a routine, which does nothing until a person accepts it"),
     (WEB_FETCH, Group::Web, "Read a web page, as the network setting allows"),
     (WEB_SEARCH, Group::Web, "Search the web, once a search provider is set up"),
     (RECALL, Group::Memory, "Search memory for more than was recalled"),

@@ -86,6 +86,12 @@ impl Db {
         row.as_ref().map(run).transpose()
     }
 
+    /// Whoever may see it, and also while its chat is in the trash.
+    pub async fn run_of_anyone(&mut self, id: RunId) -> Result<Option<RunRecord>> {
+        let select = sql!(runs!("WHERE r.id = $1"), id.to_string());
+        select.fetch_optional(self.link()).await?.as_ref().map(run).transpose()
+    }
+
     pub async fn latest_run(&mut self, chat: ChatId) -> Result<Option<RunRecord>> {
         let select = sql!(runs!("WHERE chat_id = $1 ORDER BY first_seq DESC LIMIT 1"), chat.to_string());
         select.fetch_optional(self.link()).await?.as_ref().map(run).transpose()

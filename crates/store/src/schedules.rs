@@ -120,6 +120,12 @@ impl Db {
         Ok(())
     }
 
+    /// Whether a project or an agent is there for anyone.
+    pub async fn owner_exists(&mut self, owner: Owner) -> Result<bool> {
+        let select = "SELECT id FROM projects WHERE id = $1 UNION ALL SELECT id FROM agents WHERE id = $1";
+        Ok(sql!(select, owner.id().to_string()).fetch_optional(self.link()).await?.is_some())
+    }
+
     /// Adds or replaces the one with its number, and forgets the oldest. With a watch it is open, as one at most can be.
     pub async fn put_firing(
         &mut self,

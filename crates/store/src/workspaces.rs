@@ -131,6 +131,7 @@ impl Db {
         }
         for gone in others.iter().filter_map(|id| id.parse().ok()) {
             self.purge_memory(gone).await?;
+            self.purge_schedules(gone).await?;
         }
         Ok((chats, others))
     }

@@ -37,6 +37,9 @@ pub(crate) async fn queue_selection(
         return Ok(false);
     }
     let Some(caller) = db.runner(run).await? else { return Ok(false) };
+    if crate::schedule::leaves_no_memory(db, &caller, run, events).await? {
+        return Ok(false);
+    }
     let Some(desk) = desk(db, &caller, run).await? else { return Ok(false) };
     db.insert_selection(run, desk.owner, now()).await?;
     Ok(true)

@@ -85,6 +85,7 @@ impl App {
             return Err(Error::conflict("busy", "A chat in this project is running. Stop it first."));
         }
         db.purge_grants(caller, id.0).await?;
+        crate::routine::leave_connectors_behind(&mut db, Owner::Project(id)).await?;
         db.delete_project(caller, id).await?;
         db.put_project(there, &new, now()).await.map_err(|error| match error {
             workstead_store::Error::Duplicate => Error::name_taken("project", &new.slug),

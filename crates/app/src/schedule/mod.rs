@@ -1,5 +1,10 @@
 //! The schedules that routines, heartbeats, sweeps and scheduled tasks share.
 
+mod fire;
+mod shown;
+mod watch;
+mod work;
+
 use uuid::Uuid;
 use workstead_core::{
     errand::Errand,
@@ -8,6 +13,8 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
+pub use self::shown::{Schedule, Times, TimesQuery, preview};
+pub(crate) use self::watch::leaves_no_memory;
 use crate::{App, Error, Result, feed::Change, new_id, now};
 
 impl From<TimingError> for Error {
@@ -29,14 +36,18 @@ pub(crate) async fn put(
 ) -> Result<ScheduleRecord> {
     let (timing, old) = (timing.checked()?, db.lock_schedule(owner, target.id()).await?);
     let (due_at, wake_at) = match &old {
-        Some(old) if old.timing == timing && old.is_on == is_on => (old.due_at, old.wake_at),
+        Some(old) if old.timing == timing && old.is_on == is_on && (old.due_at.is_some() || timing.at.is_some()) => {
+            (old.due_at, old.wake_at)
+        }
         _ if is_on => {
             let next = timing.calendar()?.next(now()).ok_or(TimingError::Past)?;
             (Some(next), Some(next))
         }
         _ => (None, None),
     };
-    let (id, revision) = old.map_or_else(|| (new_id(), 0), |old| (old.id, old.revision + 1));
+    // So a routine is found by its id alone. The ids of other targets need be unique only in their project.
+    let own_id = || if let Target::Routine(routine) = &target { routine.id.0.into() } else { new_id() };
+    let (id, revision) = old.map_or_else(|| (own_id(), 0), |old| (old.id, old.revision + 1));
     let (org, user) = (caller.org, caller.user);
     let schedule = ScheduleRecord { id, org, owner, user, target, timing, is_on, due_at, wake_at, revision };
     db.put_schedule(&schedule).await?;
@@ -50,6 +61,14 @@ pub(crate) async fn remove(db: &mut Db, owner: Owner, target: Uuid) -> Result<()
 }
 
 impl App {
+    /// The project or home that `/folders` means by a key, whether or not its folder is there.
+    pub(crate) async fn owner_of(&self, caller: &Caller, key: &str) -> Result<Owner> {
+        match self.agents(caller).await?.items.iter().find(|agent| agent.id.to_string() == key) {
+            Some(agent) => Ok(Owner::Agent(agent.id)),
+            None => Ok(Owner::Project(self.project_record(caller, key).await?.id)),
+        }
+    }
+
     pub(crate) fn schedules_changed(&self, caller: &Caller, owner: Owner) {
         self.live.announce(caller, Change::Work { owner });
         self.dispatch.send(self, Errand::Schedules);

@@ -5,7 +5,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Calendar, MAX_COUNTED};
-use crate::id::{ChatId, CopyId, RunId, TaskId, UserId};
+use crate::{
+    id::{ChatId, RunId, TaskId},
+    notice,
+    run::{Outcome, RunStatus},
+};
 
 /// For each schedule.
 pub const KEPT_FIRINGS: i64 = 100;
@@ -15,6 +19,8 @@ pub const LATE_AFTER: SignedDuration = SignedDuration::from_mins(1);
 pub const QUIET: &str = "NOTHING_TO_REPORT";
 /// How long a run may wait for people, from its start.
 const MAX_WAIT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+const MAX_DETAIL_CHARS: usize = 500;
 
 const WAS_DOWN: &str = "The server was not running.";
 const WAS_BUSY: &str = "The firing before was still going.";
@@ -67,6 +73,17 @@ impl Firing {
     #[must_use]
     pub fn ended(self, status: FiringStatus, detail: impl Into<String>) -> Self {
         Self { status, detail: detail.into(), ..self }
+    }
+
+    /// Once its run has ended.
+    #[must_use]
+    pub fn after(self, outcome: &Outcome) -> Self {
+        match (outcome.status, &outcome.error) {
+            (_, Some(failure)) => self.ended(FiringStatus::Failed, &failure.detail),
+            (RunStatus::Done, _) if is_quiet(&outcome.text) => self.ended(FiringStatus::Quiet, ""),
+            (RunStatus::Done, _) => self.ended(FiringStatus::Done, notice::line(&outcome.text, MAX_DETAIL_CHARS)),
+            _ => self.ended(FiringStatus::Stopped, ""),
+        }
     }
 
     /// One entry for both, if they were skipped for one reason. A week of skips then pushes nothing out of the history.
@@ -133,11 +150,9 @@ impl Situation {
     }
 }
 
-/// What it takes to see a firing's run to its end, also if its schedule is deleted meanwhile.
+/// Keeps the time of a firing whose run is going.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Watch {
-    pub user: UserId,
-    pub copy: Option<CopyId>,
     /// When it started, or was last seen to wait for a person.
     pub working_since: Timestamp,
 }

@@ -93,6 +93,11 @@ enum Rule {
 }
 
 impl Timing {
+    /// With no times yet. A zone that has no name stands for UTC.
+    pub fn in_zone(zone: &TimeZone) -> Self {
+        Self { time_zone: zone.iana_name().map_or_else(utc, Into::into), ..Self::default() }
+    }
+
     /// As it is stored and shown.
     pub fn checked(&self) -> Result<Self, TimingError> {
         let tidy = Self {
@@ -180,6 +185,12 @@ impl Calendar {
     /// In RFC 3339, as the clocks of its time zone show it.
     pub fn local(&self, time: Timestamp) -> String {
         time.display_with_offset(self.zone.to_offset(time)).to_string()
+    }
+
+    /// For an agent, which is otherwise told only the date.
+    pub fn clock(&self, time: Timestamp) -> String {
+        let local = time.to_zoned_datetime(self.zone.clone());
+        format!("{} ({})", local.strftime("%H:%M on %A %-d %B %Y"), self.zone_name())
     }
 
     fn zone_name(&self) -> &str {

@@ -23,6 +23,7 @@ mod previews;
 mod projects;
 mod quotas;
 mod runs;
+mod schedules;
 mod settings;
 mod sharing;
 mod sign_in;
@@ -60,6 +61,7 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         chats::routes(),
         organize::routes(),
         runs::routes(),
+        schedules::routes(),
         undo::routes(),
         drive::routes(),
         feedback::routes(),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use workstead_core::record::HomeKind;
 
-use super::{MemoryHolder, TextChange, ToolFlags, one_of};
+use super::{HeartbeatFlags, MemoryHolder, TextChange, ToolFlags, one_of};
 
 #[derive(Subcommand)]
 pub enum AgentCommand {
@@ -38,6 +38,12 @@ pub enum AgentCommand {
         agent: String,
         #[command(flatten)]
         holder: MemoryHolder,
+    },
+    /// Show or set an agent's heartbeat, its regular look at what its WATCH.md lists
+    Heartbeat {
+        agent: String,
+        #[command(flatten)]
+        flags: HeartbeatFlags,
     },
     /// List the projects that use an agent, in all of which a change to it holds
     Projects { agent: String },

@@ -12,6 +12,7 @@ mod memory_connector;
 mod mode;
 mod project;
 mod rights;
+mod routine;
 mod skill;
 mod token;
 mod tools;
@@ -40,6 +41,7 @@ pub use self::{
     mode::{ModeCommand, ModeFields},
     project::{AssetsCommand, Creation, ProjectCommand, ProjectText, Removal},
     rights::{DecideCommand, DelegateCommand, NetworkCommand},
+    routine::{HeartbeatFlags, RoutineAction, RoutineCommand, TimingFlags},
     skill::{SkillCommand, SkillSource},
     token::TokenCommand,
     tools::{ToolFlags, ToolsCommand},
@@ -91,6 +93,8 @@ pub enum ClientCommand {
     /// Manage agents and their home files
     #[command(subcommand)]
     Agent(AgentCommand),
+    /// Manage routines, which are prompts on a schedule
+    Routine(RoutineCommand),
     /// Manage skills, their versions and who has them
     #[command(subcommand)]
     Skill(SkillCommand),

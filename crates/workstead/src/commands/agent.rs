@@ -11,7 +11,7 @@ use workstead_core::{
     tools::Switches,
 };
 
-use super::{document, files, memory_connector, place::HOME, playbook, tools, trash};
+use super::{document, files, memory_connector, place::HOME, playbook, schedule, tools, trash};
 use crate::{
     arguments::{AgentCommand, AgentFields},
     client::{Client, encoded},
@@ -60,6 +60,9 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
         }
         AgentCommand::Memory { agent, holder } => {
             memory_connector::run(client, named(client, &agent).await?, holder, terminal).await
+        }
+        AgentCommand::Heartbeat { agent, flags } => {
+            schedule::heartbeat(client, &path_of(&agent).await?, flags, terminal).await
         }
         AgentCommand::Projects { agent } => {
             terminal.result(&client.get(&format!("{}/use", path_of(&agent).await?)).await?, users)

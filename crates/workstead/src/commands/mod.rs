@@ -20,7 +20,9 @@ mod playbook;
 mod project;
 mod removal;
 mod rights;
+mod routine;
 mod run;
+mod schedule;
 mod search;
 mod serve;
 mod skill;
@@ -71,6 +73,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Run(task) => return run::run(client, task, terminal).await,
         ClientCommand::Chat(command) => return chat::run(client, command, terminal).await,
         ClientCommand::Connector(command) => return connector::run(client, command, terminal).await,
+        ClientCommand::Routine(command) => return routine::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
         ClientCommand::Undo(command) => undo::run(client, command, terminal).await?,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,

@@ -1,0 +1,181 @@
+//! Seeing a firing's run to its end: in time, into the history, and to its person if it has something to say.
+
+use jiff::{SignedDuration, Timestamp};
+use workstead_core::{
+    errand::Errand,
+    event::Event,
+    heartbeat,
+    id::{ChatId, ScheduleId},
+    notice::{self as notices, Recipients, Subject},
+    origin::Origin,
+    record::Caller,
+    routine,
+    run::{Failure, Outcome, RunRecord, RunStatus},
+    schedule::{Firing, FiringStatus, KEPT_FIRINGS, ScheduleRecord, Target, Watch, is_quiet},
+    tools::Switches,
+};
+use workstead_store::{ChatChange, Db};
+
+use super::work::name;
+use crate::{
+    App, Result,
+    feed::Change,
+    notice::{self, NewNotice},
+    now,
+    run::Ending,
+};
+
+/// That a run still waits is written down no more often than this.
+const WAIT_NOTED_EVERY: SignedDuration = SignedDuration::from_mins(1);
+/// How many of one schedule's answers stay in the Inbox. The older ones are in its history.
+const WORDS_IN_INBOX: usize = 5;
+
+impl App {
+    /// Returns when the run is out of time, while it is going.
+    pub(crate) async fn watch_firing(&self, id: ScheduleId) -> Result<Option<Timestamp>> {
+        let mut db = self.store.read().await?;
+        let Some((firing, watch)) = db.open_firing(id).await? else { return Ok(None) };
+        let Some(schedule) = db.schedule(id).await? else { return Ok(None) };
+        let run = if let Some(run) = firing.run_id { db.run_of_anyone(run).await? } else { None };
+        let Some(run) = run else {
+            drop(db);
+            let ended = firing.ended(FiringStatus::Stopped, "Its chat was deleted.");
+            return self.close_firing(&schedule, ended, None).await.map(|()| None);
+        };
+        let caller = db.on_behalf_of(run.user, run.chat.0).await?;
+        drop(db);
+        match &run.outcome {
+            Some(outcome) => {
+                self.close_firing(&schedule, firing.after(outcome), Some((&caller, &run))).await.map(|()| None)
+            }
+            None => self.keep_time(&caller, &schedule, &run, firing, watch).await.map(Some),
+        }
+    }
+
+    async fn keep_time(
+        &self,
+        caller: &Caller,
+        schedule: &ScheduleRecord,
+        run: &RunRecord,
+        mut firing: Firing,
+        mut watch: Watch,
+    ) -> Result<Timestamp> {
+        let status = if run.is_waiting { FiringStatus::Waiting } else { FiringStatus::Running };
+        if status != firing.status || (run.is_waiting && watch.working_since + WAIT_NOTED_EVERY < now()) {
+            (firing.status, watch.working_since) = (status, now());
+            if let Some((mut db, _)) = self.lock_open(schedule, &firing).await? {
+                db.put_firing(schedule, &firing, Some(&watch)).await?;
+                db.commit().await?;
+                self.live.announce(caller, Change::Work { owner: schedule.owner });
+            }
+        }
+        let is_heartbeat = matches!(schedule.target, Target::Heartbeat { .. });
+        let limit = if is_heartbeat { heartbeat::MAX_TIME } else { routine::MAX_TIME };
+        let deadline = watch.deadline(&firing, limit, self.opened_at);
+        if deadline <= now() {
+            let detail = if run.is_waiting {
+                "It waited for a person for a week, and was ended.".into()
+            } else {
+                format!("It was ended after {} minutes, which is the most. Give it less to do.", limit.as_mins())
+            };
+            self.end_run(caller, run, Ending::Failed(Failure::new("timed-out", detail))).await?;
+        }
+        Ok(deadline)
+    }
+
+    /// A transaction, and the schedule as it is now, unless the firing is no longer open.
+    async fn lock_open(&self, schedule: &ScheduleRecord, firing: &Firing) -> Result<Option<(Db, ScheduleRecord)>> {
+        let mut db = self.store.begin().await?;
+        let locked = db.lock_schedule(schedule.owner, schedule.target.id()).await?;
+        let is_open = db.open_firing(schedule.id).await?.is_some_and(|(open, _)| open.number == firing.number);
+        Ok(locked.filter(|_| is_open).map(|locked| (db, locked)))
+    }
+
+    async fn close_firing(
+        &self,
+        schedule: &ScheduleRecord,
+        firing: Firing,
+        run: Option<(&Caller, &RunRecord)>,
+    ) -> Result<()> {
+        let Some((mut db, schedule)) = self.lock_open(schedule, &firing).await? else { return Ok(()) };
+        let purged = match run {
+            Some((caller, run)) if firing.status == FiringStatus::Quiet => hush(&mut db, caller, &schedule, run).await?,
+            Some((caller, run)) if firing.status == FiringStatus::Done => {
+                speak(&mut db, caller, &schedule, run).await?;
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        db.put_firing(&schedule, &firing, None).await?;
+        if schedule.wake_at != schedule.due_at {
+            db.move_schedule_on(&ScheduleRecord { wake_at: Some(now()), ..schedule.clone() }).await?;
+        }
+        db.commit().await?;
+        self.dispatch.send(self, Errand::Schedules);
+        if let Some((caller, run)) = run {
+            self.live.announce(caller, Change::Work { owner: schedule.owner });
+            self.live.announce(caller, Change::Chat { id: run.chat });
+            if firing.status == FiringStatus::Done {
+                self.notify(caller);
+            }
+        }
+        for chat in purged {
+            self.blobs.remove_all(schedule.org, chat).await?;
+        }
+        Ok(())
+    }
+}
+
+/// Tells its person what a routine or a heartbeat has answered. A sweep raises what needs one by itself.
+async fn speak(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &RunRecord) -> Result<()> {
+    let text = run.outcome.as_ref().map(|outcome| outcome.text.clone()).unwrap_or_default();
+    let title = match schedule.target {
+        Target::Routine(_) => name(&schedule.target),
+        Target::Heartbeat { .. } => {
+            // From here on a person leads, with the tools of any chat in this home.
+            let title = format!("Heartbeat: {}", notices::line(&text, 60));
+            let usual = Switches::default();
+            let change = ChatChange { archived: Some(false), tools: Some(&usual), ..ChatChange::default() };
+            db.update_chat(caller, run.chat, change).await?;
+            title
+        }
+        Target::Sweep { .. } | Target::Task { .. } => return Ok(()),
+    };
+    let history = db.firings(schedule.id, KEPT_FIRINGS).await?;
+    let mut spoken = history.iter().filter(|firing| firing.status == FiringStatus::Done);
+    if let Some(chat) = spoken.nth(WORDS_IN_INBOX - 1).and_then(|firing| firing.chat_id) {
+        notice::settle(db, Subject::Word { chat }).await?;
+    }
+    let (subject, to) = (Subject::Word { chat: run.chat }, Recipients::person(run.user));
+    notice::raise(db, caller, NewNotice { subject, owner: Some(schedule.owner), to, title, text }).await
+}
+
+/// Archives the chat of a run that found nothing. Of a heartbeat's, which changed nothing, only the latest is kept.
+async fn hush(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &RunRecord) -> Result<Vec<ChatId>> {
+    if db.latest_run(run.chat).await?.is_some_and(|latest| latest.id == run.id) {
+        db.update_chat(caller, run.chat, ChatChange { archived: Some(true), ..ChatChange::default() }).await?;
+    }
+    let Target::Heartbeat { .. } = schedule.target else { return Ok(Vec::new()) };
+    let history = db.firings(schedule.id, KEPT_FIRINGS).await?;
+    let Some(before) = history.into_iter().find(|firing| firing.status == FiringStatus::Quiet) else {
+        return Ok(Vec::new());
+    };
+    let Some(chat) = before.chat_id else { return Ok(Vec::new()) };
+    // One that a person has taken out of the archive, or has gone on in, is theirs.
+    let is_archived = db.chat(caller, chat).await?.is_some_and(|chat| chat.archived);
+    if !is_archived || db.latest_run(chat).await?.map(|latest| latest.id) != before.run_id {
+        return Ok(Vec::new());
+    }
+    db.put_firing(schedule, &Firing { chat_id: None, run_id: None, ..before }, None).await?;
+    db.set_chat_deleted(caller, chat, Some(now())).await?;
+    Ok(db.purge_chats(caller, chat.0).await?)
+}
+
+/// A heartbeat only reads, and a firing that found nothing has nothing to remember.
+pub(crate) async fn leaves_no_memory(db: &mut Db, caller: &Caller, run: &RunRecord, events: &[Event]) -> Result<bool> {
+    if !matches!(run.errand, Some(Errand::Firing(_))) {
+        return Ok(false);
+    }
+    let origin = db.chat(caller, run.chat).await?.and_then(|chat| chat.origin);
+    Ok(origin == Some(Origin::Heartbeat) || is_quiet(&Outcome::of(events, RunStatus::Done, None).text))
+}
