@@ -45,7 +45,8 @@ impl App {
     pub async fn heartbeat(&self, caller: &Caller, key: &str) -> Result<Heartbeat> {
         let id = self.agent(caller, key).await?.id;
         let record = self.store.read().await?.schedule_of(Owner::Agent(id), id.0).await?;
-        let schedule = if let Some(record) = record { Some(self.show_schedule(caller, record).await?) } else { None };
+        let schedule =
+            if let Some(record) = record { Some(self.show_schedule(caller, record).await?) } else { None };
         Ok(Heartbeat {
             is_on: schedule.as_ref().is_some_and(|it| it.is_on),
             every_minutes: schedule.as_ref().and_then(|it| it.timing.every_minutes).unwrap_or(USUAL_MINUTES),
@@ -57,13 +58,19 @@ impl App {
         })
     }
 
-    pub async fn change_heartbeat(&self, caller: &Caller, key: &str, change: HeartbeatChange) -> Result<Heartbeat> {
+    pub async fn change_heartbeat(
+        &self,
+        caller: &Caller,
+        key: &str,
+        change: HeartbeatChange,
+    ) -> Result<Heartbeat> {
         let agent = self.agent(caller, key).await?;
         if change.is_on == Some(true) && agent.home == HomeKind::None {
             return Err(no_home(&agent));
         }
         let (owner, mut db) = (Owner::Agent(agent.id), self.store.begin_in(caller).await?);
-        let (was_on, old) = db.schedule_of(owner, agent.id.0).await?.map(|it| (it.is_on, it.timing)).unwrap_or_default();
+        let (was_on, old) =
+            db.schedule_of(owner, agent.id.0).await?.map(|it| (it.is_on, it.timing)).unwrap_or_default();
         let timing = Timing {
             every_minutes: change.every_minutes.or(old.every_minutes).or(Some(USUAL_MINUTES)),
             time_zone: change.time_zone.unwrap_or(old.time_zone),

@@ -118,7 +118,14 @@ impl App {
             run: run.cloned(),
         });
         let layer = routine::no_wider_than(states);
-        tools.add(ProposeRoutine { app: self.clone(), caller: *caller, owner, chat, terms: Arc::clone(&terms), tools: layer });
+        tools.add(ProposeRoutine {
+            app: self.clone(),
+            caller: *caller,
+            owner,
+            chat,
+            terms: Arc::clone(&terms),
+            tools: layer,
+        });
         self.add_connector_tools(caller, &place, states, at_hand, recording, &mut tools).await?;
         tools.retain(is_on);
         skills.add_tool(&mut tools);

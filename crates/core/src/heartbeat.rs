@@ -27,14 +27,19 @@ pub fn tools() -> Switches {
 pub fn lists_something(file: &str) -> bool {
     let mut parts = file.split("<!--");
     let first = parts.next().unwrap_or_default();
-    let shown: String = [first].into_iter().chain(parts.filter_map(|part| Some(part.split_once("-->")?.1))).collect();
+    let shown: String =
+        [first].into_iter().chain(parts.filter_map(|part| Some(part.split_once("-->")?.1))).collect();
     let lines: Vec<_> = shown.lines().map(str::trim).collect();
-    let is_underline = |line: &&str| line.len() > 1 && ['=', '-'].iter().any(|c| line.trim_matches(*c).is_empty());
+    let is_underline =
+        |line: &&str| line.len() > 1 && ['=', '-'].iter().any(|c| line.trim_matches(*c).is_empty());
     lines.iter().enumerate().any(|(at, line)| {
         let item = without_bullet(line);
         let is_heading = line.trim_start_matches('#').starts_with([' ', '\t']) && line.starts_with('#')
             || (item == *line && lines.get(at + 1).is_some_and(is_underline));
-        !is_heading && !item.starts_with("[x]") && !item.starts_with("[X]") && item.contains(char::is_alphanumeric)
+        !is_heading
+            && !item.starts_with("[x]")
+            && !item.starts_with("[X]")
+            && item.contains(char::is_alphanumeric)
     })
 }
 

@@ -65,7 +65,12 @@ impl App {
         self.show_schedule(caller, record).await
     }
 
-    pub async fn change_routine(&self, caller: &Caller, id: RoutineId, change: RoutineChange) -> Result<Schedule> {
+    pub async fn change_routine(
+        &self,
+        caller: &Caller,
+        id: RoutineId,
+        change: RoutineChange,
+    ) -> Result<Schedule> {
         let (caller, ScheduleRecord { owner, .. }) = self.routine_record(caller, id).await?;
         let mut db = self.store.begin().await?;
         let Some(ScheduleRecord { target: Target::Routine(old), timing, is_on, .. }) =
@@ -85,7 +90,8 @@ impl App {
         if is_accepted {
             notice::settle(&mut db, Subject::ProposedRoutine { routine: id }).await?;
         }
-        let deed = if is_accepted { ("routine.accepted", "Accepted") } else { ("routine.changed", "Changed") };
+        let deed =
+            if is_accepted { ("routine.accepted", "Accepted") } else { ("routine.changed", "Changed") };
         record(&mut db, &caller, owner, deed, &routine, &old.tools).await?;
         let timing = change.timing.unwrap_or(timing);
         let saved = schedule::put(&mut db, &caller, owner, Target::Routine(routine), &timing, is_on).await?;
@@ -129,7 +135,8 @@ impl App {
         proposed_in: Option<ChatId>,
     ) -> Result<ScheduleRecord> {
         let NewRoutine { name, prompt, timing, tools, is_on } = new;
-        let routine = checked(Routine { id: new_id(), name, prompt, tools: tools.unwrap_or_default(), proposed_in })?;
+        let routine =
+            checked(Routine { id: new_id(), name, prompt, tools: tools.unwrap_or_default(), proposed_in })?;
         let calendar = timing.checked()?.calendar()?;
         calendar.next(now()).ok_or(TimingError::Past)?;
 
@@ -145,7 +152,8 @@ impl App {
             };
             notice::raise(&mut db, caller, notice).await?;
         } else {
-            record(&mut db, caller, owner, ("routine.created", "Made"), &routine, &Switches::default()).await?;
+            record(&mut db, caller, owner, ("routine.created", "Made"), &routine, &Switches::default())
+                .await?;
         }
         let is_on = proposed_in.is_none() && is_on.unwrap_or(true);
         let saved = schedule::put(&mut db, caller, owner, Target::Routine(routine), &timing, is_on).await?;
@@ -160,7 +168,8 @@ impl App {
     /// With the caller in its workspace, since the Inbox spans them.
     async fn routine_record(&self, caller: &Caller, id: RoutineId) -> Result<(Caller, ScheduleRecord)> {
         let found = self.store.read().await?.schedule(ScheduleId(id.0)).await?;
-        let record = found.filter(|it| it.org == caller.org && it.target.id() == id.0).ok_or_else(no_such_routine)?;
+        let record =
+            found.filter(|it| it.org == caller.org && it.target.id() == id.0).ok_or_else(no_such_routine)?;
         let inside = self.enter_holder(caller, record.owner.id()).await?;
         match self.owner_of(&inside, &record.owner.id().to_string()).await {
             Ok(owner) if owner == record.owner => Ok((inside, record)),
@@ -192,10 +201,13 @@ fn checked(routine: Routine) -> Result<Routine> {
 }
 
 fn refuse_too_many(others: &[ScheduleRecord], is_proposed: bool) -> Result<()> {
-    let routines = others.iter().filter_map(|it| if let Target::Routine(routine) = &it.target { Some(routine) } else { None });
+    let routines = others
+        .iter()
+        .filter_map(|it| if let Target::Routine(routine) = &it.target { Some(routine) } else { None });
     let detail = if routines.clone().count() >= MAX_ROUTINES {
         format!("There are {MAX_ROUTINES} routines here, which is the most. Delete one first.")
-    } else if is_proposed && routines.filter(|routine| routine.proposed_in.is_some()).count() >= MAX_PROPOSED {
+    } else if is_proposed && routines.filter(|routine| routine.proposed_in.is_some()).count() >= MAX_PROPOSED
+    {
         format!("{MAX_PROPOSED} proposed routines wait for a person here, which is the most.")
     } else {
         return Ok(());
@@ -211,8 +223,10 @@ async fn record(
     routine: &Routine,
     old_tools: &Switches,
 ) -> Result<()> {
-    let tools = switches(old_tools, &routine.tools).map(|it| format!(", with tools {it}")).unwrap_or_default();
-    audit::record_in(db, caller, owner, action, &format!("{deed} the routine \"{}\"{tools}", routine.name)).await
+    let tools =
+        switches(old_tools, &routine.tools).map(|it| format!(", with tools {it}")).unwrap_or_default();
+    audit::record_in(db, caller, owner, action, &format!("{deed} the routine \"{}\"{tools}", routine.name))
+        .await
 }
 
 fn no_such_routine() -> Error {

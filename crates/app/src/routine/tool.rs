@@ -43,7 +43,8 @@ pub(crate) struct Input {
 impl Tool for ProposeRoutine {
     type Input = Input;
     const NAME: &str = PROPOSE_ROUTINE;
-    const DESCRIPTION: &str = "Propose a prompt to run here on a schedule. It does nothing until a person accepts it.";
+    const DESCRIPTION: &str =
+        "Propose a prompt to run here on a schedule. It does nothing until a person accepts it.";
     const EFFECT: Effect = Effect::Changes;
     const ON_DEMAND: Option<&str> = Some("schedule work");
 
@@ -58,12 +59,17 @@ impl Tool for ProposeRoutine {
         self.terms.mask(&mut prompt).await;
         let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         let (usual, time_zone) = (Timing::in_zone(&TimeZone::system()), given(time_zone));
-        let timing =
-            Timing { cron: given(cron), at: given(at), time_zone: time_zone.unwrap_or(usual.time_zone), ..usual };
+        let timing = Timing {
+            cron: given(cron),
+            at: given(at),
+            time_zone: time_zone.unwrap_or(usual.time_zone),
+            ..usual
+        };
         let new = NewRoutine { name, prompt, timing, tools: Some(self.tools.clone()), is_on: None };
         let saved = self.app.add_routine(&self.caller, self.owner, new, Some(self.chat)).await;
         let saved = saved.map_err(ToolError::not_run)?;
         let words = saved.timing.calendar().map_err(ToolError::new)?.words();
-        Ok(format!("Proposed routine {}: {words}. It does nothing until a person accepts it.", saved.id).into())
+        Ok(format!("Proposed routine {}: {words}. It does nothing until a person accepts it.", saved.id)
+            .into())
     }
 }

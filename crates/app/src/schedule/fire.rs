@@ -64,12 +64,22 @@ impl App {
             // Its time zone has gone from the system. Saving it again sets it going.
             Err(error) => {
                 let firing = Firing::new(FiringStatus::Failed, schedule.due_at, now);
-                Some(Plan { skipped: None, firing: Some(Firing { detail: error.to_string(), ..firing }), next: None })
+                Some(Plan {
+                    skipped: None,
+                    firing: Some(Firing { detail: error.to_string(), ..firing }),
+                    next: None,
+                })
             }
         };
         if let Some(Plan { skipped, firing, next }) = plan {
             let firer = self.firer(schedule.org, schedule.user, schedule.owner).await?;
-            self.carry_out(firer, &ScheduleRecord { due_at: next, wake_at: next, ..schedule }, skipped, firing).await?;
+            self.carry_out(
+                firer,
+                &ScheduleRecord { due_at: next, wake_at: next, ..schedule },
+                skipped,
+                firing,
+            )
+            .await?;
         } else {
             let waiting = ScheduleRecord { wake_at: Some(now + LOOK_AGAIN), ..schedule };
             self.store.write().await?.move_schedule_on(&waiting).await?;
@@ -84,10 +94,16 @@ impl App {
             self.watch_firing(self.schedule_record(caller, folder, id).await?.id).await?;
             let schedule = self.schedule_record(caller, folder, id).await?;
             if matches!(&schedule.target, Target::Routine(routine) if routine.proposed_in.is_some()) {
-                return Err(Error::conflict("not-accepted", "This routine is only proposed. Accept it first."));
+                return Err(Error::conflict(
+                    "not-accepted",
+                    "This routine is only proposed. Accept it first.",
+                ));
             }
             if self.is_busy(&schedule).await? {
-                return Err(Error::conflict("busy", "Its last firing is still going. Stop that, or wait for it."));
+                return Err(Error::conflict(
+                    "busy",
+                    "Its last firing is still going. Stop that, or wait for it.",
+                ));
             }
             let firer = self.firer(caller.org, caller.user, schedule.owner).await?;
             firer.map_err(|reason| Error::conflict("held", reason))?;
@@ -99,7 +115,12 @@ impl App {
     }
 
     /// Who a firing would act as, or why there can be none.
-    pub(super) async fn firer(&self, org: OrgId, user: UserId, owner: Owner) -> Result<Result<Caller, &'static str>> {
+    pub(super) async fn firer(
+        &self,
+        org: OrgId,
+        user: UserId,
+        owner: Owner,
+    ) -> Result<Result<Caller, &'static str>> {
         let mut db = self.store.read().await?;
         if db.member_record(org, user).await?.is_none_or(|member| member.role < Role::Member) {
             return Ok(Err(LEFT));
@@ -122,8 +143,9 @@ impl App {
     async fn is_busy(&self, schedule: &ScheduleRecord) -> Result<bool> {
         let mut db = self.store.read().await?;
         if let Target::Task { .. } = schedule.target {
-            let last = db.firings(schedule.id, KEPT_FIRINGS).await?.into_iter().find_map(|firing| firing.task_id);
-            return Ok(if let Some(task) = last { db.is_task_open(task).await? } else { false });
+            let last =
+                db.firings(schedule.id, KEPT_FIRINGS).await?.into_iter().find_map(|firing| firing.task_id);
+            return Ok(last.is_some());
         }
         Ok(db.open_firing(schedule.id).await?.is_some())
     }
@@ -143,11 +165,17 @@ impl App {
                     started => return started,
                 }
             }
-            (Some(firing), Err(reason)) => Some(Firing { late: None, ..firing.ended(FiringStatus::Skipped, reason) }),
+            (Some(firing), Err(reason)) => {
+                Some(Firing { late: None, ..firing.ended(FiringStatus::Skipped, reason) })
+            }
             (firing, _) => firing,
         };
         let Some(mut db) = self.begin_firing(schedule, skipped).await? else { return Ok(None) };
-        let firing = if let Some(firing) = firing { Some(enter(&mut db, schedule, firing, None).await?) } else { None };
+        let firing = if let Some(firing) = firing {
+            Some(enter(&mut db, schedule, firing, None).await?)
+        } else {
+            None
+        };
         let failed = firing.as_ref().filter(|firing| firing.status == FiringStatus::Failed);
         if let (Some(failed), Ok(caller)) = (failed, firer) {
             let notice = NewNotice {
@@ -208,7 +236,12 @@ impl App {
 }
 
 /// Adds to the history of a schedule that is locked.
-async fn enter(db: &mut Db, schedule: &ScheduleRecord, firing: Firing, watch: Option<&Watch>) -> Result<Firing> {
+async fn enter(
+    db: &mut Db,
+    schedule: &ScheduleRecord,
+    firing: Firing,
+    watch: Option<&Watch>,
+) -> Result<Firing> {
     let last = db.firings(schedule.id, 1).await?.pop();
     let joined = last.as_ref().and_then(|last| last.joined(&firing));
     let firing = joined.unwrap_or(Firing { number: last.map_or(1, |last| last.number + 1), ..firing });

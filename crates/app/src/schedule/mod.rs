@@ -36,7 +36,11 @@ pub(crate) async fn put(
 ) -> Result<ScheduleRecord> {
     let (timing, old) = (timing.checked()?, db.lock_schedule(owner, target.id()).await?);
     let (due_at, wake_at) = match &old {
-        Some(old) if old.timing == timing && old.is_on == is_on && (old.due_at.is_some() || timing.at.is_some()) => {
+        Some(old)
+            if old.timing == timing
+                && old.is_on == is_on
+                && (old.due_at.is_some() || timing.at.is_some()) =>
+        {
             (old.due_at, old.wake_at)
         }
         _ if is_on => {

@@ -86,19 +86,36 @@ impl App {
         Ok(self.store.read().await?.firings(schedule.id, KEPT_FIRINGS).await?.into_iter().collect())
     }
 
-    pub(super) async fn schedule_record(&self, caller: &Caller, folder: &str, id: Uuid) -> Result<ScheduleRecord> {
+    pub(super) async fn schedule_record(
+        &self,
+        caller: &Caller,
+        folder: &str,
+        id: Uuid,
+    ) -> Result<ScheduleRecord> {
         let owner = self.owner_of(caller, folder).await?;
-        self.store.read().await?.schedule_of(owner, id).await?.ok_or_else(|| Error::not_found("such schedule"))
+        self.store
+            .read()
+            .await?
+            .schedule_of(owner, id)
+            .await?
+            .ok_or_else(|| Error::not_found("such schedule"))
     }
 
     pub(crate) async fn show_schedule(&self, caller: &Caller, record: ScheduleRecord) -> Result<Schedule> {
         let held = self.firer(record.org, record.user, record.owner).await?.err().map(String::from);
         let mut db = self.store.read().await?;
-        let saver = if caller.in_shared { sharing::participant(&mut db, caller, record.user).await.ok() } else { None };
+        let saver = if caller.in_shared {
+            sharing::participant(&mut db, caller, record.user).await.ok()
+        } else {
+            None
+        };
         Ok(Schedule {
             id: record.target.id(),
             folder: record.owner.id(),
-            words: record.timing.calendar().map_or_else(|error| error.to_string(), |calendar| calendar.words()),
+            words: record
+                .timing
+                .calendar()
+                .map_or_else(|error| error.to_string(), |calendar| calendar.words()),
             last: db.firings(record.id, 1).await?.pop(),
             runs_as: saver.map(|saver| saver.name),
             target: record.target,

@@ -45,9 +45,10 @@ impl App {
         let caller = db.on_behalf_of(run.user, run.chat.0).await?;
         drop(db);
         match &run.outcome {
-            Some(outcome) => {
-                self.close_firing(&schedule, firing.after(outcome), Some((&caller, &run))).await.map(|()| None)
-            }
+            Some(outcome) => self
+                .close_firing(&schedule, firing.after(outcome), Some((&caller, &run)))
+                .await
+                .map(|()| None),
             None => self.keep_time(&caller, &schedule, &run, firing, watch).await.map(Some),
         }
     }
@@ -76,7 +77,10 @@ impl App {
             let detail = if run.is_waiting {
                 "It waited for a person for a week, and was ended.".into()
             } else {
-                format!("It was ended after {} minutes, which is the most. Give it less to do.", limit.as_mins())
+                format!(
+                    "It was ended after {} minutes, which is the most. Give it less to do.",
+                    limit.as_mins()
+                )
             };
             self.end_run(caller, run, Ending::Failed(Failure::new("timed-out", detail))).await?;
         }
@@ -84,10 +88,15 @@ impl App {
     }
 
     /// A transaction, and the schedule as it is now, unless the firing is no longer open.
-    async fn lock_open(&self, schedule: &ScheduleRecord, firing: &Firing) -> Result<Option<(Db, ScheduleRecord)>> {
+    async fn lock_open(
+        &self,
+        schedule: &ScheduleRecord,
+        firing: &Firing,
+    ) -> Result<Option<(Db, ScheduleRecord)>> {
         let mut db = self.store.begin().await?;
         let locked = db.lock_schedule(schedule.owner, schedule.target.id()).await?;
-        let is_open = db.open_firing(schedule.id).await?.is_some_and(|(open, _)| open.number == firing.number);
+        let is_open =
+            db.open_firing(schedule.id).await?.is_some_and(|(open, _)| open.number == firing.number);
         Ok(locked.filter(|_| is_open).map(|locked| (db, locked)))
     }
 
@@ -99,7 +108,9 @@ impl App {
     ) -> Result<()> {
         let Some((mut db, schedule)) = self.lock_open(schedule, &firing).await? else { return Ok(()) };
         let purged = match run {
-            Some((caller, run)) if firing.status == FiringStatus::Quiet => hush(&mut db, caller, &schedule, run).await?,
+            Some((caller, run)) if firing.status == FiringStatus::Quiet => {
+                hush(&mut db, caller, &schedule, run).await?
+            }
             Some((caller, run)) if firing.status == FiringStatus::Done => {
                 speak(&mut db, caller, &schedule, run).await?;
                 Vec::new()
@@ -151,9 +162,15 @@ async fn speak(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &Ru
 }
 
 /// Archives the chat of a run that found nothing. Of a heartbeat's, which changed nothing, only the latest is kept.
-async fn hush(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &RunRecord) -> Result<Vec<ChatId>> {
+async fn hush(
+    db: &mut Db,
+    caller: &Caller,
+    schedule: &ScheduleRecord,
+    run: &RunRecord,
+) -> Result<Vec<ChatId>> {
     if db.latest_run(run.chat).await?.is_some_and(|latest| latest.id == run.id) {
-        db.update_chat(caller, run.chat, ChatChange { archived: Some(true), ..ChatChange::default() }).await?;
+        db.update_chat(caller, run.chat, ChatChange { archived: Some(true), ..ChatChange::default() })
+            .await?;
     }
     let Target::Heartbeat { .. } = schedule.target else { return Ok(Vec::new()) };
     let history = db.firings(schedule.id, KEPT_FIRINGS).await?;
@@ -172,7 +189,12 @@ async fn hush(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &Run
 }
 
 /// A heartbeat only reads, and a firing that found nothing has nothing to remember.
-pub(crate) async fn leaves_no_memory(db: &mut Db, caller: &Caller, run: &RunRecord, events: &[Event]) -> Result<bool> {
+pub(crate) async fn leaves_no_memory(
+    db: &mut Db,
+    caller: &Caller,
+    run: &RunRecord,
+    events: &[Event],
+) -> Result<bool> {
     if !matches!(run.errand, Some(Errand::Firing(_))) {
         return Ok(false);
     }

@@ -23,7 +23,6 @@ const NAME_CHARS: usize = 60;
 /// Prepared, and not yet stored.
 pub(super) enum Work {
     Run(Box<Unattended>),
-    //TASK
     /// With the reason.
     Nothing(String),
 }
@@ -60,17 +59,27 @@ impl App {
         let ScheduleRecord { id, owner, ref target, ref timing, .. } = *schedule;
         let clock = timing.calendar()?.clock(now());
         let (origin, title, text, tools) = match target {
-            Target::Routine(routine) => {
-                (Origin::Routine { routine: routine.id }, name(target), routine.message(&clock), routine.tools.clone())
-            }
+            Target::Routine(routine) => (
+                Origin::Routine { routine: routine.id },
+                name(target),
+                routine.message(&clock),
+                routine.tools.clone(),
+            ),
             Target::Heartbeat { agent } => {
                 let Some(file) = self.watched(caller, *agent).await? else {
                     return Ok(Work::Nothing(crate::heartbeat::nothing_to_watch()));
                 };
                 let history = self.store.read().await?.firings(id, KEPT_FIRINGS).await?;
-                (Origin::Heartbeat, name(target), heartbeat::message(&file, &history, &clock), heartbeat::tools())
+                (
+                    Origin::Heartbeat,
+                    name(target),
+                    heartbeat::message(&file, &history, &clock),
+                    heartbeat::tools(),
+                )
             }
-            //SWEEP
+            Target::Sweep { .. } | Target::Task { .. } => {
+                return Ok(Work::Nothing("Nothing to start.".into()));
+            }
         };
         let copy = self.copy_for_firing(caller, owner).await?;
         let assignment = Assignment { owner, origin, title, text, tools, copy, errand: Errand::Firing(id) };
@@ -95,12 +104,11 @@ impl App {
         if let Work::Run(work) = work { self.drop_copy(caller, work.chat.copy_id).await } else { Ok(()) }
     }
 
-    async fn copy_for_firing(&self, caller: &Caller, owner: Owner) -> Result<Option<CopyId>> {
-        let Some(project) = owner.project() else { return Ok(None) };
-        self.copy_for_unattended(caller, &self.project_record(caller, &project.to_string()).await?).await
+    async fn copy_for_firing(&self, _caller: &Caller, _owner: Owner) -> Result<Option<CopyId>> {
+        Ok(None)
     }
 
-    async fn drop_copy(&self, caller: &Caller, copy: Option<CopyId>) -> Result<()> {
-        if let Some(copy) = copy { self.discard_copy(caller, copy).await } else { Ok(()) }
+    async fn drop_copy(&self, _caller: &Caller, _copy: Option<CopyId>) -> Result<()> {
+        Ok(())
     }
 }

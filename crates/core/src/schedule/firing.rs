@@ -81,7 +81,9 @@ impl Firing {
         match (outcome.status, &outcome.error) {
             (_, Some(failure)) => self.ended(FiringStatus::Failed, &failure.detail),
             (RunStatus::Done, _) if is_quiet(&outcome.text) => self.ended(FiringStatus::Quiet, ""),
-            (RunStatus::Done, _) => self.ended(FiringStatus::Done, notice::line(&outcome.text, MAX_DETAIL_CHARS)),
+            (RunStatus::Done, _) => {
+                self.ended(FiringStatus::Done, notice::line(&outcome.text, MAX_DETAIL_CHARS))
+            }
             _ => self.ended(FiringStatus::Stopped, ""),
         }
     }

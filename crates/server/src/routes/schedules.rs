@@ -49,7 +49,10 @@ async fn list_schedules(Auth(app, caller): Auth, Path(folder): Path<String>) -> 
     path = "/folders/{folder}/schedules/{id}/firings",
     responses((status = OK, body = inline(Page<Firing>)))
 )]
-async fn list_firings(Auth(app, caller): Auth, Path((folder, id)): Path<(String, Uuid)>) -> Result<Json<Page<Firing>>> {
+async fn list_firings(
+    Auth(app, caller): Auth,
+    Path((folder, id)): Path<(String, Uuid)>,
+) -> Result<Json<Page<Firing>>> {
     Ok(Json(app.firings(&caller, &folder, id).await?))
 }
 

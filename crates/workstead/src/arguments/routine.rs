@@ -117,7 +117,10 @@ pub struct HeartbeatFlags {
 
 fn minutes(typed: &str) -> Result<u32, &'static str> {
     let span = typed.parse::<jiff::Span>().ok();
-    let seconds = span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()).map(|it| it.as_secs());
-    let whole = seconds.filter(|seconds| seconds % 60 == 0).and_then(|seconds| u32::try_from(seconds / 60).ok());
+    let seconds = span
+        .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok())
+        .map(|it| it.as_secs());
+    let whole =
+        seconds.filter(|seconds| seconds % 60 == 0).and_then(|seconds| u32::try_from(seconds / 60).ok());
     whole.ok_or("write whole minutes, hours or days, such as 45m, 2h or 1d")
 }

@@ -42,13 +42,24 @@ pub async fn run(client: &Client, command: RoutineCommand, terminal: Terminal) -
         RoutineAction::List => terminal.result(&all(client, &place().await?).await?, |page| {
             listing(&page.items, "No routines here. `workstead routine add` makes one.", |it| {
                 let name = routine(it).map(|routine| routine.name.clone()).unwrap_or_default();
-                [name, it.words.clone(), schedule::state(it), it.last.as_ref().map(schedule::brief).unwrap_or_default()]
+                [
+                    name,
+                    it.words.clone(),
+                    schedule::state(it),
+                    it.last.as_ref().map(schedule::brief).unwrap_or_default(),
+                ]
             })
         })?,
         RoutineAction::Show { routine } => terminal.result(&find(&routine).await?, details)?,
         RoutineAction::Add { name, prompt, timing, tools, paused } => {
             let (prompt, tools) = (typed(prompt)?, Some(tools.over(Switches::default())));
-            let new = NewRoutine { name, prompt, timing: over(timing, schedule::local()), tools, is_on: Some(!paused) };
+            let new = NewRoutine {
+                name,
+                prompt,
+                timing: over(timing, schedule::local()),
+                tools,
+                is_on: Some(!paused),
+            };
             let path = format!("{}/routines", place().await?.folder_path());
             terminal.result(&client.post(&path, &new).await?, details)?;
         }
@@ -60,8 +71,12 @@ pub async fn run(client: &Client, command: RoutineCommand, terminal: Terminal) -
         }
         RoutineAction::Pause { routine } => change(&find(&routine).await?, switched(false)).await?,
         RoutineAction::Resume { routine } => change(&find(&routine).await?, switched(true)).await?,
-        RoutineAction::Run { routine } => return schedule::run_now(client, &find(&routine).await?, terminal).await,
-        RoutineAction::History { routine } => schedule::history(client, &find(&routine).await?, terminal).await?,
+        RoutineAction::Run { routine } => {
+            return schedule::run_now(client, &find(&routine).await?, terminal).await;
+        }
+        RoutineAction::History { routine } => {
+            schedule::history(client, &find(&routine).await?, terminal).await?
+        }
         RoutineAction::Delete { routine } => {
             let found = find(&routine).await?;
             client.delete::<()>(&format!("/routines/{}", found.id)).await?;
@@ -70,10 +85,18 @@ pub async fn run(client: &Client, command: RoutineCommand, terminal: Terminal) -
         }
         RoutineAction::Preview { timing, count } => {
             let Timing { cron, at, every_minutes, time_zone, .. } = over(timing, schedule::local());
-            let query = TimesQuery { cron, at, every_minutes, time_zone: Some(time_zone), after: None, count: Some(count) };
-            terminal.result(&client.post("/schedules/preview", &query).await?, |Times { words, times }| {
-                format!("{words}\n{}", times.join("\n"))
-            })?;
+            let query = TimesQuery {
+                cron,
+                at,
+                every_minutes,
+                time_zone: Some(time_zone),
+                after: None,
+                count: Some(count),
+            };
+            terminal
+                .result(&client.post("/schedules/preview", &query).await?, |Times { words, times }| {
+                    format!("{words}\n{}", times.join("\n"))
+                })?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -32,7 +32,12 @@ pub fn local() -> Timing {
 }
 
 /// `agent` is its path in the API.
-pub async fn heartbeat(client: &Client, agent: &str, flags: HeartbeatFlags, terminal: Terminal) -> Result<()> {
+pub async fn heartbeat(
+    client: &Client,
+    agent: &str,
+    flags: HeartbeatFlags,
+    terminal: Terminal,
+) -> Result<()> {
     let HeartbeatFlags { on, off, every, now, history: wants_history } = flags;
     let path = format!("{agent}/heartbeat");
     let mut heartbeat: Heartbeat = client.get(&path).await?;
@@ -43,8 +48,11 @@ pub async fn heartbeat(client: &Client, agent: &str, flags: HeartbeatFlags, term
     }
     match &heartbeat.schedule {
         Some(schedule) if now => {
- ensure!(run_now(client, schedule, terminal).await? == ExitCode::SUCCESS, "The look did not finish.");
-}
+            ensure!(
+                run_now(client, schedule, terminal).await? == ExitCode::SUCCESS,
+                "The look did not finish."
+            );
+        }
         Some(schedule) if wants_history => history(client, schedule, terminal).await?,
         schedule => terminal.result(&heartbeat, |heartbeat| {
             fields(&[
@@ -78,7 +86,8 @@ pub async fn run_now(client: &Client, schedule: &Schedule, terminal: Terminal) -
     // With no server, it is this process that enters the end in the history.
     loop {
         let history: Page<Firing> = client.get(&path).await?;
-        let entered = history.items.iter().find(|it| it.number == firing.number).context("Its history is gone.")?;
+        let entered =
+            history.items.iter().find(|it| it.number == firing.number).context("Its history is gone.")?;
         if !matches!(entered.status, FiringStatus::Running | FiringStatus::Waiting) {
             return Ok(code);
         }
