@@ -32,7 +32,10 @@ pub struct Routine {
 /// The layer of a routine that is proposed in a chat with these tools: nothing is switched on, and all that the chat
 /// lacks is switched off.
 pub fn no_wider_than(tools: &[ToolState]) -> Switches {
-    let off = tools.iter().filter(|tool| !tool.on).map(|tool| tool.name.clone());
+    let is_on = |name: &String| tools.iter().any(|tool| tool.on && tool.name == *name);
+    // A connector that is off takes its tools with it.
+    let off = tools.iter().filter(|tool| !tool.on && tool.connector.as_ref().is_none_or(is_on));
+    let off = off.map(|tool| tool.name.clone());
     Switches { off: off.collect(), ..Switches::default() }
 }
 

@@ -8,7 +8,6 @@ use workstead_core::{
     origin::Origin,
     record::{Caller, Owner},
     schedule::{Firing, FiringStatus, KEPT_FIRINGS, ScheduleRecord, Target},
-    tools::Switches,
 };
 use workstead_store::{ChatChange, Db};
 

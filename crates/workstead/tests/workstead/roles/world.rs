@@ -86,6 +86,8 @@ impl World {
         self.make("own-project", "/projects", json!({"name": format!("{MARK} own")})).await;
         self.make("project", "/projects?workspace={team}", json!({"name": MARK, "instructions": MARK})).await;
         self.make("agent", "/agents?workspace={team}", json!({"name": MARK, "goal": MARK})).await;
+        let routine = json!({"name": MARK, "prompt": MARK, "timing": "0 0 29 2 *"});
+        self.make("routine", "/folders/{project}/routines", routine).await;
         self.make("mode", "/modes?workspace={team}", json!({"name": MARK})).await;
         let skill = format!("---\nname: notes\ndescription: {MARK}\n---\n{MARK}");
         let adding = self.install.request(Method::POST, &self.fill("/skills?workspace={team}")).body(skill);
