@@ -205,7 +205,8 @@ impl App {
         found.retain(|piece| piece.topic != Topic::Bootstrap || setup.chat.origin.is_none());
         let skills = self.kit(caller, setup, conversation).await?;
         found.extend(skills.piece());
-        found.extend(self.company_pieces(caller, setup.project.as_ref()).await?);
+        let agent = setup.agent.as_ref().map(|agent| agent.id);
+        found.extend(self.company_pieces(caller, setup.project.as_ref(), agent).await?);
         let at_hand = self.hold_memory(caller, setup, &states, conversation, &mut found).await?;
         let setting = Setting {
             project: setup.project.as_ref(),
@@ -243,7 +244,8 @@ impl App {
             skills: &skills,
             run,
         };
-        let tools = self.toolbox(caller, outfit).await?;
+        let mut tools = self.toolbox(caller, outfit).await?;
+        self.add_sweep_tool(caller, setup, run.map(|(run, _)| run), &mut tools).await?;
         // Some are on and yet not to be had, such as a search with no provider.
         let is_there =
             |name: &str| connector::is_switch(name) || tools.specs().iter().any(|spec| spec.name == name);

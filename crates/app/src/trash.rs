@@ -74,6 +74,7 @@ impl App {
             (db.purge_workspace(id).await?, vec![self.config.workspace_folder(id)])
         } else {
             db.purge_grants(caller, id).await?;
+            db.purge_process(id).await?;
             db.purge_skills(id).await?;
             db.purge_schedules(id).await?;
             db.purge_memory(id).await?;

@@ -49,6 +49,7 @@ ids!(
     EntryId,
     AudienceId,
     PlacementId,
+    DecisionId,
     TaskId,
     RoutineId,
     ScheduleId,

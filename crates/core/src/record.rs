@@ -166,6 +166,10 @@ pub struct LinkedProject {
     pub slug: String,
     pub name: String,
     pub archived: bool,
+    /// Its chats have the agent.
+    pub linked: bool,
+    /// The agent is on a step of its process.
+    pub placed: bool,
 }
 
 /// A project as it is stored.

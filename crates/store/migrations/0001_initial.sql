@@ -582,6 +582,46 @@ CREATE TABLE processes (
     PRIMARY KEY (project_id, version)
 );
 
+-- What sweeps have raised on review steps.
+CREATE TABLE decisions (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL,
+    project_id   TEXT NOT NULL,
+    version      BIGINT NOT NULL,
+    placement_id TEXT NOT NULL,
+    -- This and `ruling` are JSON.
+    raised       TEXT NOT NULL,
+    raised_at    BIGINT NOT NULL,
+    ruling       TEXT,
+    decided_at   BIGINT,
+    FOREIGN KEY (project_id, version) REFERENCES processes (project_id, version) ON DELETE CASCADE
+);
+CREATE INDEX decisions_by_project ON decisions (project_id, raised_at, id);
+
+-- The signed webhook that starts a workflow's tasks.
+CREATE TABLE hooks (
+    id            TEXT PRIMARY KEY,
+    org_id        TEXT NOT NULL,
+    project_id    TEXT NOT NULL UNIQUE,
+    version       BIGINT NOT NULL,
+    -- Whose rights its tasks have.
+    user_id       TEXT NOT NULL REFERENCES users (id),
+    request       TEXT NOT NULL,
+    sealed_secret TEXT NOT NULL,
+    FOREIGN KEY (project_id, version) REFERENCES processes (project_id, version) ON DELETE CASCADE
+);
+
+-- Those that started a task. They are kept, since a signature of GitHub's never expires.
+CREATE TABLE hook_messages (
+    hook_id     TEXT NOT NULL REFERENCES hooks (id) ON DELETE CASCADE,
+    message_key TEXT NOT NULL,
+    org_id      TEXT NOT NULL,
+    task_id     TEXT NOT NULL,
+    at          BIGINT NOT NULL,
+    PRIMARY KEY (hook_id, message_key)
+);
+CREATE INDEX hook_messages_by_time ON hook_messages (hook_id, at);
+
 -- Tasks.
 
 -- The Library.

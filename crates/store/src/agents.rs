@@ -67,22 +67,28 @@ impl Db {
         sql!(select, caller.workspace.to_string()).fetch_all(self.link()).await?.iter().map(agent).collect()
     }
 
-    /// The projects that are linked to it, archived ones too, by name. `None` stands for one that is closed to
-    /// the caller.
+    /// The projects that are linked to it or place it, archived ones too, by name. `None` stands for one that is
+    /// closed to the caller.
     pub async fn projects_with(
         &mut self,
         caller: &Caller,
         agent: AgentId,
     ) -> Result<Vec<Option<LinkedProject>>> {
         let select = concat!(
-            "SELECT id, slug, name, archived, CAST(CASE WHEN ",
+            "SELECT id, slug, name, archived, agent_id, is_placed, CAST(CASE WHEN ",
             open_to!("$3", "$1", "p.id"),
             " THEN 1 ELSE 0 END AS BIGINT) AS is_open
-             FROM projects p WHERE workspace_id = $1 AND agent_id = $2 ORDER BY name_slug"
+             FROM (SELECT *, CAST(CASE WHEN (SELECT definition FROM processes WHERE project_id = projects.id
+                                             ORDER BY version DESC LIMIT 1) LIKE '%\"agent\":\"' || $2 || '%'
+                                  THEN 1 ELSE 0 END AS BIGINT) AS is_placed
+                   FROM projects WHERE workspace_id = $1) p
+             WHERE agent_id = $2 OR is_placed = 1 ORDER BY name_slug"
         );
         let project = |row: &AnyRow| {
             let (slug, name, archived) = (row.text("slug")?, row.text("name")?, row.flag("archived")?);
-            Ok(row.flag("is_open")?.then_some(LinkedProject { id: row.id("id")?, slug, name, archived }))
+            let (linked, placed) = (row.maybe_id("agent_id")? == Some(agent), row.flag("is_placed")?);
+            let project = LinkedProject { id: row.id("id")?, slug, name, archived, linked, placed };
+            Ok(row.flag("is_open")?.then_some(project))
         };
         let select = sql!(select, caller.workspace.to_string(), agent.to_string(), checked_user(caller));
         select.fetch_all(self.link()).await?.iter().map(project).collect()

@@ -1,6 +1,7 @@
 //! The versions of each project's process.
 
 use jiff::Timestamp;
+use uuid::Uuid;
 use workstead_core::{id::ProjectId, process::Process, record::Caller};
 
 use crate::{
@@ -44,6 +45,19 @@ impl Db {
         )
         .execute(self.link())
         .await?;
+        Ok(())
+    }
+
+    /// For a project that has moved to the caller's workspace.
+    pub async fn move_process(&mut self, caller: &Caller, project: ProjectId) -> Result<()> {
+        let update = "UPDATE processes SET workspace_id = $1 WHERE project_id = $2";
+        sql!(update, caller.workspace.to_string(), project.to_string()).execute(self.link()).await?;
+        Ok(())
+    }
+
+    /// That of a project that is gone for good, with its decisions and its webhook.
+    pub async fn purge_process(&mut self, project: Uuid) -> Result<()> {
+        sql!("DELETE FROM processes WHERE project_id = $1", project.to_string()).execute(self.link()).await?;
         Ok(())
     }
 }

@@ -45,7 +45,7 @@ pub(crate) async fn require_may_serve(
     if agent.home == HomeKind::Drive && shuts_someone_out(db, caller, is_restricted).await? {
         let detail = format!(
             "{} lives on the drive, where the whole organization reads its memory and can change its character. \
-             So it works only in projects that are open to everyone. Link another agent, or give this one a folder.",
+             So it works only in projects that are open to everyone. Choose another agent, or give this one a folder.",
             agent.name
         );
         return Err(Error::invalid("agent-on-drive", detail));

@@ -29,7 +29,7 @@ impl Tool for ReadContext {
     async fn run(&self, _: Input, _: Progress<'_>) -> Result<Output, ToolError> {
         let place = self.place.clone();
         let mut found = blocking(move || place.pieces()).await.map_err(ToolError::new)?;
-        found.extend(self.app.company_pieces(&self.caller, None).await.map_err(ToolError::new)?);
+        found.extend(self.app.company_pieces(&self.caller, None, None).await.map_err(ToolError::new)?);
         Ok(context::for_guest(&self.project, found).into())
     }
 }

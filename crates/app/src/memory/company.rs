@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use workstead_core::{
     company::{self, Audience, AudienceKind},
-    id::EntryId,
+    id::{AgentId, EntryId},
     member::{Member, Role},
     memory::{EntryRecord, Scope},
     piece::Piece,
@@ -149,15 +149,16 @@ impl App {
         Ok(entry)
     }
 
-    /// The company's entries, and with a project those that are chosen there for its agent.
+    /// The company's entries, and with a project those that are chosen there for the agent at work.
     pub(crate) async fn company_pieces(
         &self,
         caller: &Caller,
         project: Option<&ProjectRecord>,
+        agent: Option<AgentId>,
     ) -> Result<Vec<Piece>> {
         let (mut db, mut audiences) = (self.store.read().await?, vec![Audience::COMPANY]);
         if let Some(project) = project {
-            audiences.extend(project::audiences_in_force(&mut db, caller, project).await?);
+            audiences.extend(project::audiences_in_force(&mut db, caller, project, agent).await?);
         }
         let mut pieces = Vec::new();
         for audience in audiences {

@@ -2,6 +2,7 @@
 
 mod briefing;
 mod company;
+mod decision;
 mod recall;
 mod secrets;
 mod selection;
@@ -135,7 +136,7 @@ impl App {
         Ok(self.recall(caller, scope, text, ALIKE).await?.into_iter().find(|entry| entry.text == text))
     }
 
-    fn announce_memory(&self, caller: &Caller, project: Option<ProjectId>) {
+    pub(crate) fn announce_memory(&self, caller: &Caller, project: Option<ProjectId>) {
         self.embed_in_background(caller.org);
         self.live.announce(caller, Change::Memory { project });
     }

@@ -13,13 +13,13 @@ use crate::{App, Result};
 const MIN_KEY_BYTES: usize = 8;
 
 #[derive(Clone)]
-pub(super) struct Secrets {
+pub(crate) struct Secrets {
     pub grants: Vec<Grants>,
     keys: Masker,
 }
 
 impl App {
-    pub(super) async fn secrets(&self, caller: &Caller, owners: &[Owner]) -> Result<Secrets> {
+    pub(crate) async fn secrets(&self, caller: &Caller, owners: &[Owner]) -> Result<Secrets> {
         let mut grants = Vec::new();
         for &owner in owners {
             grants.push(self.grants(caller, owner).await?);

@@ -9,7 +9,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use super::people::people;
+use super::people::members_of;
 use crate::{App, Error, Result, agent, audit};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -92,13 +92,15 @@ impl App {
     }
 }
 
-/// Those that are chosen for the project's agent, and that a member still has.
+/// Those that are chosen for the agent at work, else for the project's, and that a member still has.
 pub(crate) async fn audiences_in_force(
     db: &mut Db,
     caller: &Caller,
     project: &ProjectRecord,
+    at_work: Option<AgentId>,
 ) -> Result<Vec<Audience>> {
-    let mut audiences = project.agent.map(|agent| chosen(project, agent).to_vec()).unwrap_or_default();
+    let mut audiences =
+        at_work.or(project.agent).map(|agent| chosen(project, agent).to_vec()).unwrap_or_default();
     if !audiences.is_empty() {
         let present = present(db, caller, project).await?;
         audiences.retain(|audience| present.contains(audience));
@@ -111,9 +113,7 @@ fn chosen(project: &ProjectRecord, agent: AgentId) -> &[Audience] {
 }
 
 async fn present(db: &mut Db, caller: &Caller, project: &ProjectRecord) -> Result<Vec<Audience>> {
-    let (inside, mut members) = (people(db, caller, project).await?.items, db.members(caller.org).await?);
-    members.retain(|member| inside.iter().any(|person| person.id == member.id));
-    Ok(Audience::among(&members))
+    Ok(Audience::among(&members_of(db, caller, project).await?))
 }
 
 fn offered(present: &[Audience], wish: &Audience) -> Result<Audience> {

@@ -24,7 +24,7 @@ use workstead_core::{
 use workstead_store::{Db, ProjectFilter};
 
 pub use self::link::expand_home;
-pub(crate) use self::{company::audiences_in_force, tool::CreateProject};
+pub(crate) use self::{company::audiences_in_force, people::members_of, tool::CreateProject};
 pub use self::{
     company::{AgentAudiences, AudienceChoice, AudiencesChange},
     create::NewProject,
@@ -199,7 +199,7 @@ impl App {
         found(self.store.read().await?.project(caller, &slug).await?, key)
     }
 
-    async fn lock_project(&self, caller: &Caller, key: &str) -> Result<(Db, ProjectRecord)> {
+    pub(crate) async fn lock_project(&self, caller: &Caller, key: &str) -> Result<(Db, ProjectRecord)> {
         let id = self.project_record(caller, key).await?.id;
         let mut db = self.store.begin_in(caller).await?;
         let project = found(db.project(caller, &id.to_string()).await?, key)?;

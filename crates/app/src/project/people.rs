@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
     id::{ProjectId, UserId},
+    member::Member,
     record::{Caller, ProjectRecord},
 };
 use workstead_store::Db;
@@ -83,6 +84,13 @@ pub(super) async fn people(db: &mut Db, caller: &Caller, project: &ProjectRecord
     let restricted = project.is_restricted;
     let (items, others) = members.into_iter().partition(|person| !restricted || named.contains(&person.id));
     Ok(ProjectPeople { restricted, items, others })
+}
+
+/// The whole records of those who take part.
+pub(crate) async fn members_of(db: &mut Db, caller: &Caller, project: &ProjectRecord) -> Result<Vec<Member>> {
+    let (inside, mut members) = (people(db, caller, project).await?.items, db.members(caller.org).await?);
+    members.retain(|member| inside.iter().any(|person| person.id == member.id));
+    Ok(members)
 }
 
 /// `db` holds the workspace's lock.

@@ -91,6 +91,7 @@ impl App {
             workstead_store::Error::Duplicate => Error::name_taken("project", &new.slug),
             other => other.into(),
         })?;
+        db.move_process(there, id).await?;
         let detail = format!("Moved it to the workspace \"{workspace}\"");
         audit::About::project(&new.name, people.is_some())
             .record(&mut db, caller, "project.shared", &detail)

@@ -1,11 +1,27 @@
 //! A project's process: its steps, the agents placed on them, and who reviews.
 
+mod change;
+pub mod decision;
+mod error;
+mod file;
+pub mod sweep;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use uuid::Uuid;
 
+pub use self::{
+    change::{
+        NewPlacement, NewReview, NewStart, NewStep, ProcessChange, Resolved, Scheduled, Surroundings,
+        checked_request,
+    },
+    error::ProcessError,
+    file::{FileAgent, ProcessFile, TEMPLATES, Template},
+};
 use crate::{
-    id::{AgentId, PlacementId, UserId},
+    id::{AgentId, OrgId, PlacementId, ProjectId, UserId},
     member::{Member, Role},
+    notice::Recipients,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -56,9 +72,30 @@ pub struct Review {
     pub role: Option<Role>,
 }
 
+/// The signed webhook that starts a workflow's tasks, as it is stored.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HookRecord {
+    pub id: Uuid,
+    pub org: OrgId,
+    pub project: ProjectId,
+    /// Who saved it last. Its tasks have their rights.
+    pub user: UserId,
+    /// What each task is asked to do with the body that it is given.
+    pub request: String,
+    pub sealed_secret: String,
+}
+
 impl Process {
     pub fn placements(&self) -> impl Iterator<Item = (&Step, Placement)> {
         self.steps.iter().flat_map(|step| step.placements.iter().map(move |placement| (step, *placement)))
+    }
+
+    pub fn placement(&self, id: PlacementId) -> Option<(&Step, Placement)> {
+        self.placements().find(|(_, placement)| placement.id == id)
+    }
+
+    pub fn takes_tasks(&self) -> bool {
+        self.kind == ProcessType::Workflow && !self.steps.is_empty()
     }
 
     pub fn reviews(&self) -> impl Iterator<Item = (&Step, &Review)> {
@@ -67,19 +104,13 @@ impl Process {
 }
 
 impl Review {
-    /// Those of a project's people who decide. When none of those that it names is left, it falls to those with the
-    /// highest role, so that work never waits for nobody.
+    pub fn recipients(&self) -> Recipients {
+        let role = self.role.or(self.people.is_empty().then_some(Role::Member));
+        Recipients { people: self.people.clone(), role }
+    }
+
+    /// Those of a project's people who decide. Others step in when none of those that it names is left.
     pub fn reviewers(&self, people: &[Member]) -> Vec<UserId> {
-        let able = || people.iter().filter(|person| person.role >= Role::Member);
-        let least = self.role.or(self.people.is_empty().then_some(Role::Member));
-        let is_named = |person: &&Member| {
-            self.people.contains(&person.id) || least.is_some_and(|least| person.role >= least)
-        };
-        let named: Vec<_> = able().filter(is_named).map(|person| person.id).collect();
-        if !named.is_empty() {
-            return named;
-        }
-        let highest = able().map(|person| person.role).max();
-        able().filter(|person| Some(person.role) == highest).map(|person| person.id).collect()
+        self.recipients().among(people)
     }
 }

@@ -20,6 +20,7 @@ mod memory_connector;
 mod organize;
 mod playbooks;
 mod previews;
+mod processes;
 mod projects;
 mod quotas;
 mod runs;
@@ -56,6 +57,7 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         memory_connector::routes(),
         skills::routes(),
         projects::routes(),
+        processes::routes(),
         files::routes(),
         tools::routes(),
         chats::routes(),
