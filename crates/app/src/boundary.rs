@@ -118,7 +118,14 @@ impl App {
     }
 
     async fn spec_with(&self, caller: &Caller, place: &Place, gate: Arc<dyn Gate>) -> Result<Spec> {
+        let library = match place.owner.project() {
+            Some(project) => {
+                Some(self.show_library(caller, project, &place.vantage, place.record.shown()).await?)
+            }
+            None => None,
+        };
         Ok(Spec {
+            library,
             folder: place.folder()?.into(),
             home: place.record.commands_home(),
             assets: place.record.assets(),

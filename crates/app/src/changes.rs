@@ -7,10 +7,9 @@ use workstead_core::{event::Body, id::RunId, record::Caller, run::RunRecord, und
 use workstead_files::{
     Folder,
     checkpoint::{Changed, Commit, Direction, Journal, Side, UndoError},
-    drive::DriveChanges,
 };
 
-use crate::{App, Result, blocking, now, place::unbound, sub_agent, undo::KEPT_FOR};
+use crate::{App, Result, blocking, now, place::unbound, sub_agent, undo::KEPT_FOR, versioned::Versioned};
 
 const MAX_LISTED: usize = 500;
 /// For all of one answer's diffs together.
@@ -66,9 +65,9 @@ pub struct SkippedPath {
     pub why: String,
 }
 
-/// A run's changes to the drive.
-pub(crate) struct OnDrive {
-    pub changes: DriveChanges,
+/// A run's changes to the drive and the Library.
+pub(crate) struct InVersions {
+    pub changes: Versioned,
     /// Which of the two is not done already.
     pub next: Direction,
 }
@@ -77,7 +76,7 @@ impl App {
     /// For a run that is going, what its finished calls have changed.
     pub async fn run_changes(&self, caller: &Caller, id: RunId) -> Result<RunChanges> {
         let run = self.run_record(caller, id).await?;
-        let (journal, drive) = self.kept_changes(caller, &run).await?;
+        let (journal, versioned) = self.kept_changes(caller, &run).await?;
         // With its folders gone, a run's changes can still be seen, and all of them clash.
         let trees = self.trees(caller, &run, &journal).await.unwrap_or_default();
         let review = blocking(move || {
@@ -87,10 +86,8 @@ impl App {
             let mut room = MAX_DIFF_BYTES;
             let mut show = |changed| ChangedFile::new(changed, &mut room);
             let mut review = journal.review(&trees, MAX_LISTED, &mut show)?;
-            if let Some(OnDrive { changes, next }) = drive {
-                let on_drive = changes.review(next, MAX_LISTED - review.files.len(), show)?;
-                review.files.extend(on_drive.files);
-                review.more += on_drive.more;
+            if let Some(InVersions { changes, next }) = versioned {
+                changes.review(&mut review, next, MAX_LISTED, show)?;
                 review.is_undone = next == Direction::Redo;
             }
             Ok(review)
@@ -111,22 +108,21 @@ impl App {
         self.checkpoints.journal(&chat.to_string(), &run.leader().to_string())
     }
 
-    /// Those to folders and those to the drive. It fails if the log tells of changes that neither has any more.
+    /// Those to folders and those kept as versions. It fails if the log tells of changes that neither has any more.
     pub(crate) async fn kept_changes(
         &self,
         caller: &Caller,
         run: &RunRecord,
-    ) -> Result<(Journal, Option<OnDrive>)> {
+    ) -> Result<(Journal, Option<InVersions>)> {
         sub_agent::refuse(run.parent.is_some())?;
         let prefix = if self.chat(caller, run.chat).await?.project_id.is_some() { "drive:" } else { "" };
-        let (journal, drive) =
-            (self.journal(run), self.open_drive(caller, None).changes(run.id, prefix).await?);
-        if drive.is_none() && (run.outcome.is_none() || journal.exists()) {
+        let (journal, versioned) = (self.journal(run), self.versioned(caller, run.id, prefix).await?);
+        if versioned.is_none() && (run.outcome.is_none() || journal.exists()) {
             return Ok((journal, None));
         }
         let log = self.store.read().await?.events_after(run.chat, run.first_seq - 1, u32::MAX).await?;
         let mut own = log.iter().filter(|event| event.run_id == run.id);
-        let is_kept = match drive {
+        let is_kept = match versioned {
             Some(_) => own.next().is_none_or(|first| first.at > now() - KEPT_FOR),
             None => !own.any(|event| matches!(&event.body, Body::Result(result) if result.changed.is_some())),
         };
@@ -134,7 +130,7 @@ impl App {
             return Err(UndoError::Gone.into());
         }
         let next = if undo::is_undone(&log, run.id) { Direction::Redo } else { Direction::Undo };
-        Ok((journal, drive.map(|changes| OnDrive { changes, next })))
+        Ok((journal, versioned.map(|changes| InVersions { changes, next })))
     }
 
     /// The folders that a run changed, wherever its chat is now, but for those of a deleted project or agent.

@@ -56,6 +56,16 @@ impl Record {
         self.kept().join("assets")
     }
 
+    /// The bytes of the Library's versions.
+    pub fn library(&self) -> PathBuf {
+        self.0.join("library")
+    }
+
+    /// The Library as commands see it.
+    pub fn shown(&self) -> PathBuf {
+        self.0.join("shown")
+    }
+
     pub fn commands_home(&self) -> PathBuf {
         self.0.join("home")
     }

@@ -29,6 +29,7 @@ pub mod guest;
 pub mod heartbeat;
 pub mod inbox;
 pub mod job;
+mod library;
 mod live;
 pub mod member;
 pub mod memory;
@@ -64,6 +65,7 @@ mod tree;
 mod unattended;
 pub mod undo;
 mod vault;
+mod versioned;
 pub mod web;
 pub mod workspace;
 

@@ -16,8 +16,8 @@ use workstead_files::{
 use workstead_sandbox::{GrantedFolder, Grants, git_controlled};
 
 use crate::{
-    App, Error, Result, boundary::Tenancy, config::Record, nowhere::Nowhere, quota::OldVersions,
-    setup::Setup, skill::Kit, tree,
+    App, Error, Result, boundary::Tenancy, config::Record, library::Vantage, nowhere::Nowhere,
+    quota::OldVersions, setup::Setup, skill::Kit, tree,
 };
 
 const PROJECT: &str = "project:";
@@ -39,6 +39,7 @@ pub(crate) struct Place {
     /// A project's `drive:` switch.
     reaches_drive: bool,
     pub tenancy: Tenancy,
+    pub vantage: Vantage,
     app: App,
     caller: Caller,
 }
@@ -54,7 +55,8 @@ impl App {
                 "Projects are switched off on this server, so this chat is read-only. Move it to a home.";
             return Err(Error::conflict("unbound", detail));
         }
-        self.place_of(caller, setup.project.as_ref(), setup.agent.as_ref())
+        let place = self.place_of(caller, setup.project.as_ref(), setup.agent.as_ref())?;
+        Ok(Place { vantage: Vantage::of(&setup.chat), ..place })
     }
 
     pub(crate) fn place_of(
@@ -85,6 +87,7 @@ impl App {
             agent: agent.cloned(),
             reaches_drive: project.is_some_and(|project| project.rights.drive),
             tenancy: self.tenancy(caller),
+            vantage: Vantage::default(),
             app: self.clone(),
             caller: *caller,
         })
@@ -251,6 +254,9 @@ impl Place {
             if let Some(home) = self.home(run)?.filter(|_| reaches_home) {
                 roots = roots.with(HOME, home, Access::WriteOnly(WRITABLE_AT_HOME));
             }
+        }
+        if let Some(project) = self.owner.project() {
+            roots = self.app.add_library(roots, &self.caller, project, &self.vantage, run);
         }
         if self.reaches_drive {
             roots = roots.with(DRIVE, self.drive(run), Access::Write);

@@ -78,6 +78,7 @@ impl App {
             db.purge_skills(id).await?;
             db.purge_schedules(id).await?;
             db.purge_memory(id).await?;
+            db.purge_library(id).await?;
             (
                 (db.purge_chats(caller, id).await?, vec![id.to_string()]),
                 self.config.all_that_belongs_to(caller, id),

@@ -14,7 +14,6 @@ use workstead_core::{
 use workstead_files::{
     Folder,
     checkpoint::{Direction, Journal, UndoError},
-    drive::DriveChanges,
 };
 use workstead_store::ChatChange;
 
@@ -26,6 +25,7 @@ use crate::{
     message::busy,
     quota::Gauge,
     run::{Run, numbered},
+    versioned::Versioned,
 };
 
 /// How long a run can be undone for.
@@ -71,7 +71,7 @@ impl App {
         if self.chat(caller, run.chat).await?.active_run_id.is_some() {
             return Err(busy());
         }
-        let (journal, drive) = self.kept_changes(caller, &run).await?;
+        let (journal, versioned) = self.kept_changes(caller, &run).await?;
         let trees = self.trees(caller, &run, &journal).await?;
         // A task of its own, so that the log hears of it even if the caller hangs up.
         let (app, caller, gauge) = (self.clone(), *caller, self.gauge(caller));
@@ -88,10 +88,10 @@ impl App {
                     );
                     return Err(Error::conflict("has-commits", detail));
                 }
-                let drive = drive.filter(|drive| drive.next == direction).map(|drive| drive.changes);
-                let reserve = |gauge: Gauge| gauge.for_undo().reserve_blocking(growth(&journal, &trees, drive.as_ref(), direction)?);
+                let versioned = versioned.filter(|versioned| versioned.next == direction).map(|versioned| versioned.changes);
+                let reserve = |gauge: Gauge| gauge.for_undo().reserve_blocking(growth(&journal, &trees, versioned.as_ref(), direction)?);
                 let _room = gauge.map(reserve).transpose()?;
-                match take_back_all(&journal, &trees, drive, direction, how.skip_clashes) {
+                match take_back_all(&journal, &trees, versioned, direction, how.skip_clashes) {
                     Err(UndoError::OnlyClashes(_)) if how.rewind => Ok(None),
                     files => Ok(Some(files?)),
                 }
@@ -150,22 +150,22 @@ impl App {
 fn growth(
     journal: &Journal,
     trees: &[Folder],
-    drive: Option<&DriveChanges>,
+    versioned: Option<&Versioned>,
     direction: Direction,
 ) -> Result<u64, UndoError> {
-    let on_drive = drive.map_or(Ok(0), |changes| changes.growth(direction))?;
-    Ok(journal.growth(trees, direction, workstead_sandbox::ENTRY_BYTES)? + on_drive)
+    let in_versions = versioned.map_or(Ok(0), |changes| changes.growth(direction))?;
+    Ok(journal.growth(trees, direction, workstead_sandbox::ENTRY_BYTES)? + in_versions)
 }
 
-/// A clash in a folder or on the drive leaves both as they are.
+/// A clash anywhere leaves all trees as they are.
 fn take_back_all(
     journal: &Journal,
     trees: &[Folder],
-    drive: Option<DriveChanges>,
+    versioned: Option<Versioned>,
     direction: Direction,
     skip_clashes: bool,
 ) -> Result<Vec<String>, UndoError> {
-    let Some(changes) = drive else {
+    let Some(changes) = versioned else {
         return journal.take_back(trees, direction, skip_clashes);
     };
     let (clashes, has_rest) = changes.clashes(direction)?;

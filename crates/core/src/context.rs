@@ -212,7 +212,8 @@ fn guide(Setting { project, agent, ground, .. }: Setting<'_>, keeps_index: bool)
 fn project_guide() -> String {
     format!(
         "Keep what later chats here should know in the project's notes, project:/MEMORY.md; they are shown its first {} \
-         characters. People put reference files in project:/assets/, which commands see as $ASSETS.\n{}",
+         characters. People put reference files in project:/assets/, which commands see as $ASSETS. \
+         library:/ ($LIBRARY) keeps results, versioned.\n{}",
         NOTES.cap.chars,
         filing("project:/", "the notes")
     )

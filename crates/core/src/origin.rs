@@ -8,7 +8,7 @@ use crate::id::{AgentId, PlacementId, RoutineId, TaskId};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Origin {
-    Step { task: TaskId, agent: AgentId },
+    Step { task: TaskId, agent: AgentId, step: u32, placement: PlacementId },
     Sweep { placement: PlacementId, agent: AgentId },
     Routine { routine: RoutineId },
     Heartbeat,

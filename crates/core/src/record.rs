@@ -244,6 +244,8 @@ pub enum Tree {
     /// What tools know as `project:/`.
     Kept(String),
     Assets(String),
+    /// As the project has it, or as one of its tasks does.
+    Library(String, Option<crate::id::TaskId>),
     Home(String),
     /// That of the caller's organization.
     Drive,

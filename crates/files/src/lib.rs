@@ -10,6 +10,7 @@ pub mod drive;
 mod error;
 mod folder;
 mod ignores;
+pub mod library;
 pub mod merge;
 mod path;
 mod roots;

@@ -308,12 +308,18 @@ impl Boundary {
             environment::configure_git(&mut variables, settings);
         }
         self.overseer.wake(spec);
-        let folder = &self.layout.folder;
+        let seen =
+            |path: &PathBuf| if self.has_namespaces() { self.layout.named(path) } else { path.clone() };
+        if let Some((all, name)) =
+            self.layout.libraries.as_ref().zip(spec.library.as_ref().and_then(|own| own.file_name()))
+        {
+            variables.insert("LIBRARY".into(), seen(all).join(name).to_string_lossy().into());
+        }
         let job = wire::encode(&Job {
             kind,
             shell: self.shell.clone(),
             script: script.to_owned(),
-            folder: if self.has_namespaces() { self.layout.named(folder) } else { folder.clone() },
+            folder: seen(&self.layout.folder),
             variables,
             largest_file: spec.tenant.as_ref().map(|tenant| tenant.quota.largest_file()),
         })?;

@@ -90,6 +90,7 @@ async fn trial(machine: &Arc<Machine>) -> Result<(Mode, Vec<Check>), Error> {
         home,
         assets,
         skills: None,
+        library: None,
         gate: Arc::new(Shut),
         grants: Grants::default(),
         limits: Limits::NONE,

@@ -26,7 +26,7 @@ const PROXIES: &str = "HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy a
 const PROXY_EXCEPTIONS: &str = "NO_PROXY no_proxy";
 
 /// Set by the boundary, which would not work as it says with other values.
-const OWN: &str = "PATH HOME ASSETS SKILLS TMPDIR SHELL NODE_USE_ENV_PROXY SSH_AUTH_SOCK";
+const OWN: &str = "PATH HOME ASSETS LIBRARY SKILLS TMPDIR SHELL NODE_USE_ENV_PROXY SSH_AUTH_SOCK";
 const OWN_PREFIXES: [&str; 3] = ["GIT_CONFIG", "BASH_FUNC_", "WORKSTEAD_"];
 
 /// An hour, in each tool's unit: a connection may wait that long for a person.

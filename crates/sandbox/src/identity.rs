@@ -22,9 +22,11 @@ impl Identity {
         let paths = [&spec.folder, &spec.home, &spec.assets]
             .into_iter()
             .chain(&spec.skills)
-            .chain(granted.iter().map(|one| &one.path));
+            .chain(granted.iter().map(|one| &one.path))
+            .map(PathBuf::as_path)
+            .chain(spec.libraries());
         let files =
-            paths.map(|path| (path.clone(), path.metadata().ok().map(|found| (found.dev(), found.ino()))));
+            paths.map(|path| (path.to_owned(), path.metadata().ok().map(|found| (found.dev(), found.ino()))));
         Self {
             files: files.collect(),
             granted,

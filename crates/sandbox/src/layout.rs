@@ -36,6 +36,8 @@ pub struct Layout {
     pub home: PathBuf,
     pub assets: PathBuf,
     pub skills: Option<PathBuf>,
+    /// Holds each `$LIBRARY`.
+    pub libraries: Option<PathBuf>,
     pub readable: Vec<PathBuf>,
     /// Other names of readable paths, such as `/bin` for `/usr/bin`.
     pub links: Vec<(PathBuf, PathBuf)>,
@@ -62,6 +64,7 @@ impl Layout {
             home: usable(&spec.home, made(&spec.home))?,
             assets: usable(&spec.assets, made(&spec.assets))?,
             skills: spec.skills.as_ref().map(|skills| usable(skills, made(skills))).transpose()?,
+            libraries: spec.libraries().map(|all| usable(all, real_folder(all))).transpose()?,
             private: private
                 .iter()
                 .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()))
@@ -135,7 +138,8 @@ impl Layout {
         // The owner's own folders keep their paths, which may begin with that name.
         let is_free = !self.writable().chain(&self.readable).any(|path| path.starts_with(SKILLS));
         let skills = self.skills.as_deref().filter(|_| is_free).map(|real| (real, SKILLS));
-        names.into_iter().filter(|_| self.is_tenants).chain(skills)
+        let libraries = self.libraries.as_deref().map(|real| (real, tenant::LIBRARY));
+        names.into_iter().chain(libraries).filter(|_| self.is_tenants).chain(skills)
     }
 
     /// Where a fence that has namespaces shows a real path.
@@ -150,7 +154,13 @@ impl Layout {
     pub fn renamed(&self) -> Self {
         let mut seen = self.clone();
         let own = [&mut seen.folder, &mut seen.home, &mut seen.assets];
-        for path in own.into_iter().chain(&mut seen.skills).chain(&mut seen.private).chain(&mut seen.frozen) {
+        for path in own
+            .into_iter()
+            .chain(&mut seen.skills)
+            .chain(&mut seen.libraries)
+            .chain(&mut seen.private)
+            .chain(&mut seen.frozen)
+        {
             *path = self.named(path);
         }
         seen
@@ -171,7 +181,7 @@ impl Layout {
 
     /// The read-only folders that the server fills.
     pub fn given(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.assets].into_iter().chain(&self.skills)
+        [&self.assets].into_iter().chain(&self.skills).chain(&self.libraries)
     }
 
     pub fn hidden(&self) -> impl Iterator<Item = &PathBuf> {

@@ -90,11 +90,20 @@ pub struct Spec {
     pub assets: PathBuf,
     /// Shown read-only at `$SKILLS`, and made if it is missing.
     pub skills: Option<PathBuf>,
+    /// This command's `$LIBRARY`, which must exist. The boundary shows its parent, read-only, so it serves commands
+    /// that have different ones there.
+    pub library: Option<PathBuf>,
     pub gate: Arc<dyn Gate>,
     pub grants: Grants,
     pub limits: Limits,
     /// `None` for the install's owner, where nobody else takes part.
     pub tenant: Option<Tenant>,
+}
+
+impl Spec {
+    fn libraries(&self) -> Option<&std::path::Path> {
+        self.library.as_deref()?.parent()
+    }
 }
 
 /// A project's host rules.

@@ -6,10 +6,11 @@ use async_trait::async_trait;
 
 use crate::Error;
 
-/// The names by which a tenant knows the working folder, `HOME` and the assets.
+/// The names by which a tenant knows the working folder, `HOME`, the assets and the Library.
 pub const WORK: &str = "/work";
 pub const HOME: &str = "/home/me";
 pub const ASSETS: &str = "/assets";
+pub const LIBRARY: &str = "/library";
 
 /// A tenant sees no path of the server's, and has nothing of the account that it runs as.
 #[derive(Clone)]

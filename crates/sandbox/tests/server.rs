@@ -74,7 +74,17 @@ impl From<Place> for Spec {
             quota: Arc::new(Unseen(bytes)),
         });
         let limits = limits.unwrap_or(Limits::NONE);
-        Self { folder, home, assets, skills: None, gate: Arc::new(Listed(hosts)), grants, limits, tenant }
+        Self {
+            folder,
+            home,
+            assets,
+            skills: None,
+            library: None,
+            gate: Arc::new(Listed(hosts)),
+            grants,
+            limits,
+            tenant,
+        }
     }
 }
 

@@ -34,7 +34,7 @@ macro_rules! user_name {
         "COALESCE(NULLIF(users.name, ''), users.email, 'the owner') AS user_name"
     };
 }
-use user_name;
+pub(crate) use user_name;
 
 macro_rules! from_range {
     () => {

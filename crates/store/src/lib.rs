@@ -48,6 +48,7 @@ pub use crate::{
     chats::{ChatChange, ChatFilter},
     connect::Location,
     error::{Error, Result},
+    library::Attributed,
     projects::ProjectFilter,
     providers::StoredProvider,
     quotas::{Holdings, Share},

@@ -23,10 +23,14 @@ fn item(row: &AnyRow) -> Result<(Trashed, Remains)> {
 fn project_of(remains: &Remains) -> Option<String> {
     match remains {
         Remains::Project(project) => Some(project.id.to_string()),
-        Remains::File { tree: Tree::Working(id) | Tree::Kept(id) | Tree::Assets(id), .. }
-        | Remains::Removed { tree: Tree::Working(id) | Tree::Kept(id) | Tree::Assets(id), .. } => {
-            Some(id.clone())
+        Remains::File {
+            tree: Tree::Working(id) | Tree::Kept(id) | Tree::Assets(id) | Tree::Library(id, _),
+            ..
         }
+        | Remains::Removed {
+            tree: Tree::Working(id) | Tree::Kept(id) | Tree::Assets(id) | Tree::Library(id, _),
+            ..
+        } => Some(id.clone()),
         _ => None,
     }
 }

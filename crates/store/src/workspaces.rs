@@ -132,6 +132,7 @@ impl Db {
         for gone in others.iter().filter_map(|id| id.parse().ok()) {
             self.purge_memory(gone).await?;
             self.purge_schedules(gone).await?;
+            self.purge_library(gone).await?;
         }
         Ok((chats, others))
     }

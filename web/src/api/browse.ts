@@ -1,8 +1,8 @@
 import { keepPreviousData, queryOptions } from '@tanstack/react-query';
 import { api, body, queryClient } from './client';
 import { type FileStore, homeStore, projectStore, readFile, refreshFiles } from './files';
-import { type Browsed, driveStore, isDrive } from './drive';
 import type { Schemas } from './types';
+import { type Browsed, isVersioned } from './versions';
 
 export type Entry = Schemas['FolderEntry'];
 export type Listing = Schemas['FolderListing'];
@@ -17,7 +17,7 @@ const rank = ({ kind }: Entry) => (kind === 'folder' ? 0 : 1);
 const at = ({ id }: Browsed) => ({ path: { folder: id } });
 
 export function storeOf(folder: Browsed): FileStore {
-  if (isDrive(folder)) return driveStore(folder.id);
+  if (isVersioned(folder)) return folder.store;
   return folder.project ? projectStore(folder.id, 'files') : homeStore(folder.id);
 }
 

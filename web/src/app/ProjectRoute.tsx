@@ -11,7 +11,7 @@ const TABS = {
   proposals: lazy(async () => ({
     default: (await import('@/features/proposals/Proposals')).Proposals,
   })),
-  library: lazy(async () => ({ default: (await import('@/features/library/Library')).Library })),
+  library: lazy(async () => ({ default: (await import('@/features/files/Library')).Library })),
   budget: lazy(async () => ({
     default: (await import('@/features/usage/ProjectBudget')).ProjectBudget,
   })),

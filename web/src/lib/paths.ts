@@ -28,3 +28,7 @@ export function linkedFile(path: string, address = ''): string | undefined {
     return undefined;
   }
 }
+
+/** The file that an address such as `library:/plan.md` names. */
+export const libraryFile = (address = '') =>
+  address.startsWith('library:') ? linkedFile('', address.replace(/^library:\/*/, '/')) : undefined;

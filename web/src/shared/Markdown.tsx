@@ -21,7 +21,7 @@ const PLUGINS = [readGfm];
 const SAFE_URL = /^(https?:\/\/|mailto:)/i;
 
 /** The library empties an address whose scheme it does not know. */
-const keepDrive = (url: string) => (url.startsWith('drive:') ? url : defaultUrlTransform(url));
+const keepRoots = (url: string) => (/^(drive|library):/.test(url) ? url : defaultUrlTransform(url));
 
 export function Outside({ href, children }: { href?: string; children?: ReactNode }) {
   if (!href || !SAFE_URL.test(href)) return <span>{children}</span>;
@@ -91,7 +91,7 @@ export const Markdown = memo(function Markdown({ text, among }: Props) {
     <div className="prose">
       <ReactMarkdown
         remarkPlugins={PLUGINS}
-        urlTransform={keepDrive}
+        urlTransform={keepRoots}
         components={{ ...COMPONENTS, ...among }}
       >
         {text}

@@ -104,6 +104,7 @@ impl App {
             home: own.commands_home(),
             assets: own.assets(),
             skills: None,
+            library: None,
             gate: Arc::new(ProgramHosts { reach: reach.clone(), is_tenants: is_tenant(caller) }),
             grants: Grants {
                 variables: variables.into_iter().map(|(name, value)| (name, value.into())).collect(),

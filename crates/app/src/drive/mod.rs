@@ -1,6 +1,5 @@
 //! An organization's drive, and the core layer under it.
 
-mod history;
 mod review;
 
 use std::{sync::Arc, time::Duration};
@@ -16,10 +15,7 @@ use workstead_files::{
     drive::{Drive, Shipped, normalized},
 };
 
-pub use self::{
-    history::FileVersion,
-    review::{CoreChange, EditDecision, ProposedEdit},
-};
+pub use self::review::{CoreChange, EditDecision, ProposedEdit};
 use crate::{
     App, Error, Result,
     agent::{SetUp, write_starters},

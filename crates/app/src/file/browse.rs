@@ -141,6 +141,11 @@ impl App {
     /// Makes an empty file or folder, and the folders on the way.
     pub async fn create_entry(&self, caller: &Caller, folder: &str, new: NewEntry) -> Result<()> {
         let spot = self.spot_in(caller, folder, &new.path).await?;
+        if new.is_folder && matches!(spot.root, Root::Library(_)) {
+            let detail =
+                "In the Library a folder comes with its first file. Make a file such as folder/notes.md.";
+            return Err(Error::invalid("bad-file", detail));
+        }
         let _room = self.reserve(caller, 0).await?;
         spot.change(move |files, path| match tree::present(files.stat(path))? {
             Some(_) => Err(FileError::Exists),

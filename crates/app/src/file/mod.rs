@@ -1,19 +1,24 @@
-//! Files that people read and write: in a project's folder, among its assets, in a home and on the drive.
+//! Files that people read and write: in a project's folder, among its assets, in its Library, in a home and on the drive.
 
 mod browse;
 mod download;
+mod history;
 mod removal;
 mod spot;
 
 use bytes::Bytes;
 use unicode_normalization::UnicodeNormalization;
-use workstead_core::record::{Caller, FileEntry, HomeKind, Owner, Tree};
+use workstead_core::{
+    library::Standpoint,
+    record::{Caller, FileEntry, HomeKind, Owner, Tree},
+};
 use workstead_files::{Browse, RelPath};
 
 pub use self::browse::{FileMove, FilePaths, FileStat, FolderListing, FolderLocation, NewEntry};
+pub use self::history::FileVersion;
 pub(crate) use self::spot::Spot;
 use self::spot::{Disk, Root, refusal};
-use crate::{App, Error, Page, Result, attachment, blocking, drive, feed::Change, now, tree};
+use crate::{App, Error, Page, Result, attachment, blocking, drive, feed::Change, library, now, tree};
 
 /// For an upload. A download has no limit.
 pub const MAX_FILE_BYTES: usize = 100 * 1024 * 1024;
@@ -28,7 +33,7 @@ impl App {
         .await
     }
 
-    /// What it replaces goes to the trash, or on the drive to its history.
+    /// What it replaces goes to the trash, or on the drive and in a Library to its history.
     pub async fn write_file(
         &self,
         caller: &Caller,
@@ -51,10 +56,12 @@ impl App {
         Ok(FileEntry { path: spot.path.as_str().into(), size: size as u64, modified_at: now() })
     }
 
-    /// In the working folder of a project, in a home, or by the organization's id on the drive.
+    /// In the working folder of a project, in a home, in a Library, or by the organization's id on the drive.
     pub(crate) async fn spot_in(&self, caller: &Caller, folder: &str, path: &str) -> Result<Spot> {
         let tree = if folder == caller.org.to_string() {
             Tree::Drive
+        } else if let Some(library) = library::tree_named(folder) {
+            library
         } else if self.agents(caller).await?.items.iter().any(|agent| agent.id.to_string() == folder) {
             Tree::Home(folder.into())
         } else {
@@ -77,6 +84,20 @@ impl App {
         let mut is_guarded = false;
         let (tree, owner, owner_name, root) = match tree {
             Tree::Drive => return on_drive(None),
+            Tree::Library(key, task) => {
+                let project = self.project_record(caller, key).await?;
+                return Ok(Spot {
+                    tree: Tree::Library(project.id.to_string(), *task),
+                    owner: Some(Owner::Project(project.id)),
+                    owner_name: format!("{} Library", project.name),
+                    root: Root::Library(self.library(
+                        caller,
+                        project.id,
+                        Standpoint { task: *task, seat: None },
+                    )),
+                    path: drive::parsed(path)?,
+                });
+            }
             Tree::Home(key) => {
                 let agent = self.agent(caller, key).await?;
                 let home = match agent.home {

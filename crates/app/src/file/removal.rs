@@ -27,7 +27,7 @@ impl App {
         let name = format!("{}{slash} in {}", spot.path.as_str(), spot.owner_name);
         let remains = Remains::Removed { tree: spot.tree.clone(), path: spot.path.as_str().into() };
         let Root::Disk(disk) = &spot.root else {
-            // The drive's history holds what went, and the record only points to it.
+            // The tree's history holds what went, and the record only points to it.
             let removed = spot.change(|files, path| tree::present(files.delete(path, true))).await?;
             if removed.is_none() {
                 return Ok(None);
@@ -55,7 +55,7 @@ impl App {
 
     /// Puts a copy in the trash, if the file exists and has no history to keep one.
     pub(crate) async fn keep_in_trash(&self, caller: &Caller, spot: &Spot) -> Result<()> {
-        if matches!(spot.root, Root::Drive(_)) {
+        if !matches!(spot.root, Root::Disk(_)) {
             return Ok(());
         }
         let Some(mut content) = spot.work(|files, path| tree::present(files.read(path))).await? else {
@@ -84,11 +84,12 @@ impl App {
     /// A file that has taken the name goes to the trash in turn. A folder may hold any amount of new work,
     /// so it stays, and the restore is refused.
     pub(crate) async fn restore_removed(&self, caller: &Caller, id: Uuid, spot: &Spot) -> Result<()> {
+        let trashed = self.store.read().await?.trashed(caller, id).await?;
+        let (item, _) = trashed.ok_or_else(|| Error::not_found("such item in the trash"))?;
         match spot.root.clone() {
+            Root::Library(library) => self.bring_back(library, spot.path.clone(), item.deleted_at).await?,
             Root::Disk(disk) => self.move_back(caller, id, spot, &disk).await?,
             Root::Drive(drive) => {
-                let trashed = self.store.read().await?.trashed(caller, id).await?;
-                let (item, _) = trashed.ok_or_else(|| Error::not_found("such item in the trash"))?;
                 // It comes back as new versions, beside those in the history.
                 let bytes = drive.size_of_deletion(&spot.path, item.deleted_at).await?;
                 let _room = self.reserve(caller, bytes.try_into().unwrap_or(usize::MAX)).await?;

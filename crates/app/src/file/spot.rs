@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use workstead_core::record::{Owner, Tree};
-use workstead_files::{Browse, Error as FileError, Folder, RelPath, checkpoint::Checkpoints, drive::Drive};
+use workstead_files::{
+    Browse, Error as FileError, Folder, RelPath, checkpoint::Checkpoints, drive::Drive, library::Library,
+};
 use workstead_sandbox::git_controlled;
 
 use crate::{Error, Result, blocking, tree};
@@ -24,6 +26,7 @@ pub(crate) struct Spot {
 pub(super) enum Root {
     Disk(Disk),
     Drive(Drive),
+    Library(Library),
 }
 
 #[derive(Clone)]
@@ -76,6 +79,7 @@ impl Root {
         Ok(match self {
             Self::Disk(disk) => Box::new(disk.guard(tree::made(&disk.path)?)),
             Self::Drive(drive) => Box::new(drive.clone()),
+            Self::Library(library) => Box::new(library.clone()),
         })
     }
 

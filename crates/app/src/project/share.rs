@@ -33,7 +33,7 @@ pub struct ProjectMove {
 struct Transit(PathBuf);
 
 impl App {
-    /// Its folder, notes, assets and settings go. What is personal does not: its agent, grants and listed
+    /// Its folder, notes, assets, Library and settings go. What is personal does not: its agent, grants and listed
     /// addresses are dropped, and its chats stay behind, unbound, since their prompts hold personal files.
     pub async fn move_project(&self, caller: &Caller, key: &str, to: ProjectMove) -> Result<Project> {
         let ProjectRecord { id, folder, .. } = self.project_record(caller, key).await?;
@@ -102,6 +102,7 @@ impl App {
 
         self.boundaries.end(&folder).await;
         trash::remove(&self.config.shelf(caller, id.0).0)?;
+        trash::remove(&self.config.record(caller, id.0).shown())?;
         for (home, waiting) in self.moving_parts(caller, id, &old.folder) {
             shift(&home, &waiting).map_err(|error| match error.kind() {
                 io::ErrorKind::CrossesDevices => Error::conflict(
@@ -140,7 +141,8 @@ impl App {
     /// `HOME`, which may hold logins.
     fn moving_parts(&self, caller: &Caller, id: ProjectId, folder: &Path) -> Vec<(PathBuf, PathBuf)> {
         let transit = self.transit(id);
-        let mut parts = vec![(self.config.record(caller, id.0).kept(), transit.kept())];
+        let record = self.config.record(caller, id.0);
+        let mut parts = vec![(record.kept(), transit.kept()), (record.library(), transit.0.join("library"))];
         if folder.is_relative() {
             parts.push((self.config.projects_root(caller).join(folder), transit.0.join("folder")));
         }

@@ -142,6 +142,7 @@ impl App {
             for item in trash {
                 self.purge(&there, item.id).await?;
             }
+            self.prune_libraries(&there, &ids).await?;
             let (checkpoints, skills) = (self.checkpoints.clone(), self.config.skills(&there));
             blocking(move || {
                 crate::skill::remove_abandoned(&skills);

@@ -71,6 +71,7 @@ impl App {
             home,
             assets,
             skills: None,
+            library: None,
             gate: Arc::new(gate),
             grants: Grants::default(),
             limits: self.config.limits.of_commands(is_tenant(caller)),

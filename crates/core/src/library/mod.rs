@@ -2,6 +2,8 @@
 
 mod view;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -78,7 +80,7 @@ pub struct Save {
 
 /// What a task's versions come to. Both are oldest first.
 pub fn saves(versions: &[Version]) -> Vec<Save> {
-    let mut by_path = std::collections::BTreeMap::<_, Vec<Save>>::new();
+    let mut by_path = BTreeMap::<_, Vec<Save>>::new();
     for Version { number, path, content, from, run, cause, .. } in versions {
         let saves = by_path.entry(path).or_default();
         let edited = saves.pop_if(|last| run.is_none() && last.is_current && content.is_some());
@@ -95,8 +97,10 @@ pub fn saves(versions: &[Version]) -> Vec<Save> {
                 version: *number,
                 size: content.size,
                 run_id,
-                step: from.seat.map(|seat| seat.step),
-                placement: from.seat.map(|seat| seat.placement),
+                step: edited.as_ref().map_or(from.seat.map(|seat| seat.step), |edited| edited.step),
+                placement: edited
+                    .as_ref()
+                    .map_or(from.seat.map(|seat| seat.placement), |edited| edited.placement),
                 is_edited: edited.is_some() && run_id.is_some(),
                 is_current: true,
             }),

@@ -103,6 +103,11 @@ impl View {
         self.own.below(folder).chain(self.base().below(folder).filter(|(path, _)| self.shows_through(path)))
     }
 
+    /// The path by which a stored one is known from here.
+    pub fn known_as<'a>(&'a self, stored: &'a str) -> &'a str {
+        self.known_as.get(stored).map_or(stored, String::as_str)
+    }
+
     /// A folder lasts as long as a file lies in it.
     pub fn has_folder(&self, path: &str) -> bool {
         path.is_empty() || self.below(path).next().is_some()
@@ -122,7 +127,7 @@ impl View {
         }
         let (taken, rest) = path.split_at(self.all.obstacle(path).unwrap_or(path).len());
         let is_free = |path: &String| {
-            [&self.all, &self.own]
+            [&self.all, &self.others, &self.own]
                 .iter()
                 .all(|files| files.file(path).is_none() && files.obstacle(path).is_none())
                 && !(self.claimed.contains(path) || self.known_as.contains_key(path))

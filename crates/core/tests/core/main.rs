@@ -5,6 +5,7 @@ mod company;
 mod connectors;
 mod context;
 mod conversation;
+mod library;
 mod log;
 mod members;
 mod memory;

@@ -152,6 +152,7 @@ async fn commands_that_start_together_share_one_boundary_and_keep_their_own_outp
         home,
         assets,
         skills: None,
+        library: None,
         gate: Arc::new(Shut),
         grants: workstead_sandbox::Grants::default(),
         limits: workstead_sandbox::Limits::NONE,

@@ -1,15 +1,9 @@
-use axum::{
-    http::{StatusCode, header},
-    response::IntoResponse,
-};
-use serde::Deserialize;
-use utoipa::IntoParams;
+use axum::{http::StatusCode, response::IntoResponse};
 use uuid::Uuid;
 use workstead_app::{
     Page, Paging,
     agent::SetUp,
-    changes::Difference,
-    drive::{CoreChange, EditDecision, FileVersion, ProposedEdit},
+    drive::{CoreChange, EditDecision, ProposedEdit},
     file::MAX_FILE_BYTES,
 };
 use workstead_core::{
@@ -30,11 +24,6 @@ pub(super) fn routes() -> Vec<Route> {
         bootstrap,
         read_drive_file,
         delete_drive_file,
-        list_file_versions,
-        list_deleted_files,
-        read_version,
-        get_version_difference,
-        restore_version,
         list_proposed_edits,
         decide_edit,
         list_core_changes,
@@ -82,68 +71,6 @@ async fn delete_drive_file(
     Path((_org, path)): Path<(String, String)>,
 ) -> Result<Json<Trashed>> {
     Ok(Json(app.delete_file(&caller, &Tree::Drive, &path).await?))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct OfFile {
-    path: String,
-}
-
-/// A file's history, newest first.
-#[utoipa::path(
-    get,
-    path = "/orgs/{org}/versions",
-    params(("org" = String, Path), OfFile, Paging),
-    responses((status = OK, body = inline(Page<FileVersion>)))
-)]
-async fn list_file_versions(
-    InOrg(app, caller): InOrg,
-    Query(file): Query<OfFile>,
-    Query(paging): Query<Paging>,
-) -> Result<Json<Page<FileVersion>>> {
-    Ok(Json(app.file_history(&caller, &file.path, paging).await?))
-}
-
-/// The last version of each file that was deleted from the drive, newest first.
-#[utoipa::path(
-    get,
-    path = "/orgs/{org}/deleted-files",
-    params(("org" = String, Path), Paging),
-    responses((status = OK, body = inline(Page<FileVersion>)))
-)]
-async fn list_deleted_files(
-    InOrg(app, caller): InOrg,
-    Query(paging): Query<Paging>,
-) -> Result<Json<Page<FileVersion>>> {
-    Ok(Json(app.deleted_files(&caller, paging).await?))
-}
-
-/// The bytes that a version wrote, or else those that it removed.
-#[utoipa::path(get, path = "/orgs/{org}/versions/{version}", responses((status = OK, body = String, content_type = "application/octet-stream")))]
-async fn read_version(
-    InOrg(app, caller): InOrg,
-    Path((_org, version)): Path<(String, i64)>,
-) -> Result<impl IntoResponse> {
-    Ok(([(header::CONTENT_TYPE, "application/octet-stream")], app.version_bytes(&caller, version).await?))
-}
-
-/// What a version changed.
-#[utoipa::path(get, path = "/orgs/{org}/versions/{version}/difference", responses((status = OK, body = Difference)))]
-async fn get_version_difference(
-    InOrg(app, caller): InOrg,
-    Path((_org, version)): Path<(String, i64)>,
-) -> Result<Json<Difference>> {
-    Ok(Json(app.version_difference(&caller, version).await?))
-}
-
-/// Write a version's bytes as the file's next version.
-#[utoipa::path(post, path = "/orgs/{org}/versions/{version}/restore", responses((status = OK, body = FileEntry)))]
-async fn restore_version(
-    InOrg(app, caller): InOrg,
-    Path((_org, version)): Path<(String, i64)>,
-) -> Result<Json<FileEntry>> {
-    Ok(Json(app.restore_version(&caller, version).await?))
 }
 
 /// The proposed edits of core files: for an admin their organization's, and for the install's owner all.

@@ -10,9 +10,11 @@ mod embeddings;
 mod feedback;
 mod files;
 mod grants;
+mod history;
 mod inbox;
 mod invitations;
 mod jobs;
+mod library;
 mod mcp;
 mod members;
 mod memory;
@@ -66,6 +68,8 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         schedules::routes(),
         undo::routes(),
         drive::routes(),
+        library::routes(),
+        history::routes(),
         feedback::routes(),
         quotas::routes(),
         sharing::routes(),

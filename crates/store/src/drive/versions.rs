@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::{Row, any::AnyRow};
 use workstead_core::id::{OrgId, RunId, UserId};
+pub use workstead_core::library::Cause;
 
 use super::{in_subtree, user_name};
 use crate::{
@@ -18,15 +19,6 @@ pub struct Author {
     pub user: UserId,
     pub run: Option<RunId>,
     pub cause: Cause,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cause {
-    Edit,
-    /// Of the run that the version names.
-    Undo,
-    Redo,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod connector;
 mod embeddings;
 mod grant;
 mod job;
+mod library;
 mod memory;
 mod memory_connector;
 mod mode;
@@ -36,6 +37,7 @@ pub use self::{
     embeddings::EmbeddingsCommand,
     grant::GrantCommand,
     job::JobCommand,
+    library::LibraryCommand,
     memory::MemoryCommand,
     memory_connector::MemoryHolder,
     mode::{ModeCommand, ModeFields},

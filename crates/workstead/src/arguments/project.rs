@@ -53,6 +53,14 @@ pub enum ProjectCommand {
         #[arg(long, short, global = true)]
         project: Option<String>,
     },
+    /// List, add, get and restore the files of a project's Library
+    Library {
+        #[command(subcommand)]
+        command: Option<super::LibraryCommand>,
+        /// The project [default: the one that holds this folder]
+        #[arg(long, short, global = true)]
+        project: Option<String>,
+    },
     /// Leave a project out of lists
     Archive(Which),
     /// Bring a project back into lists

@@ -1,4 +1,4 @@
-//! A project's assets, and the files in a home. `tree` is their path in the API.
+//! A project's assets and Library, and the files in a home. `tree` is their path in the API.
 
 use std::{
     fs::{self, File},
@@ -50,10 +50,21 @@ pub async fn get(
     to: Option<PathBuf>,
     terminal: Terminal,
 ) -> Result<()> {
+    save(client, &format!("{tree}/{}", encoded(path)), path, to, terminal).await
+}
+
+/// Saves the bytes that a route gives, by default under the last name of `path`.
+pub async fn save(
+    client: &Client,
+    route: &str,
+    path: &str,
+    to: Option<PathBuf>,
+    terminal: Terminal,
+) -> Result<()> {
     let to = to.unwrap_or_else(|| Path::new(".").join(Path::new(path).file_name().unwrap_or_default()));
     let is_printed = to.as_os_str() == input::STANDARD;
     ensure!(!(is_printed && terminal.json), WrongUsage("With --json, --output must be a file.".into()));
-    let bytes = client.get_bytes(&format!("{tree}/{}", encoded(path))).await?;
+    let bytes = client.get_bytes(route).await?;
     if is_printed {
         return terminal::contents(&bytes);
     }

@@ -12,6 +12,7 @@ mod files;
 mod grant;
 mod inbox;
 mod job;
+mod library;
 mod memory;
 mod memory_connector;
 mod mode;

@@ -2,9 +2,9 @@ use anyhow::Result;
 use workstead_app::project::{AgentLink, NewAgentLink, NewProject, Project, ProjectChange};
 use workstead_core::{record::Agent, tools::Switches};
 
-use super::{agent, document, files, place, removal, tools};
+use super::{agent, document, files, library, place, removal, tools};
 use crate::{
-    arguments::{AssetsCommand, Creation, ProjectCommand, ProjectText},
+    arguments::{AssetsCommand, Creation, LibraryCommand, ProjectCommand, ProjectText},
     client::Client,
     layout::{count, fields, listing, marks, word},
     terminal::Terminal,
@@ -40,6 +40,10 @@ pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -
         ProjectCommand::Instructions(given) => text("instructions", given).await,
         ProjectCommand::Notes(given) => text("notes", given).await,
         ProjectCommand::Delete(removal) => removal::run(client, removal, terminal).await,
+        ProjectCommand::Library { command, project } => {
+            let project = place::project(client, project.as_deref()).await?.id;
+            library::run(client, project, command.unwrap_or(LibraryCommand::List), terminal).await
+        }
         ProjectCommand::Assets { command, project } => {
             let tree = format!("{}/assets", path_of(project.as_deref()).await?);
             match command.unwrap_or(AssetsCommand::List) {

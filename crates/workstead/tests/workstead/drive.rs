@@ -65,32 +65,32 @@ async fn bootstrap_writes_each_absent_file_once_and_only_for_admins() {
 async fn a_file_keeps_its_history_and_no_other_organization_sees_it() {
     let mut install = Install::serving().await;
     let org = install.own_org().await;
+    let ours = org.replace("orgs", "folders");
     for text in ["one\n", "two\n", "two\n"] {
         install.upload(&format!("{org}/drive/docs/plan.md"), text).await;
     }
     install.delete(&format!("{org}/drive/docs/plan.md")).await;
     assert_eq!(
-        each(&install.get(&format!("{org}/deleted-files")).await["items"], ["path"]),
+        each(&install.get(&format!("{ours}/deleted-files")).await["items"], ["path"]),
         ["/docs/plan.md"]
     );
 
-    let route = format!("{org}/versions?path=docs/plan.md&limit=2");
+    let route = format!("{ours}/versions?path=docs/plan.md&limit=2");
     let newest = install.get(&route).await;
     assert_eq!(each(&newest["items"], ["change", "cause"]), ["deleted person", "written person"]);
     let oldest = install.get(&format!("{route}&after={}", newest["next"].text())).await;
     let [deletion, second, first] = [&newest["items"][0], &newest["items"][1], &oldest["items"][0]]
         .map(|it| format!("versions/{}", it["id"]));
-    assert_has(install.get(&format!("{org}/{second}/difference")).await["diff"].text(), "-one\n+two");
-    assert_eq!(install.download(&format!("{org}/{deletion}")).await, "two\n");
-    install.post(&format!("{org}/{first}/restore"), Value::Null).await;
+    assert_has(install.get(&format!("{ours}/{second}/difference")).await["diff"].text(), "-one\n+two");
+    assert_eq!(install.download(&format!("{ours}/{deletion}")).await, "two\n");
+    install.post(&format!("{ours}/{first}/restore"), Value::Null).await;
     assert_eq!(install.on_drive("docs/plan.md").await.unwrap(), "one\n");
-    assert_eq!(install.get(&format!("{org}/deleted-files")).await["items"], json!([]));
+    assert_eq!(install.get(&format!("{ours}/deleted-files")).await["items"], json!([]));
 
     let outsider = install.person("out", "Other", "owner").await;
     install.act_as(&outsider.token);
     assert_eq!(install.on_drive("docs/plan.md").await, None);
-    let ours = org.replace("orgs", "folders");
-    for route in [format!("/orgs/{}/{first}", outsider.org), format!("{ours}/entries")] {
+    for route in [format!("/folders/{}/{first}", outsider.org), format!("{ours}/entries")] {
         install.attempt(Method::GET, &route, Value::Null).await.refused(404, "not-found");
     }
 }
@@ -206,7 +206,7 @@ async fn a_run_on_the_drive_is_shown_undone_and_redone() {
     install.post(&format!("{run}/redo"), json!({})).await;
     assert_eq!(install.on_drive("turned/inner").await.unwrap(), "In a folder");
     assert_eq!(install.on_drive("old").await, None);
-    let history = install.get(&format!("{org}/versions?path=/list")).await;
+    let history = install.get(&format!("{}/versions?path=/list", org.replace("orgs", "folders"))).await;
     assert_eq!(each(&history["items"], ["cause"]), ["redo", "undo", "person", "agent", "person"]);
 }
 

@@ -26,6 +26,7 @@ mod harness;
 mod homes;
 mod jobs;
 mod layers;
+mod library;
 mod managing;
 mod members;
 mod memory;

@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { linkedFile } from '@/lib/paths';
-import { toDrive } from '@/shared/links';
+import { libraryFile, linkedFile } from '@/lib/paths';
+import { toDrive, toProject } from '@/shared/links';
 import { Outside } from '@/shared/Markdown';
 import { useOpenChat } from './context';
 
@@ -11,7 +11,21 @@ const DRIVE = /^drive:\/*/;
 
 /** A link in an answer, which may name what only the agent reaches by that address. */
 export function AnswerLink({ href = '', children }: { href?: string; children?: ReactNode }) {
-  const atHome = useOpenChat().folder?.agent?.home === 'drive';
+  const { folder } = useOpenChat();
+  const saved = libraryFile(href);
+  if (saved && folder?.project) {
+    return (
+      <Link
+        {...toProject(folder.project, 'library')}
+        search={{ file: saved }}
+        title={`Open ${saved}`}
+      >
+        {children}
+      </Link>
+    );
+  }
+
+  const atHome = folder?.agent?.home === 'drive';
   const file = (atHome || DRIVE.test(href)) && linkedFile('', href.replace(DRIVE, '/'));
   if (file) {
     const place = atHome ? ({ to: '.', search: { panel: 'files', file } } as const) : toDrive(file);

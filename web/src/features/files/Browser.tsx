@@ -2,7 +2,7 @@ import { clsx } from 'clsx';
 import { Download, FilePlus, FileUp, FolderOpen, FolderPlus, FolderUp, Upload } from 'lucide-react';
 import { type DragEvent, useState } from 'react';
 import { stat, storeOf } from '@/api/browse';
-import { type Browsed, isDrive } from '@/api/drive';
+import { type Browsed, isLibrary, isVersioned } from '@/api/versions';
 import { dropped } from '@/lib/uploads';
 import { useFilePicker } from '@/lib/useFilePicker';
 import { Uploading, UploadTrouble } from '@/shared/Uploader';
@@ -54,7 +54,9 @@ export function Browser({ folder, tree, actions, className }: Props) {
       className={clsx('flex flex-col', dropInto === '' && 'bg-accent/8', className)}
     >
       <div className="flex h-11 shrink-0 items-center border-b pr-3 pl-4">
-        <p className="mr-1 truncate font-medium">{isDrive(folder) ? 'All files' : folder.name}</p>
+        <p className="mr-1 truncate font-medium">
+          {isVersioned(folder) ? 'All files' : folder.name}
+        </p>
         <Pin folder={folder} path="" />
         <span className="grow" />
         <IconButton
@@ -63,12 +65,14 @@ export function Browser({ folder, tree, actions, className }: Props) {
           label="New file"
           onClick={() => actions.create(tree.here, false)}
         />
-        <IconButton
-          changes
-          icon={FolderPlus}
-          label="New folder"
-          onClick={() => actions.create(tree.here, true)}
-        />
+        {!isLibrary(folder) && (
+          <IconButton
+            changes
+            icon={FolderPlus}
+            label="New folder"
+            onClick={() => actions.create(tree.here, true)}
+          />
+        )}
         <Menu
           icon={Upload}
           label="Upload"
@@ -82,7 +86,7 @@ export function Browser({ folder, tree, actions, className }: Props) {
           label="Download all as a zip"
           onClick={() => actions.download({ path: '', kind: 'folder' })}
         />
-        {isDrive(folder) && <DeletedFiles drive={folder} />}
+        {isVersioned(folder) && <DeletedFiles folder={folder} />}
         {picker.inputs}
       </div>
       <div className="space-y-2 p-3 empty:hidden">
@@ -107,7 +111,9 @@ export function Browser({ folder, tree, actions, className }: Props) {
             </Button>
           }
         >
-          Drop files or folders here, or ask the agent to make something.
+          {isLibrary(folder)
+            ? 'What agents save to library:/ is kept here, with every version and the run that made it. You can drop files here too.'
+            : 'Drop files or folders here, or ask the agent to make something.'}
         </Empty>
       )}
       <Tree folder={folder} tree={tree} actions={actions} dropInto={dropInto} />

@@ -1,26 +1,26 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { ArchiveRestore } from 'lucide-react';
 import { useState } from 'react';
-import { deletedFilesQuery, type Drive } from '@/api/drive';
+import { deletedFilesQuery, type Versioned } from '@/api/versions';
 import { IconButton } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
 import { Empty, Loaded, ShowMore } from '@/ui/States';
 import { Restore, VersionLabel } from './History';
 import { useOpenFile } from './useOpenFile';
 
-/** A button that lists the files that were deleted from the drive. */
-export function DeletedFiles({ drive }: { drive: Drive }) {
+/** A button that lists the files that were deleted. */
+export function DeletedFiles({ folder }: { folder: Versioned }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
       <IconButton icon={ArchiveRestore} label="Deleted files" onClick={() => setOpen(true)} />
-      {isOpen && <List drive={drive} onClose={() => setOpen(false)} />}
+      {isOpen && <List folder={folder} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
-function List({ drive, onClose }: { drive: Drive; onClose: () => void }) {
-  const query = useInfiniteQuery(deletedFilesQuery(drive.id));
+function List({ folder, onClose }: { folder: Versioned; onClose: () => void }) {
+  const query = useInfiniteQuery(deletedFilesQuery(folder.id));
   const { open } = useOpenFile();
   function show(path: string) {
     onClose();
@@ -32,7 +32,7 @@ function List({ drive, onClose }: { drive: Drive; onClose: () => void }) {
         {(versions) =>
           versions.length === 0 ? (
             <Empty icon={ArchiveRestore} title="Nothing was deleted">
-              A deleted file can be restored here for 90 days.
+              A deleted file can be restored here{folder.kind === 'drive' && ' for 90 days'}.
             </Empty>
           ) : (
             <ul className="divide-y overflow-hidden rounded-xl border">
@@ -45,7 +45,7 @@ function List({ drive, onClose }: { drive: Drive; onClose: () => void }) {
                   >
                     <VersionLabel title={version.path.slice(1)} version={version} />
                   </button>
-                  <Restore drive={drive} version={version} />
+                  <Restore folder={folder} version={version} />
                 </li>
               ))}
             </ul>

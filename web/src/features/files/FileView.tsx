@@ -3,7 +3,7 @@ import { ArrowLeft, FileQuestion, History as HistoryIcon } from 'lucide-react';
 import { Suspense, useState } from 'react';
 import { type Stat, statsQuery } from '@/api/browse';
 import { folderText } from '@/api/documents';
-import { type Browsed, isDrive } from '@/api/drive';
+import { type Browsed, isVersioned } from '@/api/versions';
 import { nameOf, parentOf } from '@/lib/paths';
 import { useUnsaved } from '@/shared/useEditor';
 import { Button, IconButton } from '@/ui/Button';
@@ -32,8 +32,8 @@ export function FileView({ folder, path, actions }: Props) {
   const query = useQuery(statsQuery(folder, [path]));
   const stat = query.data?.[0];
   const known = formatOf(path);
-  // A page is previewed by serving its folder, and the drive has none.
-  const format = known?.view === 'site' && isDrive(folder) ? undefined : known;
+  // A page is previewed by serving its folder, and the drive and a Library have none.
+  const format = known?.view === 'site' && isVersioned(folder) ? undefined : known;
   const [showsHistory, showHistory] = useState(false);
   const isUnsaved = !!useUnsaved(folderText(folder.id, path));
   const [mode, setMode] = useState<Mode>();
@@ -44,8 +44,8 @@ export function FileView({ folder, path, actions }: Props) {
   }
 
   function body() {
-    if (isDrive(folder) && (showsHistory || !(stat ?? isUnsaved)))
-      return <History drive={folder} path={path} stat={stat} />;
+    if (isVersioned(folder) && (showsHistory || !(stat ?? isUnsaved)))
+      return <History folder={folder} path={path} stat={stat} />;
     if (stat?.kind !== 'file' && !isUnsaved) return <NoFile stat={stat} onClose={() => open()} />;
     if (stat && format && mode === 'Preview')
       return <Preview folder={folder} stat={stat} format={format} />;
@@ -89,7 +89,7 @@ export function FileView({ folder, path, actions }: Props) {
             ))}
           </div>
         )}
-        {isDrive(folder) && stat?.kind === 'file' && (
+        {isVersioned(folder) && stat?.kind === 'file' && (
           <IconButton
             icon={HistoryIcon}
             label="History"

@@ -1,6 +1,7 @@
 import { clsx } from 'clsx';
 import { useEffect, useRef } from 'react';
-import { type Browsed, driveOf } from '@/api/drive';
+import { driveOf } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 import type { Folder } from '@/api/folders';
 import { useMe } from '@/api/session';
 import { Browser } from './Browser';

@@ -1,21 +1,23 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
 import { ChevronRight, Download, History as HistoryIcon } from 'lucide-react';
 import { useState } from 'react';
 import { toast } from 'sonner';
 import type { Stat } from '@/api/browse';
 import {
   differenceQuery,
-  type Drive,
+  type Versioned,
   historyQuery,
   readVersion,
   restoreVersion,
   type Version,
   versionBytesQuery,
-} from '@/api/drive';
+} from '@/api/versions';
 import { download } from '@/lib/download';
 import { formatBytes } from '@/lib/format';
 import { nameOf } from '@/lib/paths';
 import { DifferenceView } from '@/shared/DifferenceView';
+import { toChat, toTask } from '@/shared/links';
 import { useAction } from '@/shared/useAction';
 import { Ago } from '@/ui/Ago';
 import { Badge } from '@/ui/Badge';
@@ -25,13 +27,13 @@ import { imageTypeOf } from './formats';
 import { ImageView } from './ImageView';
 
 interface OfVersion {
-  drive: Drive;
+  folder: Versioned;
   version: Version;
 }
 
-/** Every version of a file of the drive. `stat` is absent if there is no such file now. */
-export function History({ drive, path, stat }: { drive: Drive; path: string; stat?: Stat }) {
-  const query = useInfiniteQuery(historyQuery(drive.id, path, stat?.version));
+/** Every version of a file. `stat` is absent if there is no such file now. */
+export function History({ folder, path, stat }: { folder: Versioned; path: string; stat?: Stat }) {
+  const query = useInfiniteQuery(historyQuery(folder.id, path, stat?.version));
   return (
     <Loaded query={query}>
       {(versions) =>
@@ -47,7 +49,7 @@ export function History({ drive, path, stat }: { drive: Drive; path: string; sta
               {versions.map((version, index) => (
                 <Row
                   key={version.id}
-                  drive={drive}
+                  folder={folder}
                   version={version}
                   isLatest={index === 0}
                   isCurrent={index === 0 && !!stat}
@@ -63,10 +65,10 @@ export function History({ drive, path, stat }: { drive: Drive; path: string; sta
 }
 
 function Row(props: OfVersion & { isLatest: boolean; isCurrent: boolean }) {
-  const { drive, version, isCurrent } = props;
+  const { folder, version, isCurrent } = props;
   const [isOpen, setOpen] = useState(props.isLatest);
   const save = useAction(async () =>
-    download(nameOf(version.path), await readVersion(drive.id, version.id)),
+    download(nameOf(version.path), await readVersion(folder.id, version.id)),
   );
   return (
     <li>
@@ -80,11 +82,12 @@ function Row(props: OfVersion & { isLatest: boolean; isCurrent: boolean }) {
           <ChevronRight className="size-3.5 text-muted group-aria-expanded:rotate-90" />
           <VersionLabel title={whatHappened(version)} version={version} />
         </button>
-        {isCurrent ? <Badge>Current</Badge> : <Restore drive={drive} version={version} />}
+        {isCurrent ? <Badge>Current</Badge> : <Restore folder={folder} version={version} />}
         <IconButton icon={Download} label="Download this version" onClick={() => save.mutate()} />
       </div>
       {isOpen && (
         <div className="flex flex-col border-t bg-sunken">
+          <Source {...version} />
           {imageTypeOf(version.path) ? <Picture {...props} /> : <Change {...props} />}
         </div>
       )}
@@ -92,23 +95,45 @@ function Row(props: OfVersion & { isLatest: boolean; isCurrent: boolean }) {
   );
 }
 
-function Change({ drive, version }: OfVersion) {
-  const query = useQuery(differenceQuery(drive.id, version.id));
+/** Where a version of a Library came from. */
+function Source({ chat, taskId }: Version) {
+  if (!chat && !taskId) return null;
+  return (
+    <p className="flex gap-4 border-b px-4 py-2 text-xs text-muted">
+      {chat && (
+        <span className="truncate">
+          Chat:{' '}
+          <Link {...toChat(chat.id)} className="link">
+            {chat.title}
+          </Link>
+        </span>
+      )}
+      {taskId && (
+        <Link {...toTask(taskId)} className="shrink-0 link">
+          Open the task
+        </Link>
+      )}
+    </p>
+  );
+}
+
+function Change({ folder, version }: OfVersion) {
+  const query = useQuery(differenceQuery(folder.id, version.id));
   return <Loaded query={query}>{(difference) => <DifferenceView {...difference} />}</Loaded>;
 }
 
-function Picture({ drive, version }: OfVersion) {
-  const query = useQuery(versionBytesQuery(drive.id, version.id));
+function Picture({ folder, version }: OfVersion) {
+  const query = useQuery(versionBytesQuery(folder.id, version.id));
   return (
     <Loaded query={query}>
-      {(bytes) => <ImageView folder={drive} path={version.path} bytes={bytes} />}
+      {(bytes) => <ImageView folder={folder} path={version.path} bytes={bytes} />}
     </Loaded>
   );
 }
 
-export function Restore({ drive, version }: OfVersion) {
+export function Restore({ folder, version }: OfVersion) {
   const restore = useAction(async () => {
-    await restoreVersion(drive.id, version.id);
+    await restoreVersion(folder.id, version.id);
     toast(`Restored “${nameOf(version.path)}”`);
   });
   return (

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { type ComponentProps, useMemo } from 'react';
 import { bytesQuery, type Stat, statsQuery } from '@/api/browse';
-import type { Browsed } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 import { linkedFile } from '@/lib/paths';
 import { Markdown, Outside, UnloadedImage } from '@/shared/Markdown';
 import { Scroller } from '@/ui/Scroller';

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { MapPin } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { locationQuery } from '@/api/browse';
-import type { Browsed } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 import { IconButton } from '@/ui/Button';
 import { CopyButton } from '@/ui/CopyButton';
 

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { lazy, useMemo } from 'react';
 import { bytesQuery, type Stat } from '@/api/browse';
 import { folderText } from '@/api/documents';
-import { type Browsed, isDrive } from '@/api/drive';
+import { type Browsed, isVersioned } from '@/api/versions';
 import { formatBytes } from '@/lib/format';
 import { SitePreview } from '@/shared/SitePreview';
 import { useUnsaved } from '@/shared/useEditor';
@@ -21,7 +21,7 @@ const VIEWS = {
 
 export function Preview({ folder, stat, format }: { folder: Browsed; stat: Stat; format: Format }) {
   if (format.view === 'site')
-    return !isDrive(folder) && <SitePreview folder={folder} path={stat.path} />;
+    return !isVersioned(folder) && <SitePreview folder={folder} path={stat.path} />;
   if (stat.size > format.mostBytes) {
     return <Unshown why={`It is over ${formatBytes(format.mostBytes)}, too large to preview.`} />;
   }

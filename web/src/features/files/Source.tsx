@@ -2,7 +2,7 @@ import { lazy, useEffect, useEffectEvent } from 'react';
 import type { Stat } from '@/api/browse';
 import { hasCode } from '@/api/client';
 import { folderText } from '@/api/documents';
-import type { Browsed } from '@/api/drive';
+import { type Browsed, isVersioned } from '@/api/versions';
 import { SaveControls, SaveTrouble } from '@/shared/Editor';
 import { useEditor } from '@/shared/useEditor';
 import { Notice } from '@/ui/Notice';
@@ -47,7 +47,7 @@ export function Source({ folder, path, stat }: { folder: Browsed; path: string; 
               : 'This file was moved or deleted while you edited it. Saving can bring it back.'}
           </Notice>
         )}
-        <SaveTrouble editor={editor} />
+        <SaveTrouble editor={editor} hasVersions={isVersioned(folder)} />
       </div>
       <div className="flex shrink-0 border-t bg-sunken p-2">
         <SaveControls editor={editor} />

@@ -10,7 +10,7 @@ import {
   useRef,
 } from 'react';
 import { statsQuery } from '@/api/browse';
-import type { Browsed } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 import { isTouchScreen } from '@/lib/keys';
 import { parentOf } from '@/lib/paths';
 import { useSettled } from '@/lib/useSettled';

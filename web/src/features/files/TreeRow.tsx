@@ -15,7 +15,7 @@ import {
 } from 'lucide-react';
 import type { Stat } from '@/api/browse';
 import { folderText } from '@/api/documents';
-import type { Browsed } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 import { formatBytes } from '@/lib/format';
 import { useUnsaved } from '@/shared/useEditor';
 import { Menu, type MenuItem } from '@/ui/Menu';

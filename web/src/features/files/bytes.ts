@@ -1,4 +1,4 @@
-import type { Browsed } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 
 /** What each preview is given. */
 export interface Shown {

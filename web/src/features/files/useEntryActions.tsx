@@ -4,7 +4,7 @@ import { toast } from 'sonner';
 import { createEntry, type Entry, moveEntry, readZip, storeOf } from '@/api/browse';
 import { folderText } from '@/api/documents';
 import { readFile, removeFile } from '@/api/files';
-import type { Browsed } from '@/api/drive';
+import { type Browsed, isLibrary } from '@/api/versions';
 import { restore } from '@/api/trash';
 import { download as save } from '@/lib/download';
 import { isWithin, nameOf } from '@/lib/paths';
@@ -89,7 +89,10 @@ export function useEntryActions(folder: Browsed, tree: TreeState) {
     const byKind = {
       folder: [
         { label: 'New file', icon: FilePlus, run: () => create(path, false) },
-        { label: 'New folder', icon: FolderPlus, run: () => create(path, true) },
+        // In a Library a folder comes with its first file.
+        ...(isLibrary(folder)
+          ? []
+          : [{ label: 'New folder', icon: FolderPlus, run: () => create(path, true) }]),
         {
           label: 'Download as a zip',
           icon: Download,

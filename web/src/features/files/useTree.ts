@@ -1,7 +1,7 @@
 import { useQueries, type UseQueryResult } from '@tanstack/react-query';
 import { useCallback, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { type Entry, type Listing, listingQuery } from '@/api/browse';
-import type { Browsed } from '@/api/drive';
+import type { Browsed } from '@/api/versions';
 import { ancestorsOf, isWithin, joined, parentOf } from '@/lib/paths';
 import { stored, useStored } from '@/lib/stored';
 

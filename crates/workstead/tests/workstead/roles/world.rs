@@ -98,6 +98,7 @@ impl World {
         for folder in [
             "projects/{project}/files",
             "projects/{project}/assets",
+            "projects/{project}/library",
             "agents/{agent}/files",
             "orgs/{org}/drive",
         ] {
@@ -147,12 +148,13 @@ impl World {
         let reset =
             self.install.post("/password-resets", json!({"email": self.things["colleague-email"]})).await;
         self.things.insert("reset-code", code(&reset));
-        for (name, list) in [
-            ("version", "versions?path=plan.md"),
-            ("edit", "proposed-edits"),
-            ("feedback", "feedback"),
-            ("invitation", "invitations"),
-        ] {
+        self.keep(
+            "version",
+            &self.install.get(&self.fill("/folders/{org}/versions?path=plan.md")).await["items"][0]["id"],
+        );
+        for (name, list) in
+            [("edit", "proposed-edits"), ("feedback", "feedback"), ("invitation", "invitations")]
+        {
             self.keep(
                 name,
                 &self.install.get(&self.fill(&format!("/orgs/{{org}}/{list}"))).await["items"][0]["id"],

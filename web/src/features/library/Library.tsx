@@ -1,5 +1,0 @@
-import type { Project } from '@/api/types';
-
-export function Library({ project }: { project: Project }) {
-  return project.name;
-}
