@@ -134,6 +134,7 @@ test('notifications come once, for what is not in view, and a click opens it', a
   await inspect(page, 'offer');
   await app.button('Turn on').click();
   await app.link('Settings').click();
+  await app.tab('Notifications').click();
   await expect(app.toggle('Notify me in this browser')).toBeChecked();
   await inspect(page, 'setting');
 
@@ -159,10 +160,17 @@ test('notifications come once, for what is not in view, and a click opens it', a
   const { items } = await install.api<{ items: { id: string }[] }>('GET', '/inbox');
   await install.api('POST', `/approvals/${items[0]?.id}/decision`, { choice: 'once' });
   await expect.poll(() => raised(other)).toEqual(['Make a file: The run is done.']);
+
+  model.play({ status: 400, message: 'No.' });
+  await install.api('POST', `/chats/${chat.id}/messages`, { text: 'Again', unattended: true });
+  await expect
+    .poll(async () => (await raised(other)).join())
+    .toContain('Shop · Failed: Make a file');
 });
 
 test('notifications stay off when the browser refuses them', async ({ app, page }) => {
   await app.link('Settings').click();
+  await app.tab('Notifications').click();
   await app.toggle('Notify me in this browser').click();
   await expect(page.getByText('The browser did not allow notifications')).toBeVisible();
   await expect(app.toggle('Notify me in this browser')).not.toBeChecked();

@@ -2,6 +2,7 @@
 
 use workstead_core::{
     approval::{ApprovalRecord, Decision, Request, Scope},
+    errand::Errand,
     event::Body,
     id::RunId,
     record::{Caller, Owner},
@@ -9,7 +10,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use crate::{App, Error, Result, feed::Change, live::POLL, new_id, now, run::numbered};
+use crate::{App, Error, Result, feed::Change, live::POLL, new_id, notice, now, run::numbered};
 
 /// For one run, or for a folder's jobs and unattended runs together. A command that tries host after host
 /// must not bury the Inbox.
@@ -124,8 +125,10 @@ impl App {
             if !db.insert_approval(caller, &approval).await? {
                 return Ok(());
             }
+            notice::send_approval(&mut db, caller, &approval).await?;
             let asked = Body::Asked { approval: approval.id, request: request.clone() };
             if self.commit_with(caller, db, scope.run, asked).await? {
+                self.dispatch.send(self, Errand::Deliveries);
                 return Ok(());
             }
         }

@@ -20,6 +20,8 @@ use crate::{App, Error, ErrorKind, Result, quota::Limits, sign_in::SignInSetting
 /// All paths are real ones.
 pub struct Config {
     pub data: PathBuf,
+    /// Where people's browsers reach the server, for links in messages.
+    pub origin: String,
     /// A PostgreSQL database to use in place of SQLite.
     pub database_url: Option<SecretString>,
     /// Overrides the default model that people pick.

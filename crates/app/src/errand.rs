@@ -17,7 +17,7 @@ impl App {
             Errand::Schedule(id) => self.fire(id).await.map(|()| None),
             Errand::Firing(id) => self.watch_firing(id).await,
 
-            Errand::Deliveries => Ok(None),
+            Errand::Deliveries => self.deliver().await,
         }
     }
 

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use async_stream::stream;
 use futures::{Stream, StreamExt};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 use uuid::Uuid;
 use workstead_core::{
     event::Event,
-    id::{AgentId, ApprovalId, ChatId, ProjectId, Seq, WorkspaceId},
+    id::{AgentId, ApprovalId, ChatId, NoticeId, ProjectId, Seq, WorkspaceId},
     record::{Caller, Owner},
     run::RunStatus,
 };
@@ -91,7 +92,10 @@ pub enum Change {
     Workspaces,
     /// Who takes part in one of their workspaces, or in a project of it.
     People,
+    /// Their approvals.
     Inbox,
+    /// Their notices, or how the last message to a channel of theirs went.
+    Notices,
     /// A chat's run has ended.
     Ended {
         id: ChatId,
@@ -110,7 +114,7 @@ impl Change {
             Self::Jobs { owner } | Self::Access { owner } | Self::Work { owner } => Some(owner.id()),
             Self::Board | Self::Skills | Self::Connectors => Some(by.workspace.0),
             Self::Memory { project } => project.map(|project| project.0),
-            Self::Workspaces | Self::People | Self::Inbox | Self::Ended { .. } => None,
+            Self::Workspaces | Self::People | Self::Inbox | Self::Notices | Self::Ended { .. } => None,
         }
     }
 
@@ -165,9 +169,11 @@ impl App {
     pub fn changes(&self, caller: &Caller) -> impl Stream<Item = Change> + use<> {
         let (mut changes, app, own) = (self.live.changes(), self.clone(), *caller);
         let changes = stream! {
-            let Ok(mut waiting) = app.waiting_ids(&own).await else { return };
+            let Ok(approvals) = app.waiting_ids(&own).await else { return };
+            let Ok(notices) = app.notice_marks(&own).await else { return };
+            let mut seen = Seen { approvals, notices };
             while let Ok((by, change)) = changes.recv().await {
-                let Ok(is_news) = app.is_news(&own, &by, change, &mut waiting).await else { return };
+                let Ok(is_news) = app.is_news(&own, &by, change, &mut seen).await else { return };
                 if is_news {
                     yield change;
                 }
@@ -176,19 +182,17 @@ impl App {
         changes.take_until(self.live.closed())
     }
 
-    /// `waiting` is what the listener's Inbox held when last looked at. Others' approvals are news if they change it.
-    async fn is_news(
-        &self,
-        own: &Caller,
-        by: &Caller,
-        change: Change,
-        waiting: &mut Vec<ApprovalId>,
-    ) -> Result<bool> {
+    /// Others' approvals and notices are news if they change the listener's Inbox.
+    async fn is_news(&self, own: &Caller, by: &Caller, change: Change, seen: &mut Seen) -> Result<bool> {
         Ok(match change.subject(by) {
             Some(id) => by.workspace == own.workspace && self.takes_part(own, id).await?,
             None if matches!(change, Change::Inbox) && by.in_shared && by.org == own.org => {
-                let before = std::mem::replace(waiting, self.waiting_ids(own).await?);
-                by.user == own.user || before != *waiting
+                let before = std::mem::replace(&mut seen.approvals, self.waiting_ids(own).await?);
+                by.user == own.user || before != seen.approvals
+            }
+            None if matches!(change, Change::Notices) && by.org == own.org => {
+                let before = std::mem::replace(&mut seen.notices, self.notice_marks(own).await?);
+                by.user == own.user || before != seen.notices
             }
             None => by.user == own.user,
         })
@@ -198,6 +202,16 @@ impl App {
         let waiting = self.store.read().await?.waiting_approvals(caller).await?;
         Ok(waiting.into_iter().map(|approval| approval.id).collect())
     }
+
+    async fn notice_marks(&self, caller: &Caller) -> Result<Vec<(NoticeId, Timestamp)>> {
+        Ok(self.notices(caller).await?.into_iter().map(|notice| (notice.id, notice.at)).collect())
+    }
+}
+
+/// What a listener's Inbox held when it was last looked at.
+struct Seen {
+    approvals: Vec<ApprovalId>,
+    notices: Vec<(NoticeId, Timestamp)>,
 }
 
 /// How far one listener has got.

@@ -16,11 +16,21 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use crate::{App, Error, ErrorKind, Page, Result, agent, audit, feed::Change, now, sharing};
+use crate::{App, Error, ErrorKind, Result, agent, audit, feed::Change, notice::Notice, now, sharing};
 
 const MAX_REASON_CHARS: usize = 10_000;
 /// How long a once or a no holds where no run's end puts an end to it.
 const WITHOUT_A_RUN: SignedDuration = SignedDuration::from_hours(1);
+
+/// It spans the caller's workspaces, and is always given whole.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Inbox {
+    /// The approvals, oldest first.
+    pub items: Vec<Approval>,
+    pub next: Option<String>,
+    /// What else waits for a decision, oldest first, and then the news, newest first.
+    pub notices: Vec<Notice>,
+}
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -54,10 +64,13 @@ pub struct NewDecision {
 }
 
 impl App {
-    /// All that the caller can decide, in every workspace, oldest first.
-    pub async fn inbox(&self, caller: &Caller) -> Result<Page<Approval>> {
+    pub async fn inbox(&self, caller: &Caller) -> Result<Inbox> {
+        Ok(Inbox { items: self.approvals(caller).await?, next: None, notices: self.notices(caller).await? })
+    }
+
+    async fn approvals(&self, caller: &Caller) -> Result<Vec<Approval>> {
         if caller.role == Role::Viewer {
-            return Ok(Page::from_iter([]));
+            return Ok(Vec::new());
         }
         let (waiting, mut items) = (self.store.read().await?.waiting_approvals(caller).await?, Vec::new());
         for approval in waiting {
@@ -69,7 +82,7 @@ impl App {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Page::from_iter(items))
+        Ok(items)
     }
 
     /// The first decision holds.

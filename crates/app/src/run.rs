@@ -16,7 +16,7 @@ use workstead_core::{
 };
 use workstead_store::{ChatChange, Db};
 
-use crate::{App, Error, Result, feed::Change, live::POLL, memory, now, search, sub_agent};
+use crate::{App, Error, Result, feed::Change, live::POLL, memory, notice, now, search, sub_agent};
 
 pub const MAX_WAIT: Duration = Duration::from_mins(5);
 
@@ -92,7 +92,11 @@ impl App {
         };
         let sub_agents =
             if outcome.sub_agents.is_some() { db.sub_agent_runs(run.id).await? } else { Vec::new() };
+        let is_told = notice::raise_failure(&mut db, caller, run, outcome.error.as_ref()).await?;
         db.commit().await?;
+        if is_told {
+            self.notify(caller);
+        }
         for ended in sub_agents.iter().chain([run]) {
             self.live.signal_end(ended.chat);
         }

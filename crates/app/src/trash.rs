@@ -54,6 +54,7 @@ impl App {
     pub async fn tidy(&self) -> Result<()> {
         self.store.write().await?.delete_expired_tokens(now()).await?;
         self.store.write().await?.purge_personal_memory(now() - KEPT_FOR).await?;
+        self.tidy_notices().await?;
         self.resume_embedding().await?;
         let old = self.store.read().await?.old_trash(now() - KEPT_FOR).await?;
         for (id, user) in old {

@@ -55,7 +55,8 @@ ids!(
     ScheduleId,
     CopyId,
     ProposalId,
-    NoticeId
+    NoticeId,
+    ChannelId
 );
 
 /// An event's place in its chat's log, counted from 1 with no gaps.

@@ -704,6 +704,7 @@ CREATE TABLE notices (
     recipients   TEXT NOT NULL,
     title        TEXT NOT NULL,
     text         TEXT NOT NULL,
+    topic        TEXT NOT NULL,
     count        BIGINT NOT NULL,
     -- The ids of those who have dismissed it, joined.
     dismissed_by TEXT NOT NULL DEFAULT '',

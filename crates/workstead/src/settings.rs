@@ -65,6 +65,11 @@ pub struct Settings {
     pub preview_url: Option<PreviewUrl>,
 }
 
+/// Where browsers reach a server that listens there.
+pub fn origin(public_url: Option<&Url>, listen: SocketAddr) -> String {
+    public_url.map_or_else(|| format!("http://{listen}"), |url| url.origin().ascii_serialization())
+}
+
 /// The real path of the data folder, which is made if it is missing.
 pub fn data_folder() -> Result<PathBuf> {
     let chosen = env::var_os("WORKSTEAD_DATA").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -117,8 +122,10 @@ impl Settings {
             code_execution: written.tools.code_execution.unwrap_or(true),
             projects: !written.disable.contains(&Part::Projects),
         };
+        let listen = written.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
         let app = Config {
             data: data.into(),
+            origin: origin(written.public_url.as_ref(), listen),
             database_url: written.database_url,
             model: written.model,
             providers: workstead_models::providers_from_env(|name| env::var(name).ok()),
@@ -134,7 +141,6 @@ impl Settings {
             user_home,
             environment: env::vars_os().collect(),
         };
-        let listen = written.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
         Ok(Self { app, listen, public_url: written.public_url, preview_url: written.preview_url })
     }
 }

@@ -34,6 +34,7 @@ const STALE: Record<Change['type'], string[]> = {
   workspaces: ['workspaces', 'trash', 'me', 'members'],
   people: ['workspaces', ...RECORDS],
   inbox: ['inbox'],
+  notices: ['inbox', 'channels'],
   ended: ['me'],
 };
 

@@ -6,16 +6,23 @@ export type Approval = Schemas['Approval'];
 export type ApprovalRequest = Schemas['ApprovalRequest'];
 export type Choice = Schemas['Choice'];
 export type NewDecision = Schemas['NewDecision'];
+export type Notice = Schemas['Notice'];
 
-/** All that waits for this person, in every workspace. */
-export const inboxQuery = queryOptions({
+/** All that waits for this person, and their news, in every workspace. */
+export const wholeInboxQuery = queryOptions({
   queryKey: ['inbox'],
-  queryFn: async () => (await body(api.GET('/inbox'))).items,
+  queryFn: () => body(api.GET('/inbox')),
 });
 
+/** Its approvals. */
+export const inboxQuery = { ...wholeInboxQuery, select: ({ items }: Schemas['Inbox']) => items };
+
 export function useInboxCount(): number {
-  return useQuery({ ...inboxQuery, select: ({ length }) => length }).data ?? 0;
+  const count = ({ items, notices }: Schemas['Inbox']) => items.length + notices.length;
+  return useQuery({ ...wholeInboxQuery, select: count }).data ?? 0;
 }
+
+export const waits = ({ topic }: Notice) => topic === 'decisions';
 
 export async function decide(id: string, decision: NewDecision) {
   try {
@@ -24,4 +31,9 @@ export async function decide(id: string, decision: NewDecision) {
     // A refusal can mean that it waits no longer.
     await refresh('inbox');
   }
+}
+
+export async function dismiss(notices: Notice[]) {
+  await api.POST('/inbox/dismissals', { body: { ids: notices.map(({ id }) => id) } });
+  await refresh('inbox');
 }

@@ -1,9 +1,7 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useRef } from 'react';
 import type { Approval } from '@/api/inbox';
 import { ApprovalCard } from './ApprovalCard';
-
-/** A click this soon after a card appeared or moved was aimed at whatever was there before. */
-const ARM_MS = 600;
+import { useArmed } from './useArmed';
 
 interface Props {
   approvals: Approval[];
@@ -12,13 +10,7 @@ interface Props {
 
 /** Cards that never take the focus, and hand it back once they are answered. */
 export function ApprovalList({ approvals, source }: Props) {
-  const order = approvals.map(({ id }) => id).join();
-  const [armedOrder, setArmedOrder] = useState<string>();
-  useEffect(() => {
-    const timer = setTimeout(() => setArmedOrder(order), ARM_MS);
-    return () => clearTimeout(timer);
-  }, [order]);
-
+  const armed = useArmed(approvals);
   const cameFrom = useRef<HTMLElement>(null);
   function handBack() {
     const focused = document.activeElement;
@@ -40,7 +32,7 @@ export function ApprovalList({ approvals, source }: Props) {
           key={approval.id}
           approval={approval}
           source={source?.(approval)}
-          armed={armedOrder === order}
+          armed={armed}
           onDecided={handBack}
         />
       ))}

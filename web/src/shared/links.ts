@@ -41,6 +41,7 @@ const SETTINGS_TABS = [
   { id: 'tools', label: 'Tools' },
   { id: 'modes', label: 'Modes' },
   { id: 'memory', label: 'Memory' },
+  { id: 'notifications', label: 'Notifications' },
   { id: 'trash', label: 'Trash' },
   { id: 'account', label: 'Account' },
 ] as const;

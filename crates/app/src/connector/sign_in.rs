@@ -14,11 +14,12 @@ use utoipa::ToSchema;
 use workstead_agent::connector::{Keeper, SignIn};
 use workstead_core::{
     connector::{ConnectorRecord, Problem, Server},
+    notice::Subject,
     record::Caller,
 };
 
 use super::{CALLBACK, Connector, find_own, note};
-use crate::{App, Error, Result};
+use crate::{App, Error, Result, notice};
 
 const LIFE: Duration = Duration::from_mins(15);
 
@@ -111,9 +112,11 @@ impl App {
         }
         let sealed_sign_in = Some(self.vault.seal(&kept.into(), &purpose(&record))?);
         note(&mut db, caller, &record, "connector.signed-in", "Signed in").await?;
+        notice::settle(&mut db, Subject::SignIn { connector: record.id }).await?;
         let shown = self
             .replace_connector(db, caller, ConnectorRecord { sealed_sign_in, problem: None, ..record })
             .await?;
+        self.notify(caller);
         self.test_connector(caller, &shown.slug).await
     }
 

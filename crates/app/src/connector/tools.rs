@@ -8,7 +8,7 @@ use workstead_agent::tools::{Connector, Line, Output, ToolError, Toolbox};
 use workstead_core::{
     connector::{ConnectorTool, group},
     id::ConnectorId,
-    record::Caller,
+    record::{Caller, Owner},
     tools::{Layer, ToolState},
 };
 
@@ -53,7 +53,13 @@ impl App {
                 description: record.description,
                 instructions: catalog.instructions,
                 folder: folder.as_ref().map(|_| place.working(recording)).transpose()?,
-                line: Box::new(RunLine { app: self.clone(), caller: *caller, connector: record.id, folder }),
+                line: Box::new(RunLine {
+                    app: self.clone(),
+                    caller: *caller,
+                    owner: place.owner,
+                    connector: record.id,
+                    folder,
+                }),
             };
             toolbox.add_connector(connector, catalog.tools);
         }
@@ -64,6 +70,7 @@ impl App {
 struct RunLine {
     app: App,
     caller: Caller,
+    owner: Owner,
     connector: ConnectorId,
     folder: Option<PathBuf>,
 }
@@ -71,7 +78,7 @@ struct RunLine {
 #[async_trait]
 impl Line for RunLine {
     async fn call(&self, tool: &ConnectorTool, arguments: Map<String, Value>) -> Result<Output, ToolError> {
-        let Self { app, caller, connector, folder } = self;
+        let Self { app, caller, owner, connector, folder } = self;
         // Read for each call, so that what a person changes or takes away holds at once.
         let record =
             app.connector_record(caller, &connector.to_string()).await.map_err(ToolError::not_run)?;
@@ -81,7 +88,11 @@ impl Line for RunLine {
             was_sent = true;
             async move { connection.call(tool, arguments, patience).await }
         });
-        calling.await.map_err(|problem| {
+        let outcome = calling.await;
+        if outcome.as_ref().is_err_and(|problem| problem.challenge.is_some()) {
+            app.ask_to_sign_in(caller, *owner, &record).await.map_err(ToolError::not_run)?;
+        }
+        outcome.map_err(|problem| {
             let (name, detail) = (&record.name, problem.detail);
             match (problem.challenge, was_sent) {
                 (Some(_), _) => {

@@ -1,13 +1,38 @@
 //! Telling people. A notice is raised and settled in the transaction that changes its subject.
 
+mod channel;
+mod delivery;
+mod mail;
+mod readers;
+mod shown;
+mod webhook;
+
+use jiff::SignedDuration;
 use workstead_core::{
+    approval::ApprovalRecord,
+    connector::ConnectorRecord,
     errand::Errand,
-    notice::{self, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Recipients, Subject},
+    notice::{self, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Recipients, Subject, Topic},
+    origin::Origin,
     record::{Caller, Owner},
+    run::{Failure, RunRecord},
 };
 use workstead_store::Db;
 
+use self::readers::Readers;
+pub use self::{
+    channel::{Channel, ChannelChange, Channels, NewChannel},
+    mail::{MailSecurity, MailServer, MailSettings, NewMailServer},
+    shown::{Dismissal, Notice},
+};
 use crate::{App, Result, feed::Change, new_id, now};
+
+/// A failure that keeps coming is sent no more often than this.
+const REMIND_EVERY: SignedDuration = SignedDuration::from_hours(24);
+/// Whoever is watching a run has this long to answer it before a message goes out.
+const TIME_TO_ANSWER: SignedDuration = SignedDuration::from_mins(5);
+/// For one project or home. Older ones are still in their chats.
+const MAX_WORDS: i64 = 50;
 
 pub struct NewNotice {
     pub subject: Subject,
@@ -20,7 +45,7 @@ pub struct NewNotice {
     pub text: String,
 }
 
-/// A subject that already waits for a decision keeps the notice that it has.
+/// A subject keeps the notice that it has. Only a failure's is brought up to date, and counts how often.
 pub async fn raise(db: &mut Db, caller: &Caller, new: NewNotice) -> Result<()> {
     let NewNotice { subject, owner, to, title, text } = new;
     let record = NoticeRecord {
@@ -34,8 +59,17 @@ pub async fn raise(db: &mut Db, caller: &Caller, new: NewNotice) -> Result<()> {
         count: 1,
         at: now(),
     };
-    db.insert_notice(caller.org, &record).await?;
-    Ok(())
+    let (key, topic) = (subject.key(), subject.topic());
+    let mut is_news = db.insert_notice(caller.org, &record).await?;
+    match (topic, owner) {
+        (Topic::Failures, _) if !is_news => {
+            db.repeat_notice(&record).await?;
+            is_news = db.resend_notice(&key, record.at - REMIND_EVERY).await?;
+        }
+        (Topic::Words, Some(owner)) => db.trim_words(caller.org, owner, MAX_WORDS).await?,
+        _ => {}
+    }
+    if is_news { send_out(db, caller, &record).await } else { Ok(()) }
 }
 
 /// It does nothing if the subject has no notice.
@@ -43,10 +77,88 @@ pub async fn settle(db: &mut Db, subject: Subject) -> Result<()> {
     Ok(db.delete_notice(&subject.key()).await?)
 }
 
+async fn send_out(db: &mut Db, caller: &Caller, record: &NoticeRecord) -> Result<()> {
+    let (key, mut channels) = (record.subject.key(), db.channels(caller.org, None).await?);
+    channels.retain(|channel| channel.topics.contains(&record.subject.topic()));
+    if !channels.is_empty()
+        && let Some((_, folder)) = db.notice(&key).await?
+    {
+        let told = Readers::new(caller).told(db, &record.to, folder.as_ref()).await?;
+        for channel in channels.iter().filter(|channel| told.contains(&channel.user)) {
+            db.insert_delivery(&key, channel.id, record.at).await?;
+        }
+    }
+    Ok(())
+}
+
+/// An approval is in the Inbox by itself. This has it sent to the person who is asked, unless they answer first.
+pub(crate) async fn send_approval(db: &mut Db, caller: &Caller, approval: &ApprovalRecord) -> Result<()> {
+    let channels = db.channels(caller.org, Some(caller.user)).await?;
+    for channel in channels.iter().filter(|channel| channel.topics.contains(&Topic::Decisions)) {
+        let is_unattended = match approval.scope.run {
+            Some(run) => db.run(caller, run).await?.is_some_and(|run| run.is_unattended),
+            None => false,
+        };
+        let due = approval.created_at + if is_unattended { SignedDuration::ZERO } else { TIME_TO_ANSWER };
+        db.insert_delivery(&approval.id.to_string(), channel.id, due).await?;
+    }
+    Ok(())
+}
+
+/// For a run that nobody watched. False if its failure is for a task or a parent to deal with.
+pub(crate) async fn raise_failure(
+    db: &mut Db,
+    caller: &Caller,
+    run: &RunRecord,
+    failure: Option<&Failure>,
+) -> Result<bool> {
+    let Some(failure) = failure.filter(|_| run.is_unattended && run.parent.is_none()) else {
+        return Ok(false);
+    };
+    let Some(chat) = db.chat(caller, run.chat).await? else { return Ok(false) };
+    let Some(owner) = chat.owner() else { return Ok(false) };
+    let source = match chat.origin {
+        Some(Origin::Step { .. }) => return Ok(false),
+        Some(Origin::Sweep { placement, .. }) => placement.0,
+        Some(Origin::Routine { routine }) => routine.0,
+        // A script makes a chat for each run, so its failures count as those of its folder.
+        Some(Origin::Heartbeat) | None => owner.id(),
+    };
+    let failed = NewNotice {
+        subject: Subject::FailedRun { source, chat: Some(chat.id) },
+        owner: Some(owner),
+        to: Recipients::person(run.user),
+        title: format!("Failed: {}", chat.title),
+        text: failure.detail.clone(),
+    };
+    raise(db, caller, failed).await.map(|()| true)
+}
+
 impl App {
     /// Follows the commit of a transaction that raised or settled a notice.
     pub fn notify(&self, caller: &Caller) {
-        self.live.announce(caller, Change::Inbox);
+        self.live.announce(caller, Change::Notices);
         self.dispatch.send(self, Errand::Deliveries);
+    }
+
+    /// Tells whoever added a connector that a run in this project or home could not use it.
+    pub(crate) async fn ask_to_sign_in(
+        &self,
+        caller: &Caller,
+        owner: Owner,
+        connector: &ConnectorRecord,
+    ) -> Result<()> {
+        let wanted = NewNotice {
+            subject: Subject::SignIn { connector: connector.id },
+            owner: Some(owner),
+            to: Recipients::person(connector.made_by),
+            title: format!("Sign in to {}", connector.name),
+            text: "An agent could not use this connector, and cannot until someone signs in.".into(),
+        };
+        let mut db = self.store.begin().await?;
+        raise(&mut db, caller, wanted).await?;
+        db.commit().await?;
+        self.notify(caller);
+        Ok(())
     }
 }

@@ -17,7 +17,10 @@ pub use self::{
     provider::{NewSearchProvider, SearchPreset, SearchProvider, WebSearch},
     service::SearchService,
 };
-pub(crate) use self::{request::pinned, service::Chosen};
+pub(crate) use self::{
+    request::{pinned, send},
+    service::Chosen,
+};
 use crate::{App, Result, boundary::is_tenant};
 
 impl App {

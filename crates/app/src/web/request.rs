@@ -22,7 +22,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const TIMEOUT: Duration = Duration::from_mins(1);
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("{0}")]
@@ -60,7 +60,7 @@ impl From<Failure> for Output {
 }
 
 /// Sends what `request` makes of `url`. It follows no redirect.
-pub(super) async fn send(
+pub(crate) async fn send(
     boundaries: &Boundaries,
     gate: &dyn Gate,
     url: &Url,

@@ -1,13 +1,17 @@
 //! What people are told of: work that waits for their decision, and news of work that nobody watched.
 
+pub mod channel;
+pub mod message;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
-    id::{ChatId, NoticeId, ProposalId, RoutineId, TaskId, UserId, WorkspaceId},
+    id::{ChatId, ConnectorId, NoticeId, ProposalId, RoutineId, TaskId, UserId, WorkspaceId},
     member::{Member, Role},
+    memory::text::visible,
     record::Owner,
 };
 
@@ -51,6 +55,12 @@ pub enum Subject {
     Word {
         chat: ChatId,
     },
+    /// A run could not use a connector, as nobody is signed in to it.
+    SignIn {
+        connector: ConnectorId,
+    },
+    /// Edits of the drive's core layer wait for the install's owner.
+    ProposedEdits,
 }
 
 /// The kinds of notice that a person chooses among.
@@ -77,14 +87,36 @@ impl Subject {
             Self::ProposedRoutine { routine } => format!("proposed-routine {routine}"),
             Self::FailedRun { source, .. } => format!("failed-run {source}"),
             Self::Word { chat } => format!("word {chat}"),
+            Self::SignIn { connector } => format!("sign-in {connector}"),
+            Self::ProposedEdits => "proposed-edits".into(),
         }
     }
 
     pub fn topic(self) -> Topic {
         match self {
-            Self::FailedRun { .. } => Topic::Failures,
+            Self::FailedRun { .. } | Self::SignIn { .. } => Topic::Failures,
             Self::Word { .. } => Topic::Words,
             _ => Topic::Decisions,
+        }
+    }
+
+    /// The web app's page for it.
+    pub fn path(self, folder: Option<&Folder>) -> String {
+        let tab = |tab: &str| match folder {
+            Some(Folder { owner: Owner::Project(_), slug, .. }) => format!("/projects/{slug}/{tab}"),
+            Some(Folder { owner: Owner::Agent(_), slug, .. }) => format!("/agents/{slug}/{tab}"),
+            None => "/inbox".into(),
+        };
+        match self {
+            Self::Review { task } | Self::FailedPlacement { task } => format!("/tasks/{task}"),
+            Self::Decision { .. } => tab("tasks"),
+            Self::Proposal { proposal } => format!("/proposals/{proposal}"),
+            Self::Budget { .. } if folder.is_some_and(|it| it.owner.project().is_some()) => tab("budget"),
+            Self::Budget { .. } => "/usage".into(),
+            Self::Word { chat } | Self::FailedRun { chat: Some(chat), .. } => format!("/chats/{chat}"),
+            Self::ProposedRoutine { .. } | Self::FailedRun { .. } => tab("routines"),
+            Self::SignIn { connector } => format!("/connectors/{connector}"),
+            Self::ProposedEdits => "/organization/proposed-edits".into(),
         }
     }
 }
@@ -105,12 +137,14 @@ impl Recipients {
         Self { people: Vec::new(), role: Some(role) }
     }
 
+    pub fn include(&self, user: UserId, role: Role) -> bool {
+        self.people.contains(&user) || self.role.is_some_and(|least| role >= least)
+    }
+
     /// Who that is now, of those who may see the subject. If it is nobody who can act, it is the admins among
     /// them, and with no admin all who can act.
     pub fn among(&self, present: &[Member]) -> Vec<UserId> {
-        let is_meant = |member: &Member| {
-            self.people.contains(&member.id) || self.role.is_some_and(|it| member.role >= it)
-        };
+        let is_meant = |member: &Member| self.include(member.id, member.role);
         let circles: [&dyn Fn(&Member) -> bool; 3] =
             [&is_meant, &|member| member.role >= Role::Admin, &|_| true];
         let able = present.iter().filter(|member| member.role >= Role::Member);
@@ -139,19 +173,28 @@ pub struct NoticeRecord {
     pub at: Timestamp,
 }
 
+/// The project or home of a notice, as it is now.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Folder {
+    pub owner: Owner,
+    pub workspace: WorkspaceId,
+    pub slug: String,
+    pub name: String,
+    pub is_restricted: bool,
+}
+
 /// Any text, a model's too, as one line of at most so many characters.
 pub fn line(text: &str, max_chars: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text.split(|c: char| c.is_whitespace() || c == '\0').filter(|word| !word.is_empty());
     excerpt(&words.collect::<Vec<_>>().join(" "), max_chars)
 }
 
-/// The start of any text, with no control character but line breaks and tabs.
+/// The start of any text, with nothing invisible in it. A cut falls between words if it can, so that no half of
+/// a secret is left for a mask to miss.
 pub fn excerpt(text: &str, max_chars: usize) -> String {
-    let mut chars = text.trim().chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t'));
-    let mut start: String = chars.by_ref().take(max_chars).collect();
-    if chars.next().is_some() {
-        start.pop();
-        start.push('…');
-    }
-    start
+    let text = visible(text);
+    let mut starts = text.char_indices().map(|(at, _)| at).skip(max_chars.saturating_sub(1));
+    let (Some(end), Some(_)) = (starts.next(), starts.next()) else { return text };
+    let at_word = text[..end].rfind(char::is_whitespace).filter(|&space| space > end / 2).unwrap_or(end);
+    format!("{}…", text[..at_word].trim_end())
 }

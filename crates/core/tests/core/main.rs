@@ -11,6 +11,7 @@ mod members;
 mod memory;
 mod memory_connector;
 mod names;
+mod notice;
 mod playbook;
 mod prompt;
 mod recall;

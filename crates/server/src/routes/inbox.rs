@@ -1,6 +1,7 @@
+use axum::http::StatusCode;
 use workstead_app::{
-    Page,
-    inbox::{Approval, NewDecision},
+    inbox::{Approval, Inbox, NewDecision},
+    notice::Dismissal,
 };
 use workstead_core::id::ApprovalId;
 
@@ -12,13 +13,20 @@ use crate::{
 };
 
 pub(super) fn routes() -> Vec<Route> {
-    routes![inbox, decide]
+    routes![inbox, dismiss, decide]
 }
 
-/// All that waits for the caller, in any workspace, oldest first.
-#[utoipa::path(get, path = "/inbox", responses((status = OK, body = inline(Page<Approval>))))]
-async fn inbox(Auth(app, caller): Auth) -> Result<Json<Page<Approval>>> {
+/// All that waits for the caller, and their news, in any workspace.
+#[utoipa::path(get, path = "/inbox", responses((status = OK, body = Inbox)))]
+async fn inbox(Auth(app, caller): Auth) -> Result<Json<Inbox>> {
     Ok(Json(app.inbox(&caller).await?))
+}
+
+/// Take news out of the caller's own Inbox. What waits for a decision is 409 `waiting`.
+#[utoipa::path(post, path = "/inbox/dismissals", responses((status = NO_CONTENT)))]
+async fn dismiss(Auth(app, caller): Auth, Json(dismissal): Json<Dismissal>) -> Result<StatusCode> {
+    app.dismiss(&caller, dismissal).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Answer an approval. The first decision holds, and a later one is 409 `decided`.

@@ -2,6 +2,7 @@
 
 mod access;
 mod agents;
+mod channels;
 mod chats;
 mod company;
 mod connectors;
@@ -80,6 +81,7 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         grants::routes(),
         connectors::routes(),
         inbox::routes(),
+        channels::routes(),
         jobs::routes(),
         mcp::routes(),
         previews::routes(),

@@ -1,6 +1,7 @@
 //! What can be typed. The doc comments are the help.
 
 mod agent;
+mod channel;
 mod chat;
 mod company;
 mod connector;
@@ -31,6 +32,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::{
     agent::{AgentCommand, AgentFields},
+    channel::{ChannelCommand, ChannelTarget, Dismissed, MailCommand},
     chat::{ChatCommand, Task},
     company::{AudienceFlags, CompanyCommand},
     connector::{ConnectorCommand, ConnectorFields},
@@ -123,8 +125,16 @@ pub enum ClientCommand {
     Delegate(DelegateCommand),
     /// Show or set which hosts commands and the web tools may reach
     Network(NetworkCommand),
-    /// List the approvals that wait for you
+    /// List what waits for you, and the news
     Inbox,
+    /// Take news out of your Inbox
+    Dismiss(Dismissed),
+    /// Have what waits or fails sent to you by email, Slack or ntfy
+    #[command(subcommand)]
+    Channel(ChannelCommand),
+    /// Set up the SMTP server that email is sent through
+    #[command(subcommand)]
+    Mail(MailCommand),
     /// Answer an approval, and follow the run that waited
     Decide(DecideCommand),
     /// Grant variables, folders, your GitHub login or your SSH agent

@@ -1,24 +1,25 @@
-//! Approvals: listing them, deciding one, and putting one to the person at the terminal.
+//! The Inbox: listing it, dismissing news, deciding an approval, and putting one to the person at the terminal.
 
 use std::{process::ExitCode, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use workstead_app::{
-    Page,
-    inbox::{Approval, NewDecision},
+    inbox::{Approval, Inbox, NewDecision},
+    notice::{Dismissal, Notice},
 };
 use workstead_core::{
     approval::{Choice, Request},
     id::ApprovalId,
+    notice::Topic,
     rights::Purpose,
 };
 use workstead_server::Problem;
 
 use super::run::see_through;
 use crate::{
-    arguments::DecideCommand,
+    arguments::{DecideCommand, Dismissed},
     client::Client,
-    layout::word,
+    layout::{count, word},
     terminal::{self, Keyboard, NOTICE, QUIET, Terminal},
 };
 
@@ -26,13 +27,36 @@ use crate::{
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 pub async fn list(client: &Client, terminal: Terminal) -> Result<()> {
-    terminal.result(&client.get::<Page<Approval>>("/inbox").await?, |inbox| {
+    terminal.result(&client.get::<Inbox>("/inbox").await?, |inbox| {
         let item = |approval: &Approval| {
             format!("In {}. {}\n{}", approval.folder_name, describe(approval), how_to_decide(approval))
         };
-        let items: Vec<_> = inbox.items.iter().map(item).collect();
+        let items: Vec<_> = inbox.items.iter().map(item).chain(inbox.notices.iter().map(tell)).collect();
         if items.is_empty() { "Nothing waits for you.".into() } else { items.join("\n") }
     })
+}
+
+pub async fn dismiss(client: &Client, Dismissed { ids, all }: Dismissed, terminal: Terminal) -> Result<()> {
+    let Inbox { notices, .. } = client.get("/inbox").await?;
+    if let Some(unknown) = ids.iter().find(|id| notices.iter().all(|notice| notice.id != **id)) {
+        bail!("Your Inbox has no notice {unknown}. `workstead inbox` lists them.");
+    }
+    let news = notices.iter().filter(|notice| notice.topic != Topic::Decisions).map(|notice| notice.id);
+    let dismissal = Dismissal { ids: if all { news.collect() } else { ids } };
+    client.post::<()>("/inbox/dismissals", &dismissal).await?;
+    terminal
+        .result(&dismissal, |Dismissal { ids }| format!("Dismissed {}.", count(ids.len() as u64, "notice")))
+}
+
+fn tell(Notice { id, subject, title, text, path, folder_name, count, .. }: &Notice) -> String {
+    let place = folder_name.as_ref().map(|name| format!("In {name}. ")).unwrap_or_default();
+    let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
+    let quoted: String = text.lines().flat_map(|line| ["  │ ", line, "\n"]).collect();
+    let next = match subject {
+        _ if subject.topic() != Topic::Decisions => format!("To dismiss: workstead dismiss {id}"),
+        _ => format!("To decide: open {path} in the web app"),
+    };
+    format!("{place}{title}{times}\n{quoted}{next}\n")
 }
 
 /// The run that waited goes on, and is followed.
@@ -47,7 +71,7 @@ pub async fn decide(client: &Client, command: DecideCommand, terminal: Terminal)
 
 /// `None` once it is settled.
 pub async fn waiting(client: &Client, id: ApprovalId) -> Result<Option<Approval>> {
-    let inbox: Page<Approval> = client.get("/inbox").await?;
+    let inbox: Inbox = client.get("/inbox").await?;
     Ok(inbox.items.into_iter().find(|approval| approval.id == id))
 }
 

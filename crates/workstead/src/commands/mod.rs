@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod agent;
+mod channel;
 mod chat;
 mod company;
 mod connector;
@@ -95,6 +96,9 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Delegate(command) => rights::delegate(client, command, terminal).await?,
         ClientCommand::Network(command) => rights::network(client, command, terminal).await?,
         ClientCommand::Inbox => inbox::list(client, terminal).await?,
+        ClientCommand::Dismiss(which) => inbox::dismiss(client, which, terminal).await?,
+        ClientCommand::Channel(command) => channel::run(client, command, terminal).await?,
+        ClientCommand::Mail(command) => channel::mail(client, command, terminal).await?,
         ClientCommand::Decide(command) => return inbox::decide(client, command, terminal).await,
         ClientCommand::Token(command) => token::run(client, command, terminal).await?,
         ClientCommand::User(command) => user::run(client, command, terminal).await?,

@@ -14,7 +14,7 @@ use crate::{
     client::Client,
     install::Install,
     rendezvous::{Address, Claim},
-    settings::Settings,
+    settings::{self, Settings},
     signals::Signals,
     terminal::{self, NOTICE, Terminal},
 };
@@ -71,7 +71,7 @@ async fn run(
     listen: Option<SocketAddr>,
     ready: impl FnOnce(SignIn) -> Result<()>,
 ) -> Result<()> {
-    let settings = Settings::read(data)?;
+    let mut settings = Settings::read(data)?;
     let mut claim = Claim::take(data)?.with_context(|| {
         format!("A server is already running on {}. `workstead open` signs you in to it.", data.display())
     })?;
@@ -82,13 +82,11 @@ async fn run(
     })?;
     let mut signals = Signals::listen()?;
 
-    let install = Install::open(settings.app).await?;
     let socket = reachable(listener.local_addr()?);
+    let origin = settings::origin(settings.public_url.as_ref(), socket);
+    settings.app.origin.clone_from(&origin);
+    let install = Install::open(settings.app).await?;
     install.app.forbid_port(socket.port());
-    let origin = settings
-        .public_url
-        .as_ref()
-        .map_or_else(|| format!("http://{socket}"), |url| url.origin().ascii_serialization());
     let address = Address { socket, origin, token: install.token.clone() };
     claim.publish(&address)?;
     let code = install.app.create_sign_in_code(&install.app.install_owner(), &Credential::Local).await?;

@@ -32,6 +32,7 @@ mod members;
 mod memory;
 mod memory_connector;
 mod network;
+mod notices;
 mod organize;
 mod playbooks;
 mod previews;

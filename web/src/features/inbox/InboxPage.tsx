@@ -1,31 +1,53 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import { Inbox } from 'lucide-react';
-import { type Approval, inboxQuery } from '@/api/inbox';
-import { isHere, useWorkspace, workspaceHref, workspacesQuery } from '@/api/workspaces';
+import { BellRing, Inbox } from 'lucide-react';
+import { type Approval, dismiss, type Notice, waits, wholeInboxQuery } from '@/api/inbox';
 import { useStored } from '@/lib/stored';
 import { ApprovalList } from '@/shared/ApprovalList';
-import { toChat } from '@/shared/links';
+import { toSettings } from '@/shared/links';
 import { canNotify, notifying } from '@/shared/notifying';
+import { useAction } from '@/shared/useAction';
+import { useArmed } from '@/shared/useArmed';
 import { useTurnOnNotifications } from '@/shared/useTurnOnNotifications';
-import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
 import { Page, PageBody } from '@/ui/Page';
+import { Changing } from '@/ui/ReadOnly';
+import { Card, Section } from '@/ui/Section';
 import { Empty, Loaded } from '@/ui/States';
+import { NewsRow, NoticeCard } from './NoticeCard';
+import { LinkAcross, Source } from './Source';
 
 export function InboxPage() {
-  const query = useQuery(inboxQuery);
+  const query = useQuery(wholeInboxQuery);
+  const isEmpty = query.data?.items.length === 0 && query.data.notices.length === 0;
   return (
-    <Page title="Inbox">
-      {query.data?.length === 0 ? (
+    <Page
+      title="Inbox"
+      actions={
+        <Changing>
+          <Link
+            {...toSettings('notifications')}
+            className="flex h-8 items-center gap-1.5 rounded-lg px-3 font-medium text-muted hover:bg-tint hover:text-ink"
+          >
+            <BellRing />
+            Notifications
+          </Link>
+        </Changing>
+      }
+    >
+      {isEmpty ? (
         <Empty icon={Inbox} title="Nothing waits for you">
-          When an agent needs your approval, in any chat, it lands here.
+          Approvals, reviews and proposals land here, from every workspace. So does work that fails
+          while nobody is watching.
         </Empty>
       ) : (
         <PageBody>
           <Loaded query={query}>
-            {(approvals) => (
-              <ApprovalList approvals={approvals} source={(approval) => <Source {...approval} />} />
+            {({ items, notices }) => (
+              <>
+                <Waiting approvals={items} notices={notices.filter(waits)} />
+                <News notices={notices.filter((notice) => !waits(notice))} />
+              </>
             )}
           </Loaded>
         </PageBody>
@@ -35,38 +57,51 @@ export function InboxPage() {
   );
 }
 
-function Source({ folderName, chatId, chatTitle, workspaceId, createdAt }: Approval) {
-  const workspace = useQuery(workspacesQuery).data?.find(({ id }) => id === workspaceId);
+function Waiting({ approvals, notices }: { approvals: Approval[]; notices: Notice[] }) {
+  const armed = useArmed([...approvals, ...notices]);
+  if (approvals.length + notices.length === 0) return null;
   return (
-    <p className="flex max-w-full gap-1.5 text-xs text-muted sm:max-w-[55%]">
-      {workspace && !isHere(workspace) && (
-        <>
-          <span className="max-w-20 shrink-0 truncate">{workspace.name}</span>/
-        </>
+    <div className="space-y-3">
+      {approvals.length > 0 && (
+        <ApprovalList approvals={approvals} source={(approval) => <Asker {...approval} />} />
       )}
-      <span className="max-w-32 shrink-0 truncate">{folderName}</span>
-      {chatId && (
-        <>
-          /<ChatLink id={chatId} workspace={workspaceId} title={chatTitle ?? 'Chat'} />
-        </>
-      )}
-      · <Ago time={createdAt} />
-    </p>
+      {notices.map((notice) => (
+        <NoticeCard key={notice.id} notice={notice} armed={armed} />
+      ))}
+    </div>
   );
 }
 
-/** Another workspace takes a new page. */
-function ChatLink({ id, workspace, title }: Record<'id' | 'workspace' | 'title', string>) {
-  const here = useWorkspace();
-  const className = 'link truncate';
-  return workspace === here?.id ? (
-    <Link {...toChat(id)} className={className}>
-      {title}
-    </Link>
-  ) : (
-    <a href={workspaceHref(workspace, `/chats/${id}`)} className={className}>
-      {title}
-    </a>
+function Asker({ folderName, chatId, chatTitle, workspaceId, createdAt }: Approval) {
+  return (
+    <Source workspaceId={workspaceId} folderName={folderName} time={createdAt}>
+      {chatId && (
+        <LinkAcross workspaceId={workspaceId} path={`/chats/${chatId}`} className="truncate link">
+          {chatTitle ?? 'Chat'}
+        </LinkAcross>
+      )}
+    </Source>
+  );
+}
+
+function News({ notices }: { notices: Notice[] }) {
+  const { mutate } = useAction(dismiss);
+  if (notices.length === 0) return null;
+  return (
+    <Section
+      title="News"
+      action={
+        <Button look="quiet" onClick={() => mutate(notices)}>
+          Dismiss all
+        </Button>
+      }
+    >
+      <Card>
+        {notices.map((notice) => (
+          <NewsRow key={notice.id} notice={notice} onDismiss={() => mutate([notice])} />
+        ))}
+      </Card>
+    </Section>
   );
 }
 

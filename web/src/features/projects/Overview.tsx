@@ -10,6 +10,7 @@ import { Changing } from '@/ui/ReadOnly';
 import { Card, CardRow } from '@/ui/Section';
 import { Colour } from './Colour';
 import { useArchive } from './useArchive';
+import { Waiting } from './Waiting';
 
 export function Overview({ project }: { project: Project }) {
   const folder = projectFolder(project);
@@ -33,6 +34,7 @@ export function Overview({ project }: { project: Project }) {
         </Notice>
       )}
       {project.missing && <MissingFolder project={project} />}
+      <Waiting project={project} />
       <Card>
         {project.path && (
           <CardRow

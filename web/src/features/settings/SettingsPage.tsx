@@ -47,7 +47,6 @@ export function SettingsPage() {
         {!tab && (
           <>
             <General />
-            {isAtLeast(me, 'member') && <Notifications />}
             {isAtLeast(me, 'admin') && <Providers />}
             {isAtLeast(me, 'admin') && <WebSearch />}
             {me.ownsInstall && <Boundary />}
@@ -63,6 +62,7 @@ export function SettingsPage() {
         )}
         {tab === 'modes' && <Modes />}
         {tab === 'memory' && <PersonalMemory />}
+        {tab === 'notifications' && <Notifications />}
         {tab === 'trash' && <Trash />}
         {tab === 'account' && <Account />}
       </PageBody>

@@ -106,6 +106,8 @@ impl World {
         }
         self.make("job", "/folders/{project}/jobs", json!({"command": format!("echo {MARK}; sleep 600")}))
             .await;
+        let address = self.install.model.url().replace("http:", "https:") + "/hook";
+        self.make("channel", "/channels", json!({"kind": "slack", "address": address})).await;
         self.make("terminal", "/folders/{project}/terminals", json!({})).await;
     }
 
