@@ -1,4 +1,4 @@
-use clap::{Args, Subcommand};
+use clap::{ArgGroup, Args, Subcommand};
 
 use super::{ToolFlags, Where};
 
@@ -28,7 +28,7 @@ pub enum RoutineAction {
     /// Show a routine
     Show { routine: String },
     /// Put a prompt on a schedule. It fires while a server is running
-    #[command(mut_group("when", |when| when.required(true)))]
+    #[command(group(ArgGroup::new("when").required(true)))]
     Add {
         name: String,
         /// With -, standard input
@@ -67,7 +67,7 @@ pub enum RoutineAction {
     #[command(visible_alias = "decline")]
     Delete { routine: String },
     /// Say a schedule in plain words, with its next times
-    #[command(mut_group("when", |when| when.required(true)))]
+    #[command(group(ArgGroup::new("when").required(true)))]
     Preview {
         #[command(flatten)]
         timing: TimingFlags,
