@@ -15,7 +15,7 @@ use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
 use crate::{
     App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size, search,
-    sub_agent,
+    sub_agent, task,
 };
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -164,6 +164,7 @@ impl App {
         let moves_to = owner.filter(|owner| before.owner() != Some(*owner));
         if let Some(owner) = moves_to {
             before.active_run_id.map_or(Ok(()), |_| Err(busy()))?;
+            task::require_no_open_task(&mut db, &before).await?;
             db.move_chat(caller, id, owner).await?;
         }
         let stored = StoredChange {
@@ -199,6 +200,7 @@ impl App {
     pub async fn delete_chat(&self, caller: &Caller, id: ChatId) -> Result<()> {
         loop {
             let (mut db, chat) = self.lock_chat(caller, id).await?;
+            task::require_no_open_task(&mut db, &chat).await?;
             if let Some(run) = chat.active_run_id {
                 drop(db);
                 self.stop_run(caller, run).await?;

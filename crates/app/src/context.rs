@@ -215,6 +215,7 @@ impl App {
             ground: &place.shown_ground(),
             today: ZonedDateTime::now().date(),
             reloaded_at: setup.chat.reloaded_at,
+            keeps_home_private: setup.keeps_home_private(caller),
         };
         let context = Context::new(setting, found);
 
@@ -229,6 +230,7 @@ impl App {
             desk: desk.as_ref(),
             terms,
             chat: setup.chat.id,
+            origin: setup.chat.origin,
             place,
             states: &states,
             at_hand,
@@ -236,6 +238,7 @@ impl App {
             has_shell: matches!(shell, Some(Ok(()))),
             // All members of the workspace read that home, so a restricted project must not write to it.
             reaches_home: context.knows_its_agent(conversation)
+                && !setup.keeps_home_private(caller)
                 && !setup.project.as_ref().is_some_and(|project| project.is_restricted),
             shown,
             playbook: (setup.agent.as_ref().map(|agent| &*agent.playbook)).filter(|_| {

@@ -9,7 +9,7 @@ impl App {
     /// Does what an errand's records call for now. Returns when to do so again, if only time is in its way.
     pub async fn see_to(&self, errand: Errand) -> Result<Option<Timestamp>> {
         match errand {
-            Errand::Task(_) => Ok(None),
+            Errand::Task(id) => self.advance_task(id).await,
 
             Errand::Proposal(_) => Ok(None),
 
@@ -25,6 +25,7 @@ impl App {
     pub async fn open_errands(&self) -> Result<Vec<Errand>> {
         let mut errands = vec![Errand::Schedules];
         errands.extend(self.store.read().await?.firing_schedules().await?.into_iter().map(Errand::Firing));
+        errands.extend(self.task_errands().await?);
 
         errands.push(Errand::Deliveries);
 

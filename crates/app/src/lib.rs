@@ -58,6 +58,7 @@ pub mod sign_in;
 pub mod skill;
 mod sub_agent;
 pub mod sweep;
+pub mod task;
 mod toolbox;
 pub mod tools;
 mod trash;

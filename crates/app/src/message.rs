@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
+    errand::Errand,
     event::{Author, Body, Event, Message, standing},
     id::{ChatId, Seq},
     name,
@@ -20,7 +21,7 @@ use crate::{
     memory, new_id, now,
     run::{Run, numbered},
     setup::Setup,
-    sharing, sub_agent,
+    sharing, sub_agent, task,
 };
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -154,6 +155,7 @@ impl App {
                 return Err(no_such_chat());
             }
             let (latest, last_seq) = (db.latest_run(chat).await?, db.last_seq(chat).await?);
+            let was_a_steps = latest.as_ref().is_some_and(|run| matches!(run.errand, Some(Errand::Task(_))));
             let active = latest.filter(|run| run.outcome.is_none());
             let bodies = match (&opening, &active) {
                 // No model takes part in it that could answer.
@@ -170,6 +172,8 @@ impl App {
             };
             let run = if let Some(active) = active {
                 active
+            } else if was_a_steps && db.chat(caller, chat).await?.is_some_and(|chat| chat.task().is_some()) {
+                return Err(task::not_by_hand());
             } else {
                 let run = RunRecord { is_unattended, ..self.new_run(caller, chat, model, last_seq + 1) };
                 db.insert_run(&run).await?;

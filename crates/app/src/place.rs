@@ -55,6 +55,11 @@ impl App {
                 "Projects are switched off on this server, so this chat is read-only. Move it to a home.";
             return Err(Error::conflict("unbound", detail));
         }
+        if setup.is_placed() && setup.agent.is_none() {
+            let detail = "The agent that is placed here was deleted, or lives on the drive, which people outside this \
+                          project can write to. Restore it, or place another.";
+            return Err(Error::conflict("no-agent", detail));
+        }
         let place = self.place_of(caller, setup.project.as_ref(), setup.agent.as_ref())?;
         Ok(Place { vantage: Vantage::of(&setup.chat), ..place })
     }

@@ -93,6 +93,7 @@ impl App {
         let sub_agents =
             if outcome.sub_agents.is_some() { db.sub_agent_runs(run.id).await? } else { Vec::new() };
         let is_told = notice::raise_failure(&mut db, caller, run, outcome.error.as_ref()).await?;
+        let moved = Box::pin(self.move_task_on(&mut db, run, &outcome)).await?;
         db.commit().await?;
         if is_told {
             self.notify(caller);
@@ -106,7 +107,9 @@ impl App {
             let status = outcome.status;
             self.live.announce(caller, Change::Ended { id: run.chat, workspace: caller.workspace, status });
         }
-        if let Some(errand) = run.errand {
+        if let Some(moved) = moved {
+            self.task_moved(moved);
+        } else if let Some(errand) = run.errand {
             self.dispatch.send(self, errand);
         }
         if outcome.selects {

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use workstead_agent::tools::{Effect, Output, Progress, Tool, ToolError};
 use workstead_core::{
     event::{Body, Event},
-    id::{ChatId, ProjectId, Seq},
+    id::{ChatId, ProjectId, Seq, TaskId},
     record::Caller,
     search,
     tools::SEARCH_CHATS,
@@ -55,7 +55,7 @@ pub struct Hit {
 impl App {
     /// The newest hits first.
     pub async fn search(&self, caller: &Caller, query: &SearchQuery) -> Result<Page<Hit>> {
-        Ok(self.hits(caller, &query.q, query.project_id, None, MAX_HITS).await?.into_iter().collect())
+        Ok(self.hits(caller, &query.q, query.project_id, (None, None), MAX_HITS).await?.into_iter().collect())
     }
 
     async fn hits(
@@ -63,13 +63,13 @@ impl App {
         caller: &Caller,
         typed: &str,
         project: Option<ProjectId>,
-        except: Option<ChatId>,
+        (except, except_task): (Option<ChatId>, Option<TaskId>),
         limit: usize,
     ) -> Result<Vec<Hit>> {
         let terms = &search::query(typed);
         let Some(last) = terms.last() else { return Ok(Vec::new()) };
         let (mut db, mut search) =
-            (self.store.read().await?, Search { terms, is_prefix: false, project, except });
+            (self.store.read().await?, Search { terms, is_prefix: false, project, except, except_task });
         let mut found = db.search(caller, search, FIRST_LOOK).await?;
         // A prefix costs more than a word, so it is tried only for one that may be half typed.
         if found.is_empty() && last.len() > 1 {
@@ -148,6 +148,8 @@ pub(crate) struct SearchChats {
     pub project: ProjectId,
     /// The one that searches, which is left out.
     pub chat: Option<ChatId>,
+    /// The one that it is a step of, whose chats are left out too.
+    pub task: Option<TaskId>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -163,7 +165,8 @@ impl Tool for SearchChats {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(&self, input: Input, _: Progress<'_>) -> Result<Output, ToolError> {
-        let hits = self.app.hits(&self.caller, &input.query, Some(self.project), self.chat, TOOL_HITS);
+        let hits =
+            self.app.hits(&self.caller, &input.query, Some(self.project), (self.chat, self.task), TOOL_HITS);
         let shown = |hit: Hit| {
             let text = if hit.text.len() <= TOOL_MESSAGE_BYTES { hit.text } else { hit.snippet };
             format!("[{}, in \"{}\"]\n{text}", hit.at.strftime("%F"), hit.title)

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{member::Role, record::Caller};
+use workstead_store::Db;
 
 use crate::{App, Error, Result, audit, member, provider::NO_PROVIDER};
 
@@ -83,5 +84,13 @@ impl App {
         })?;
         self.store.write().await?.put_setting(caller.org, DEFAULT_MODEL, Some(&model)).await?;
         Ok(model)
+    }
+
+    /// For a transaction: the default as it is set, without asking whether its provider is still there.
+    pub(crate) async fn known_default_model(&self, db: &mut Db, caller: &Caller) -> Result<Option<String>> {
+        Ok(match &self.config.model {
+            Some(fixed) => Some(fixed.clone()),
+            None => db.setting(caller.org, DEFAULT_MODEL).await?,
+        })
     }
 }

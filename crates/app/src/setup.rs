@@ -3,7 +3,7 @@
 use workstead_core::{
     mode::Mode,
     origin::Origin,
-    record::{Agent, Caller, Chat, Owner, ProjectRecord},
+    record::{Agent, Caller, Chat, HomeKind, Owner, ProjectRecord},
     rights::Rights,
     sub_agent,
     tools::{CREATE_PROJECT, Layer, SEARCH_CHATS, Switches, ToolState, hold_to},
@@ -24,6 +24,18 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
+    /// Whether it is a step's or a sweep's.
+    pub fn is_placed(&self) -> bool {
+        self.project.is_some() && self.chat.origin.and_then(Origin::placed).is_some()
+    }
+
+    /// A personal agent takes neither its memory nor its primary user to a step or a sweep.
+    pub fn keeps_home_private(&self, caller: &Caller) -> bool {
+        self.is_placed()
+            && !caller.in_shared
+            && self.agent.as_ref().is_some_and(|agent| agent.home != HomeKind::Drive)
+    }
+
     /// Those of its project, else of its home.
     pub fn rights(&self) -> Rights {
         let of_project = self.project.as_ref().map(|project| &project.rights);
@@ -61,6 +73,11 @@ impl App {
             && self.is_withheld(caller, setup.agent.as_ref(), project).await?
         {
             setup.agent = None;
+        }
+        if setup.keeps_home_private(caller)
+            && let Some(agent) = &mut setup.agent
+        {
+            agent.memory = None;
         }
         Ok(setup)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use workstead_agent::tools::{Bash, Toolbox};
 use workstead_core::{
     id::{ChatId, ConnectorId},
+    origin::Origin,
     piece::Piece,
     playbook::Stage,
     record::Caller,
@@ -32,11 +33,13 @@ use crate::{
     search::SearchChats,
     skill::Kit,
     sub_agent::SubAgents,
+    task::ReadHandover,
 };
 
 /// What a chat's tools are made from.
 pub(crate) struct Outfit<'a> {
     pub chat: ChatId,
+    pub origin: Option<Origin>,
     pub place: Place,
     pub desk: Option<&'a Desk>,
     pub states: &'a [ToolState],
@@ -59,6 +62,7 @@ impl App {
     pub(crate) async fn toolbox(&self, caller: &Caller, outfit: Outfit<'_>) -> Result<Toolbox> {
         let Outfit {
             chat,
+            origin,
             place,
             desk,
             states,
@@ -103,9 +107,13 @@ impl App {
         }
         self.add_web_tools(caller, gate(Purpose::Reading), &mut tools).await?;
         match owner.project() {
-            Some(project) => {
-                tools.add(SearchChats { app: self.clone(), caller: *caller, project, chat: Some(chat) })
-            }
+            Some(project) => tools.add(SearchChats {
+                app: self.clone(),
+                caller: *caller,
+                project,
+                chat: Some(chat),
+                task: origin.and_then(Origin::task),
+            }),
             None => tools.add(CreateProject { app: self.clone(), caller: *caller }),
         }
         if let Some(desk) = desk {
@@ -129,6 +137,9 @@ impl App {
         self.add_connector_tools(caller, &place, states, at_hand, recording, &mut tools).await?;
         tools.retain(is_on);
         skills.add_tool(&mut tools);
+        if let Some(Origin::Step { task, placement, .. }) = origin {
+            tools.add(ReadHandover { app: self.clone(), caller: *caller, task, placement });
+        }
         if let Some(run) = run {
             tools.answer_to(Delegated::new(run, terms));
         }

@@ -76,6 +76,7 @@ impl App {
         } else {
             db.purge_grants(caller, id).await?;
             db.purge_process(id).await?;
+            db.purge_tasks(id).await?;
             db.purge_skills(id).await?;
             db.purge_schedules(id).await?;
             db.purge_memory(id).await?;

@@ -34,15 +34,18 @@ pub struct Setting<'a> {
     pub ground: &'a Ground,
     pub today: Date,
     pub reloaded_at: Seq,
+    /// The agent brings its character, and nothing that it knows of its person.
+    pub keeps_home_private: bool,
 }
 
 impl Context {
     /// `found` are the pieces that had to be read from somewhere. Those that have no place in this setting are
     /// left out, whoever passes them.
     pub fn new(setting: Setting<'_>, found: Vec<Piece>) -> Self {
-        let Setting { project, agent, mode, ground, today, reloaded_at } = setting;
+        let Setting { project, agent, mode, ground, today, reloaded_at, keeps_home_private } = setting;
         let mut pieces = found;
         pieces.retain(|piece| match piece.topic {
+            Topic::PrimaryUser | Topic::Memory if keeps_home_private => false,
             Topic::Bootstrap => agent.is_some() && project.is_none(),
             Topic::Notes | Topic::Assets | Topic::Instructions => project.is_some(),
             topic => agent.is_some() || !topic.is_an_agents(),
@@ -67,7 +70,8 @@ impl Context {
             ]);
             Piece::new(Topic::Agent, "The agent's settings", facts)
         }));
-        let keeps_index = pieces.iter().all(|piece| piece.topic != Topic::MemoryConnector);
+        let keeps_index =
+            !keeps_home_private && pieces.iter().all(|piece| piece.topic != Topic::MemoryConnector);
         pieces.extend([
             Piece::new(Topic::Stance, BUILT_IN, stance(ground).trim_end()),
             Piece::new(Topic::Guide, BUILT_IN, guide(setting, keeps_index)),

@@ -43,6 +43,7 @@ pub mod sign_in;
 pub mod skill;
 pub mod status;
 pub mod sub_agent;
+pub mod task;
 pub mod tools;
 pub mod trash;
 pub mod turn;

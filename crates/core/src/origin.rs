@@ -8,13 +8,28 @@ use crate::id::{AgentId, PlacementId, RoutineId, TaskId};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Origin {
-    Step { task: TaskId, agent: AgentId, step: u32, placement: PlacementId },
-    Sweep { placement: PlacementId, agent: AgentId },
-    Routine { routine: RoutineId },
+    /// `step` is its place among the task's steps.
+    Step {
+        task: TaskId,
+        step: u32,
+        placement: PlacementId,
+        agent: AgentId,
+    },
+    Sweep {
+        placement: PlacementId,
+        agent: AgentId,
+    },
+    Routine {
+        routine: RoutineId,
+    },
     Heartbeat,
 }
 
 impl Origin {
+    pub fn task(self) -> Option<TaskId> {
+        if let Self::Step { task, .. } = self { Some(task) } else { None }
+    }
+
     /// The agent that works in place of the one that the project is linked to.
     pub fn placed(self) -> Option<AgentId> {
         match self {

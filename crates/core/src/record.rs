@@ -14,7 +14,7 @@ use uuid::Uuid;
 
 use crate::{
     company::Audience,
-    id::{AgentId, ChatId, CopyId, OrgId, ProjectId, RunId, Seq, UserId, WorkspaceId},
+    id::{AgentId, ChatId, CopyId, OrgId, ProjectId, RunId, Seq, TaskId, UserId, WorkspaceId},
     member::Role,
     memory_connector::MemoryConnector,
     name::Name,
@@ -332,6 +332,11 @@ impl Owner {
 impl Chat {
     pub fn owner(&self) -> Option<Owner> {
         self.project_id.map(Owner::Project).or(self.agent_id.map(Owner::Agent))
+    }
+
+    /// The one that it is a step of, for as long as it is in a project.
+    pub fn task(&self) -> Option<TaskId> {
+        self.project_id.and(self.origin?.task())
     }
 }
 

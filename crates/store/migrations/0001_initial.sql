@@ -624,6 +624,30 @@ CREATE INDEX hook_messages_by_time ON hook_messages (hook_id, at);
 
 -- Tasks.
 
+-- A task stays while its project is in the trash.
+CREATE TABLE tasks (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    project_id   TEXT NOT NULL,
+    -- Whose rights its runs have.
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    title        TEXT NOT NULL,
+    source       TEXT NOT NULL,
+    version      BIGINT NOT NULL,
+    -- These three follow from `flow`. `pending` is 1 if an errand has work to do, and 2 if it waits for a turn.
+    is_open      BIGINT NOT NULL,
+    has_turn     BIGINT NOT NULL,
+    pending      BIGINT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    updated_at   BIGINT NOT NULL,
+    -- These two are JSON.
+    flow         TEXT NOT NULL,
+    request      TEXT NOT NULL
+);
+CREATE INDEX tasks_by_project ON tasks (project_id, is_open, created_at, id);
+CREATE INDEX tasks_pending ON tasks (pending, project_id, id) WHERE pending > 0;
+
 -- The Library.
 
 -- It outlasts the run and the task that made it, and stays while its project is in the trash.

@@ -48,6 +48,9 @@ fn columns(owner: Owner) -> (Option<String>, Option<String>) {
     (owner.project().as_ref().map(ProjectId::to_string), owner.agent().as_ref().map(AgentId::to_string))
 }
 
+/// A task's page leads to the chats of its steps, for as long as they are in its project.
+const NO_STEPS: &str = r#" AND (origin IS NULL OR project_id IS NULL OR origin NOT LIKE '{"type":"step"%')"#;
+
 macro_rules! chats {
     ($user:literal, $rest:literal) => {
         concat!(
@@ -123,8 +126,8 @@ impl Db {
         select.fetch_optional(self.link()).await?.as_ref().map(chat).transpose()
     }
 
-    /// Most recently active first. Sub-agents' chats are left out, and so are other people's blank ones, so that
-    /// nobody takes one for their own.
+    /// Most recently active first. Sub-agents' and unpinned steps' chats are left out, and so are other people's
+    /// blank ones, so that nobody takes one for their own.
     pub async fn chats(
         &mut self,
         caller: &Caller,
@@ -145,7 +148,7 @@ impl Db {
             None => " AND workspace_id = $1 AND org_id = $6",
         };
         text += if filter.status.is_some() { " AND status = $7" } else { " AND $7 = ''" };
-        text += if filter.only_pinned { " AND pinned = 1" } else { "" };
+        text += if filter.only_pinned { " AND pinned = 1" } else { NO_STEPS };
         if caller.in_shared {
             text += " AND (user_id = $8 OR title IS NOT NULL OR EXISTS (SELECT 1 FROM events WHERE chat_id = c.id))";
         }
@@ -206,7 +209,7 @@ impl Db {
     }
 
     pub async fn move_chat(&mut self, caller: &Caller, id: ChatId, to: Owner) -> Result<()> {
-        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL
+        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL, origin = NULL
                       WHERE workspace_id = $1 AND (id = $2 OR parent_id = $2)";
         let (project, agent) = columns(to);
         sql!(update, caller.workspace.to_string(), id.to_string(), project, agent)

@@ -37,6 +37,7 @@ mod search;
 mod sharing;
 mod sign_in;
 mod skills;
+mod tasks;
 mod trash;
 mod users;
 mod workspaces;
@@ -53,6 +54,7 @@ pub use crate::{
     providers::StoredProvider,
     quotas::{Holdings, Share},
     search::{Search, TITLE},
+    tasks::{Backing, TaskCounts},
     workspaces::LinkedFolder,
 };
 

@@ -4,7 +4,7 @@
 //! the index itself narrow a search to one project.
 
 use workstead_core::{
-    id::{ChatId, ProjectId, Seq},
+    id::{ChatId, ProjectId, Seq, TaskId},
     record::{Caller, Owner},
 };
 
@@ -25,6 +25,8 @@ pub struct Search<'a> {
     pub is_prefix: bool,
     pub project: Option<ProjectId>,
     pub except: Option<ChatId>,
+    /// All the chats of this task are left out.
+    pub except_task: Option<TaskId>,
 }
 
 macro_rules! hits {
@@ -35,7 +37,8 @@ macro_rules! hits {
             " CROSS JOIN chats c WHERE ",
             $matches,
             " AND c.id = p.chat_id AND c.workspace_id = $2 AND c.deleted_at IS NULL
-              AND (c.project_id = $3 OR $3 IS NULL) AND (c.id <> $4 OR $4 IS NULL) AND ",
+              AND (c.project_id = $3 OR $3 IS NULL) AND (c.id <> $4 OR $4 IS NULL)
+              AND (COALESCE(c.origin, '') NOT LIKE $7 OR $7 IS NULL) AND ",
             chat_open_to!("$6"),
             " ORDER BY ",
             $newest,
@@ -104,7 +107,8 @@ impl Db {
             project,
             except,
             i64::from(limit),
-            checked_user(caller)
+            checked_user(caller),
+            search.except_task.map(|id| format!("%{id}%"))
         )
         .fetch_all(self.link())
         .await?;

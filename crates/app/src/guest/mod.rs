@@ -65,7 +65,13 @@ impl App {
 
         let recording = run.map(|(run, journal)| (run.id, journal));
         let mut tools = place.file_tools(false, &[], &Grants::default(), &Arc::default(), recording)?;
-        tools.add(SearchChats { app: self.clone(), caller: *caller, project: project.id, chat: None });
+        tools.add(SearchChats {
+            app: self.clone(),
+            caller: *caller,
+            project: project.id,
+            chat: None,
+            task: None,
+        });
         Desk::for_guest(project.id, run.map(|(run, _)| run)).add_tools(
             self,
             caller,

@@ -19,7 +19,7 @@ impl App {
         conversation: &Conversation,
         events: &mut Vec<Body>,
     ) -> Result<()> {
-        let Some(&Desk { scope, run, .. }) = desk else { return Ok(()) };
+        let Some(desk @ &Desk { scope, run, .. }) = desk else { return Ok(()) };
         let mut told = note::told(conversation);
         // A new system prompt takes all earlier notes out of the conversation.
         if events.iter().any(|body| matches!(body, Body::Prompt(_))) {
@@ -40,6 +40,7 @@ impl App {
             found
                 .extend(self.recall(caller, scope, &note::question(conversation), note::MAX_RECALLED).await?);
         }
+        let found = desk.screen(self, found).await?;
         let source = match scope {
             Scope::Project(_) => "The project's memory",
             Scope::Personal(_) => "Personal memory",

@@ -9,6 +9,7 @@ use workstead_core::{
         EntryRecord, Retirement,
         selection::{self, Pick, SelectionRecord, SelectionStatus, Transcript},
     },
+    origin::Origin,
     record::{Caller, Owner},
     retry,
     run::{GUEST, RunRecord, RunStatus},
@@ -47,9 +48,12 @@ pub(crate) async fn queue_selection(
 
 /// Where a run's selection would go as things stand, if anywhere.
 async fn desk(db: &mut Db, caller: &Caller, run: &RunRecord) -> Result<Option<Desk>> {
-    let owner = db.chat(caller, run.chat).await?.and_then(|chat| chat.owner());
+    let chat = db.chat(caller, run.chat).await?;
+    let (owner, placed) =
+        chat.map(|chat| (chat.owner(), chat.origin.and_then(Origin::placed))).unwrap_or_default();
     let (Some(owner), true) = (owner, selects(db, caller).await?) else { return Ok(None) };
     let agent = match owner {
+        Owner::Project(_) if placed.is_some() => placed,
         Owner::Project(id) => db.project(caller, &id.to_string()).await?.and_then(|project| project.agent),
         Owner::Agent(id) => Some(id),
     };

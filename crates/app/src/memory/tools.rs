@@ -8,6 +8,7 @@ use workstead_core::{
     event::{Body, Event},
     id::{EntryId, ProjectId},
     memory::{EntryAuthor, EntryRecord, RunLink, Scope, note},
+    origin::Origin,
     record::{Agent, Caller, Owner},
     run::RunRecord,
     tools::{CODEMODE, RECALL, REMEMBER, SUB_AGENTS},
@@ -28,18 +29,22 @@ pub(crate) struct Desk {
     agent: String,
     /// With none, the chat is only looked at.
     pub(super) run: Option<RunLink>,
+    origin: Option<Origin>,
 }
 
 impl Desk {
     /// `None` where a chat has no memory.
     pub fn of(caller: &Caller, setup: &Setup, run: Option<&RunRecord>) -> Option<Self> {
-        Self::at(caller, setup.chat.owner()?, setup.agent.as_ref(), run)
+        Some(Self {
+            origin: setup.chat.origin,
+            ..Self::at(caller, setup.chat.owner()?, setup.agent.as_ref(), run)?
+        })
     }
 
     /// For another program's agent.
     pub fn for_guest(project: ProjectId, run: Option<&RunRecord>) -> Self {
         let (scope, owner) = (Scope::Project(project), Owner::Project(project));
-        Self { scope, owner, agent: "A guest".into(), run: run.map(RunLink::from) }
+        Self { scope, owner, agent: "A guest".into(), run: run.map(RunLink::from), origin: None }
     }
 
     pub(super) fn at(
@@ -53,12 +58,24 @@ impl Desk {
             owner,
             agent: agent.map(|agent| agent.name.clone()).unwrap_or_default(),
             run: run.map(RunLink::from),
+            origin: None,
         })
     }
 
     pub(super) fn entry(&self, caller: &Caller, text: String, cues: String) -> EntryRecord {
         let (author, agent) = (EntryAuthor::Agent, self.agent.clone());
         EntryRecord { text, cues, author, agent, run: self.run, ..blank(caller, self.scope) }
+    }
+
+    /// Leaves out the entries of the other placements on its step, which may give their answers away.
+    pub(super) async fn screen(&self, app: &App, mut found: Vec<EntryRecord>) -> Result<Vec<EntryRecord>> {
+        if let Some(Origin::Step { task, placement, .. }) = self.origin
+            && found.iter().any(|entry| entry.run.is_some())
+            && let Some(task) = app.store.read().await?.task_record(task).await?
+        {
+            found.retain(|entry| entry.run.is_none_or(|run| !task.flow.is_beside(placement, run.chat_id)));
+        }
+        Ok(found)
     }
 
     pub fn add_tools(&self, app: &App, caller: &Caller, grants: &Grants, tools: &mut Toolbox) {
@@ -68,7 +85,7 @@ impl Desk {
             desk: self.clone(),
             first_grants: grants.clone(),
         });
-        tools.add(Recall { app: app.clone(), caller: *caller, scope: self.scope });
+        tools.add(Recall { app: app.clone(), caller: *caller, desk: self.clone() });
     }
 }
 
@@ -147,7 +164,7 @@ impl Tool for Remember {
 struct Recall {
     app: App,
     caller: Caller,
-    scope: Scope,
+    desk: Desk,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -163,7 +180,8 @@ impl Tool for Recall {
     const ON_DEMAND: Option<&str> = Some("past choices");
 
     async fn run(&self, Search { query }: Search, _: Progress<'_>) -> Result<Output, ToolError> {
-        let found = self.app.recall(&self.caller, self.scope, &query, note::MAX_RECALLED).await;
+        let found = self.app.recall(&self.caller, self.desk.scope, &query, note::MAX_RECALLED).await;
+        let found = self.desk.screen(&self.app, found.map_err(ToolError::not_run)?).await;
         let lines: Vec<_> = found.map_err(ToolError::not_run)?.iter().map(note::line).collect();
         if lines.is_empty() {
             return Ok(String::from("No entry matches.").into());

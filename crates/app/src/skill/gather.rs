@@ -30,7 +30,7 @@ impl App {
         if self.is_withheld(caller, agent.as_ref(), &project).await? {
             agent = None;
         }
-        Ok(self.gather(caller, Some(&project), agent.as_ref()).await?.offered())
+        Ok(self.gather(caller, Some(&project), agent.as_ref(), false).await?.offered())
     }
 
     /// `None` unless the message begins with `/` and the name of one of the chat's skills.
@@ -56,7 +56,7 @@ impl App {
             .agent
             .as_ref()
             .filter(|agent| knows_agent(conversation, Some(agent.id), setup.chat.reloaded_at));
-        let kit = self.gather(caller, setup.project.as_ref(), agent).await?;
+        let kit = self.gather(caller, setup.project.as_ref(), agent, setup.is_placed()).await?;
         if !kit.is_empty() {
             kit.note_opened_in(conversation.turns());
         }
@@ -72,15 +72,18 @@ impl App {
     }
 
     /// Of those with one name, the project's own wins, then the workspace's, then the drive's. An agent that people
-    /// outside the workspace can steer has only those of the workspace's that it was given.
+    /// outside the workspace can steer has only those of the workspace's that it was given. So has one that `is_placed`.
     async fn gather(
         &self,
         caller: &Caller,
         project: Option<&ProjectRecord>,
         agent: Option<&Agent>,
+        is_placed: bool,
     ) -> Result<Kit> {
-        let (id, with_marked) =
-            (agent.map(|agent| agent.id), !self.is_open_to_outsiders(caller, agent, false).await?);
+        let (id, with_marked) = (
+            agent.map(|agent| agent.id),
+            !is_placed && !self.is_open_to_outsiders(caller, agent, false).await?,
+        );
         let in_force = async || self.store.read().await?.skills_in_force(caller, id, with_marked).await;
         let mut stored = in_force().await?;
         if stored.iter().any(|skill| skill.follows_core) {
@@ -89,7 +92,8 @@ impl App {
         }
         let drive = agent.filter(|agent| agent.home == HomeKind::Drive).map(|_| self.drive(caller, None));
         let own = project.filter(|project| {
-            self.config.project_folder(caller, project).join(IN_A_PROJECT).symlink_metadata().is_ok()
+            !is_placed
+                && self.config.project_folder(caller, project).join(IN_A_PROJECT).symlink_metadata().is_ok()
         });
         if stored.is_empty() && drive.is_none() && own.is_none() {
             return Ok(Kit::default());

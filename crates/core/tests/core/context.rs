@@ -50,6 +50,7 @@ fn context(world: World, reloaded_at: i64) -> Context {
     ];
     let files = files.into_iter().filter(|(_, version)| *version > 0);
     let setting = Setting {
+        keeps_home_private: false,
         project: Some(&project),
         agent: world.linked.then_some(&agent),
         mode: &Mode::default(),

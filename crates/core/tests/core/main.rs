@@ -19,6 +19,7 @@ mod retry;
 mod rights;
 mod search;
 mod skills;
+mod tasks;
 mod tools;
 
 use proptest::test_runner::{Config, RngSeed};

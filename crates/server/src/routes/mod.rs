@@ -32,6 +32,7 @@ mod settings;
 mod sharing;
 mod sign_in;
 mod skills;
+mod tasks;
 mod tools;
 mod undo;
 mod web_search;
@@ -44,7 +45,7 @@ use workstead_core::part::Part;
 use crate::route::Route;
 
 pub(crate) fn is_about_projects(path: &str) -> bool {
-    path.starts_with("/projects") || path == "/active-project"
+    path.starts_with("/projects") || path.starts_with("/tasks") || path == "/active-project"
 }
 
 /// But for those of the parts that are switched off.
@@ -67,6 +68,7 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         organize::routes(),
         runs::routes(),
         schedules::routes(),
+        tasks::routes(),
         undo::routes(),
         drive::routes(),
         library::routes(),

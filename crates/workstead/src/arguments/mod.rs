@@ -16,6 +16,7 @@ mod project;
 mod rights;
 mod routine;
 mod skill;
+mod task;
 mod token;
 mod tools;
 mod undo;
@@ -47,6 +48,7 @@ pub use self::{
     rights::{DecideCommand, DelegateCommand, NetworkCommand},
     routine::{HeartbeatFlags, RoutineAction, RoutineCommand, TimingFlags},
     skill::{SkillCommand, SkillSource},
+    task::TaskCommand,
     token::TokenCommand,
     tools::{ToolFlags, ToolsCommand},
     undo::{UndoCommand, WhichRun},
@@ -105,6 +107,9 @@ pub enum ClientCommand {
     /// Manage chats, and see what the model is sent
     #[command(subcommand)]
     Chat(ChatCommand),
+    /// Start, follow and review the tasks of a workflow
+    #[command(subcommand)]
+    Task(TaskCommand),
     /// Find chats by what was said in them
     Search {
         #[arg(required = true)]

@@ -29,6 +29,7 @@ mod search;
 mod serve;
 mod skill;
 mod sub_agents;
+mod task;
 mod token;
 mod tools;
 mod transcript;
@@ -74,6 +75,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
     match command {
         ClientCommand::Run(task) => return run::run(client, task, terminal).await,
         ClientCommand::Chat(command) => return chat::run(client, command, terminal).await,
+        ClientCommand::Task(command) => return task::run(client, command, terminal).await,
         ClientCommand::Connector(command) => return connector::run(client, command, terminal).await,
         ClientCommand::Routine(command) => return routine::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
