@@ -51,6 +51,27 @@ impl Tenancy {
     }
 }
 
+/// The folder that a program is to work in.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct WorkingFolder {
+    pub real: PathBuf,
+    /// The one that it is a private copy of.
+    pub original: Option<PathBuf>,
+    /// The path that the program knows it by.
+    pub name: PathBuf,
+}
+
+impl Place {
+    pub fn working_folder(&self) -> Option<WorkingFolder> {
+        let (real, name) = (self.ground.folder()?.into(), self.shown_ground().folder()?.into());
+        Some(WorkingFolder { real, original: self.original(), name })
+    }
+
+    fn original(&self) -> Option<PathBuf> {
+        self.copy.as_ref().map(|copy| copy.files.original().into())
+    }
+}
+
 impl App {
     /// By the id or slug of a project, or the id of the agent whose home it is.
     pub(crate) async fn folder(&self, caller: &Caller, key: &str) -> Result<Place> {
@@ -127,6 +148,7 @@ impl App {
         Ok(Spec {
             library,
             folder: place.folder()?.into(),
+            original: place.original(),
             home: place.record.commands_home(),
             assets: place.record.assets(),
             skills: Some(self.config.shelf(caller, place.owner.id()).shown()),

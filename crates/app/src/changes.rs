@@ -25,6 +25,9 @@ pub struct RunChanges {
     /// Those that the run made. An undo leaves them in the repository.
     pub commits: Vec<Commit>,
     pub undone: bool,
+    /// The run changed a private copy, which has been discarded since. Those files cannot be undone.
+    #[serde(rename = "copyIsGone")]
+    pub copy_is_gone: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -79,6 +82,7 @@ impl App {
         let (journal, versioned) = self.kept_changes(caller, &run).await?;
         // With its folders gone, a run's changes can still be seen, and all of them clash.
         let trees = self.trees(caller, &run, &journal).await.unwrap_or_default();
+        let copy_is_gone = self.has_lost_its_copy(caller, &journal).await?;
         let review = blocking(move || {
             if run.outcome.is_some() {
                 journal.settle(&trees)?;
@@ -100,6 +104,7 @@ impl App {
             skipped: skipped.map(|(path, why)| SkippedPath { path, why: why.to_string() }).collect(),
             commits: review.commits,
             undone: review.is_undone,
+            copy_is_gone,
         })
     }
 
@@ -150,6 +155,8 @@ impl App {
             let agent = agents.iter().find(|agent| agent.id.to_string() == tree.owner);
             if project.is_some() || agent.is_some() {
                 places.push((self.place_of(caller, project.as_ref(), agent)?, tree));
+            } else if let Some(place) = self.place_of_tree(caller, &tree).await? {
+                places.push((place, tree));
             }
         }
         blocking(move || places.into_iter().map(|(place, tree)| place.tree(&journal, tree)).collect()).await

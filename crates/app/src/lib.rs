@@ -42,6 +42,7 @@ mod page;
 mod place;
 pub mod playbook;
 pub mod preview;
+mod private_copy;
 pub mod process;
 pub mod project;
 pub mod provider;

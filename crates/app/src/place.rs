@@ -17,7 +17,7 @@ use workstead_sandbox::{GrantedFolder, Grants, git_controlled};
 
 use crate::{
     App, Error, Result, boundary::Tenancy, config::Record, library::Vantage, nowhere::Nowhere,
-    quota::OldVersions, setup::Setup, skill::Kit, tree,
+    private_copy::OnCopy, quota::OldVersions, setup::Setup, skill::Kit, tree,
 };
 
 const PROJECT: &str = "project:";
@@ -34,6 +34,8 @@ pub(crate) struct Place {
     pub owner: Owner,
     pub ground: Ground,
     pub record: Record,
+    /// The private copy that `ground` is.
+    pub copy: Option<OnCopy>,
     /// The one whose home it is, or that the project is linked to.
     agent: Option<Agent>,
     /// A project's `drive:` switch.
@@ -61,7 +63,7 @@ impl App {
             return Err(Error::conflict("no-agent", detail));
         }
         let place = self.place_of(caller, setup.project.as_ref(), setup.agent.as_ref())?;
-        Ok(Place { vantage: Vantage::of(&setup.chat), ..place })
+        self.onto_copy(caller, Place { vantage: Vantage::of(&setup.chat), ..place }, setup.chat.copy_id)
     }
 
     pub(crate) fn place_of(
@@ -89,6 +91,7 @@ impl App {
             owner,
             ground,
             record: self.config.record(caller, owner.id()),
+            copy: None,
             agent: agent.cloned(),
             reaches_drive: project.is_some_and(|project| project.rights.drive),
             tenancy: self.tenancy(caller),
@@ -115,7 +118,9 @@ impl Place {
     /// As the model knows it.
     pub fn shown_ground(&self) -> Ground {
         match &self.ground {
-            Ground::Folder(real) => Ground::Folder(self.tenancy.folder(real).into()),
+            Ground::Folder(real) => Ground::Folder(
+                self.tenancy.folder(self.copy.as_ref().map_or(real, |copy| &copy.seen_at)).into(),
+            ),
             Ground::Scratch(real) => Ground::Scratch(self.tenancy.folder(real).into()),
             other => other.clone(),
         }
@@ -152,6 +157,7 @@ impl Place {
             let total = paths.len();
             let listed: Vec<_> = tree::entries(&assets, paths).take(MAX_LISTED_ASSETS).collect();
             pieces.push(context::manifest(&listed, total));
+            pieces.extend(self.copy_piece());
             pieces.extend(read(&Folder::open(self.folder()?)?, "", [INSTRUCTIONS])?);
             pieces.extend(read(&Folder::open(&self.record.kept())?, "project:/", [NOTES])?);
         }
@@ -178,12 +184,16 @@ impl Place {
     }
 
     pub fn working(&self, run: Recording<'_>) -> Result<Folder> {
-        Ok(recording(Folder::open(self.folder()?)?.guarding(git_controlled), run, "", self.owner))
+        let (folder, owner) = match &self.copy {
+            Some(copy) => (copy.files.open()?, copy.tree_owner()),
+            None => (Folder::open(self.folder()?)?, self.owner.id().to_string()),
+        };
+        Ok(recording(folder.guarding(git_controlled), run, "", owner))
     }
 
     fn kept(&self, run: Recording<'_>) -> Result<Option<Folder>> {
         let kept = self.owner.project().map(|_| tree::made(&self.record.kept())).transpose()?;
-        Ok(kept.map(|kept| recording(kept.keeping(&["assets"]), run, PROJECT, self.owner)))
+        Ok(kept.map(|kept| recording(kept.keeping(&["assets"]), run, PROJECT, self.owner.id().to_string())))
     }
 
     fn home(&self, run: Recording<'_>) -> Result<Option<Arc<dyn Files>>> {
@@ -191,10 +201,12 @@ impl Place {
         Ok(match agent.home {
             HomeKind::Folder => {
                 let home = tree::made(&self.app.config.home(&self.caller, agent))?.guarding(git_controlled);
-                Some(self.tenancy.meter(
-                    Arc::new(recording(home, run, HOME, Owner::Agent(agent.id))),
-                    OldVersions::Dropped,
-                ))
+                Some(
+                    self.tenancy.meter(
+                        Arc::new(recording(home, run, HOME, agent.id.to_string())),
+                        OldVersions::Dropped,
+                    ),
+                )
             }
             HomeKind::Drive => Some(self.drive(run)),
             HomeKind::None => None,
@@ -252,6 +264,9 @@ impl Place {
             Ground::Scratch(folder) => return Ok(Some(Roots::new(Arc::new(Nowhere), folder))),
             Ground::Nothing => return Ok(None),
         };
+        if let Some(path) = self.second_path() {
+            roots = roots.with_absolute(Arc::new(self.working(run)?), &path, true);
+        }
         let mut filing = "";
         if let Some(kept) = self.kept(run)? {
             filing = "project:/";
@@ -273,11 +288,9 @@ impl Place {
     }
 }
 
-fn recording(folder: Folder, run: Recording<'_>, prefix: &str, owner: Owner) -> Folder {
+fn recording(folder: Folder, run: Recording<'_>, prefix: &str, owner: String) -> Folder {
     match run {
-        Some((_, journal)) => {
-            folder.recording(journal, Tree { prefix: prefix.into(), owner: owner.id().to_string() })
-        }
+        Some((_, journal)) => folder.recording(journal, Tree { prefix: prefix.into(), owner }),
         None => folder,
     }
 }

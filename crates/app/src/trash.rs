@@ -63,6 +63,7 @@ impl App {
                 tracing::warn!(%id, %error, "not all files of an item in the trash could be removed");
             }
         }
+        self.tidy_copies().await?;
         self.prune_checkpoints().await
     }
 

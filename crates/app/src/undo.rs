@@ -72,6 +72,11 @@ impl App {
             return Err(busy());
         }
         let (journal, versioned) = self.kept_changes(caller, &run).await?;
+        if !how.skip_clashes && self.has_lost_its_copy(caller, &journal).await? {
+            let detail = "This run changed a private copy, which is gone. If its proposal was accepted, undo that. \
+                          Skip the clashes to take back what else the run did.";
+            return Err(Error::conflict("clash", detail));
+        }
         let trees = self.trees(caller, &run, &journal).await?;
         // A task of its own, so that the log hears of it even if the caller hangs up.
         let (app, caller, gauge) = (self.clone(), *caller, self.gauge(caller));

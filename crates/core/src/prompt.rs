@@ -74,6 +74,7 @@ pub fn piece(piece: &Piece) -> String {
         | Topic::Guide
         | Topic::SubAgent
         | Topic::Access
+        | Topic::Copy
         | Topic::Drive
         | Topic::Date
         | Topic::Shell

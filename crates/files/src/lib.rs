@@ -13,6 +13,7 @@ mod ignores;
 pub mod library;
 pub mod merge;
 mod path;
+pub mod private;
 mod roots;
 mod search;
 pub mod skill;

@@ -24,15 +24,15 @@ pub const MAX_SCRIPT_BYTES: usize = 128_000;
 /// Locked while its boundary starts, so that one folder never gets two.
 type Slot = Arc<tokio::sync::Mutex<Option<Arc<Boundary>>>>;
 
-/// Boundaries that serve one process each, and their folders.
+/// Boundaries that are found by a folder whose slot they do not have.
 #[derive(Default)]
 struct Apart(Mutex<Vec<(PathBuf, Weak<Boundary>)>>);
 
 impl Apart {
-    fn add(&self, spec: &Spec, boundary: &Arc<Boundary>) {
+    fn add<'a>(&self, folders: impl IntoIterator<Item = &'a PathBuf>, boundary: &Arc<Boundary>) {
         let mut all = self.0.lock();
         all.retain(|(_, boundary)| boundary.strong_count() > 0);
-        all.push((spec.folder.clone(), Arc::downgrade(boundary)));
+        all.extend(folders.into_iter().map(|folder| (folder.clone(), Arc::downgrade(boundary))));
     }
 
     /// Those in one folder, or all.
@@ -50,6 +50,8 @@ pub struct Boundaries {
     /// Those of the commands that run with no fence.
     outside: Apart,
     piped: Apart,
+    /// Those of private copies, by their originals.
+    copies: Apart,
     obstacle: OnceLock<Option<String>>,
 }
 
@@ -61,6 +63,7 @@ impl Boundaries {
             slots: Mutex::default(),
             outside: Apart::default(),
             piped: Apart::default(),
+            copies: Apart::default(),
             obstacle: OnceLock::new(),
         }
     }
@@ -94,7 +97,7 @@ impl Boundaries {
         check(script)?;
         self.discreetly(spec, async {
             let boundary = self.overseen(spec).await?;
-            self.piped.add(spec, &boundary);
+            self.piped.add([&spec.folder], &boundary);
             process::start_piped(boundary, spec, script).await?.ok_or_else(took_nothing)
         })
         .await
@@ -114,7 +117,7 @@ impl Boundaries {
             return Err(tenant::no_shell());
         }
         let boundary = Arc::new(Boundary::start(&self.machine, spec, Side::Outside).await?);
-        self.outside.add(spec, &boundary);
+        self.outside.add(spec.original.iter().chain([&spec.folder]), &boundary);
         let finished = command::run(&boundary, spec, script, timeout, on_output).await;
         boundary.stop().await;
         finished?.ok_or_else(took_nothing)
@@ -167,6 +170,11 @@ impl Boundaries {
         if is_fenced { Ok(()) } else { Err(tenant::no_shell()) }
     }
 
+    /// Whether a copy is meant to go by its [`Spec::original`]. A reduced boundary says itself that it cannot.
+    pub fn can_move_folders(&self) -> bool {
+        cfg!(target_os = "linux") && self.machine.executor == Executor::Sandbox
+    }
+
     /// Starts a boundary in a scratch folder and tries it out.
     pub async fn diagnose(&self) -> Diagnosis {
         diagnosis::diagnose(&self.machine).await
@@ -181,7 +189,7 @@ impl Boundaries {
             })
     }
 
-    /// Ends the boundary of a [`Spec::folder`] and all its processes, so that the folder can be
+    /// Ends the boundary of a [`Spec::folder`], those of its copies and all their processes, so that the folder can be
     /// moved. A later command starts a new one.
     pub async fn end(&self, folder: &Path) {
         for boundary in self.apart(Some(folder)) {
@@ -245,7 +253,7 @@ impl Boundaries {
     }
 
     fn apart(&self, folder: Option<&Path>) -> Vec<Arc<Boundary>> {
-        [self.outside.find(folder), self.piped.find(folder)].concat()
+        [self.outside.find(folder), self.piped.find(folder), self.copies.find(folder)].concat()
     }
 
     async fn running(&self, folder: &Path) -> Option<Arc<Boundary>> {
@@ -267,6 +275,7 @@ impl Boundaries {
 
     async fn overseen(&self, spec: &Spec) -> Result<Arc<Boundary>, Error> {
         let started = Arc::new(Boundary::start(&self.machine, spec, Side::Inside).await?);
+        self.copies.add(&spec.original, &started);
         started.while_alive(Overseer::watch(&started, Arc::clone(&self.machine.census)));
         Ok(started)
     }

@@ -242,7 +242,8 @@ impl Boundary {
         let mut masker = spec.grants.masker();
         if self.layout.is_tenants {
             let private = self.layout.private.iter().map(|path| (&**path, MASK));
-            for (real, name) in self.layout.names().chain([(&*self.ready.temp, "/tmp")]).chain(private) {
+            for (real, name) in self.layout.fixed_names().chain([(&*self.ready.temp, "/tmp")]).chain(private)
+            {
                 masker.rename(real, name);
             }
         }
@@ -304,6 +305,11 @@ impl Boundary {
             if let Some(tenant) = &spec.tenant {
                 settings.push(("user.name".into(), tenant.name.clone()));
                 settings.push(("user.email".into(), tenant.email.clone()));
+            }
+            if spec.original.is_some() {
+                // A copy's files have the sizes and times that git's index knows, but not the inodes.
+                settings.push(("core.checkStat".into(), "minimal".into()));
+                settings.push(("core.trustctime".into(), "false".into()));
             }
             environment::configure_git(&mut variables, settings);
         }

@@ -87,6 +87,7 @@ async fn trial(machine: &Arc<Machine>) -> Result<(Mode, Vec<Check>), Error> {
     fs::write(outside, "outside-seen")?;
     let spec = Spec {
         folder,
+        original: None,
         home,
         assets,
         skills: None,

@@ -29,6 +29,8 @@ const SETTINGS: [&str; 2] = ["/etc", "/usr/local/etc"];
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Layout {
     pub folder: PathBuf,
+    /// The folder that it is a private copy of, which is not shown.
+    pub original: Option<PathBuf>,
     /// The folder's git directory, where that lies elsewhere.
     pub git_folder: Option<PathBuf>,
     /// The folders that a person has granted for writing. The others are among the readable ones.
@@ -71,6 +73,7 @@ impl Layout {
                 .collect(),
             secrets: toolchains.credentials.clone(),
             folder,
+            original: spec.original.clone(),
             git_folder,
             is_tenants,
             ..Self::default()
@@ -132,7 +135,14 @@ impl Layout {
     }
 
     /// The real paths that go by another name, and that name.
-    pub fn names(&self) -> impl Iterator<Item = (&Path, &'static str)> {
+    pub fn names(&self) -> impl Iterator<Item = (&Path, &str)> {
+        let original = self.original.as_deref().and_then(Path::to_str).filter(|_| !self.is_tenants);
+        let fixed = self.fixed_names().map(|(real, name)| -> (&Path, &str) { (real, name) });
+        original.map(|name| (&*self.folder, name)).into_iter().chain(fixed)
+    }
+
+    /// Those that have the same name on every machine.
+    pub fn fixed_names(&self) -> impl Iterator<Item = (&Path, &'static str)> {
         let names =
             [(&*self.folder, tenant::WORK), (&*self.home, tenant::HOME), (&*self.assets, tenant::ASSETS)];
         // The owner's own folders keep their paths, which may begin with that name.
@@ -164,6 +174,11 @@ impl Layout {
             *path = self.named(path);
         }
         seen
+    }
+
+    /// The path that the owner knows the working folder by.
+    pub fn known_folder(&self) -> &Path {
+        self.original.as_deref().unwrap_or(&self.folder)
     }
 
     /// The folders in which git is guarded.
@@ -206,7 +221,7 @@ impl Layout {
     /// The folder in `temp` that holds the working folder. A boundary's own temp folder has it only
     /// as the way there.
     pub fn neighbourhood(&self, temp: &Path) -> Option<&Path> {
-        self.folder.ancestors().find(|above| !self.is_tenants && above.parent() == Some(temp))
+        self.known_folder().ancestors().find(|above| !self.is_tenants && above.parent() == Some(temp))
     }
 
     pub fn shows(&self, path: &Path) -> bool {

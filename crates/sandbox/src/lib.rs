@@ -43,7 +43,7 @@ use serde::{Deserialize, Serialize};
 pub use boundaries::{Boundaries, MAX_SCRIPT_BYTES};
 pub use diagnosis::{Check, Diagnosis, Mode};
 pub use environment::is_reserved_variable;
-pub use git::git_controlled;
+pub use git::{HELD_BACK, folder_elsewhere, git_controlled};
 pub use grants::{GrantedFolder, Grants};
 pub use helper::serve_if_helper;
 pub use mask::Masker;
@@ -84,6 +84,8 @@ pub struct Config {
 pub struct Spec {
     /// The canonical working folder.
     pub folder: PathBuf,
+    /// The canonical folder that it is a private copy of. It goes by that path, wherever the fence can move a folder.
+    pub original: Option<PathBuf>,
     /// The lasting private `HOME`, made if it is missing.
     pub home: PathBuf,
     /// Shown read-only at `$ASSETS`, and made if it is missing.

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::boundary::Boundary;
-use crate::{Grants, Mode, tenant};
+use crate::{Grants, Mode};
 
 const ACCESS: &str = "under the project's Access tab";
 const MAX_NAMED_PATHS: usize = 3;
@@ -77,15 +77,16 @@ pub fn explain(output: &str, boundary: &Boundary, grants: &Grants) -> Vec<String
     notes.extend(read_only.map(|folder| {
         format!("{} is granted for reading only. A person can allow writing {ACCESS}.", folder.display())
     }));
-    let is_missed = |line: &str| {
+    let missed = |line: &str| {
         let lower = line.to_ascii_lowercase();
-        DENIALS.iter().chain([&ABSENCE]).any(|words| lower.contains(words))
-            && layout.names().any(|(_, name)| line.contains(name))
+        let has_failed = DENIALS.iter().chain([&ABSENCE]).any(|words| lower.contains(words));
+        layout.names().map(|(_, name)| name).find(|name| has_failed && line.contains(name))
     };
-    if !boundary.has_namespaces() && output.lines().any(is_missed) {
+    if !boundary.has_namespaces()
+        && let Some(name) = output.lines().find_map(missed)
+    {
         notes.push(format!(
-            "On this machine, commands cannot use names such as {}. Use relative paths, $HOME, $ASSETS and $SKILLS.",
-            tenant::WORK
+            "On this machine, commands cannot use names such as {name}. Use relative paths, $HOME, $ASSETS and $SKILLS."
         ));
     }
     if frozen {

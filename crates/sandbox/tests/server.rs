@@ -76,6 +76,7 @@ impl From<Place> for Spec {
         let limits = limits.unwrap_or(Limits::NONE);
         Self {
             folder,
+            original: None,
             home,
             assets,
             skills: None,

@@ -709,6 +709,16 @@ CREATE UNIQUE INDEX firings_one_open ON firings (schedule_id) WHERE watch IS NOT
 
 -- Private copies.
 
+-- It stays while its project is in the trash. Its files lie in the project's record.
+CREATE TABLE copies (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    project_id   TEXT NOT NULL,
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    created_at   BIGINT NOT NULL
+);
+
 -- Proposals.
 
 -- Budgets.

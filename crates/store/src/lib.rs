@@ -11,6 +11,7 @@ mod chats;
 mod company;
 mod connect;
 mod connectors;
+mod copies;
 mod decisions;
 pub mod drive;
 mod error;
@@ -48,6 +49,7 @@ pub use crate::{
     blobs::Blobs,
     chats::{ChatChange, ChatFilter},
     connect::Location,
+    copies::CopyRecord,
     error::{Error, Result},
     library::Attributed,
     projects::ProjectFilter,

@@ -31,6 +31,7 @@ macro_rules! holder_or_personal {
          UNION ALL SELECT workspace_id FROM chats WHERE id = (SELECT chat_id FROM runs WHERE id = $1)
          UNION ALL SELECT workspace_id FROM projects WHERE id = $1
          UNION ALL SELECT workspace_id FROM projects WHERE id = (SELECT project_id FROM decisions WHERE id = $1)
+         UNION ALL SELECT workspace_id FROM copies WHERE id = $1
          UNION ALL SELECT workspace_id FROM agents WHERE id = $1
          UNION ALL SELECT workspace_id FROM tasks WHERE id = $1
          UNION ALL SELECT workspace_id FROM modes WHERE id = $1

@@ -15,7 +15,10 @@ use super::{
     reach::{Outbound, ProgramHosts},
     sign_in::Kept,
 };
-use crate::{App, boundary::is_tenant};
+use crate::{
+    App,
+    boundary::{WorkingFolder, is_tenant},
+};
 
 impl App {
     /// A program's working folder is `folder`, or with none an empty one.
@@ -23,11 +26,13 @@ impl App {
         &self,
         caller: &Caller,
         record: &ConnectorRecord,
-        folder: Option<&Path>,
+        folder: Option<&WorkingFolder>,
     ) -> Result<Connection, Problem> {
         let scratch = self.config.record(caller, record.id.0).scratch();
+        let name = self.tenancy(caller).folder(&scratch).into();
+        let scratch = WorkingFolder { real: scratch, original: None, name };
         let folder = folder.unwrap_or(&scratch);
-        let named = self.tenancy(caller).folder(folder).to_string_lossy();
+        let named = folder.name.to_string_lossy();
         let (server, mask) = self.open_secrets(record).fill(&record.server, &named)?;
         let route = match server {
             Server::Http { url, headers, .. } => Route::Remote(self.remote(caller, record, &url, &headers)?),
@@ -84,7 +89,7 @@ impl App {
         &self,
         caller: &Caller,
         record: &ConnectorRecord,
-        folder: &Path,
+        folder: &WorkingFolder,
         variables: BTreeMap<String, String>,
     ) -> Result<Spec, Problem> {
         if !self.config.tools.code_execution {
@@ -99,7 +104,8 @@ impl App {
             .iter()
             .map(|it| GrantedFolder { path: (&it.path).into(), is_writable: it.writable });
         Ok(Spec {
-            folder: folder.into(),
+            folder: folder.real.clone(),
+            original: folder.original.clone(),
             // It lasts, and with it the caches of `npx` and `uvx`.
             home: own.commands_home(),
             assets: own.assets(),

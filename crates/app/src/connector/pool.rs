@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -20,7 +19,7 @@ use workstead_core::{
 };
 
 use super::{ConnectorState, sign_in::Waiting};
-use crate::{App, Result, feed::Change};
+use crate::{App, Result, boundary::WorkingFolder, feed::Change};
 
 const IDLE: Duration = Duration::from_mins(10);
 /// Between two listings, for a server that announces changes without end.
@@ -38,7 +37,7 @@ pub(crate) struct Key {
     pub connector: ConnectorId,
     revision: i64,
     /// A program that works in a folder runs once for each, and for each member, in whose name it commits.
-    pub work: Option<(PathBuf, UserId)>,
+    pub work: Option<(WorkingFolder, UserId)>,
 }
 
 #[derive(Default)]
@@ -93,7 +92,7 @@ impl App {
         &self,
         caller: &Caller,
         record: &ConnectorRecord,
-        folder: Option<PathBuf>,
+        folder: Option<WorkingFolder>,
         work: impl FnOnce(Arc<Connection>) -> F,
     ) -> Result<T, Problem> {
         let work_in = folder.map(|folder| (folder, caller.user));
@@ -133,7 +132,7 @@ impl App {
         slot: &Arc<Slot>,
     ) -> Result<Arc<Connection>, Problem> {
         self.live.announce(caller, Change::Connectors);
-        let folder = key.work.as_ref().map(|(folder, _)| folder.as_path());
+        let folder = key.work.as_ref().map(|(folder, _)| folder);
         let connection = Arc::new(Box::pin(self.open_connection(caller, record, folder)).await?);
         self.list_tools(record, &connection).await?;
         // Connecting says nothing of a permission that only some calls need.

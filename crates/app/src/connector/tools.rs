@@ -1,6 +1,6 @@
 //! Gives a chat the tools of its connectors, from their stored lists. No server is started for that.
 
-use std::{collections::BTreeSet, path::PathBuf, time::Duration};
+use std::{collections::BTreeSet, time::Duration};
 
 use async_trait::async_trait;
 use serde_json::{Map, Value};
@@ -14,6 +14,7 @@ use workstead_core::{
 
 use crate::{
     App, Result,
+    boundary::WorkingFolder,
     place::{Place, Recording},
 };
 
@@ -45,7 +46,7 @@ impl App {
             if catalog.tools.is_empty() {
                 continue;
             }
-            let folder = place.ground.folder().filter(|_| works_here).map(PathBuf::from);
+            let folder = place.working_folder().filter(|_| works_here);
             let connector = Connector {
                 is_at_hand: at_hand == Some(record.id),
                 slug: record.slug,
@@ -72,7 +73,7 @@ struct RunLine {
     caller: Caller,
     owner: Owner,
     connector: ConnectorId,
-    folder: Option<PathBuf>,
+    folder: Option<WorkingFolder>,
 }
 
 #[async_trait]

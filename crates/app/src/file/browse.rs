@@ -93,7 +93,9 @@ pub struct FolderLocation {
 impl App {
     pub async fn folder_location(&self, caller: &Caller, folder: &str) -> Result<FolderLocation> {
         let path = match self.spot_in(caller, folder, "").await?.root {
-            Root::Disk(_) if caller.owns_install => Some(self.folder(caller, folder).await?.folder()?.into()),
+            Root::Disk(_) if caller.owns_install => {
+                Some(self.folder_or_copy(caller, folder).await?.folder()?.into())
+            }
             _ => None,
         };
         Ok(FolderLocation { path })

@@ -108,7 +108,12 @@ impl App {
                 (Tree::Home(agent.id.to_string()), Owner::Agent(agent.id), agent.name, home)
             }
             Tree::Working(key) | Tree::Kept(key) | Tree::Assets(key) => {
-                let project = self.project_record(caller, key).await?;
+                let project = match self.project_record(caller, key).await {
+                    Err(error) if matches!(tree, Tree::Working(_)) => {
+                        return Spot::on_copy(self, self.copy_instead(caller, key, error).await?, path);
+                    }
+                    found => found?,
+                };
                 let (id, owner) = (project.id.to_string(), Owner::Project(project.id));
                 let record = self.config.record(caller, owner.id());
                 // The install's owner runs git in a linked folder with no fence.
@@ -137,7 +142,7 @@ impl App {
             tree,
             owner: Some(owner),
             owner_name,
-            root: Root::Disk(Disk { path: root, checkpoints, is_guarded }),
+            root: Root::Disk(Disk { path: root, checkpoints, is_guarded, copy: None }),
             path,
         })
     }

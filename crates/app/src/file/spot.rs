@@ -8,7 +8,7 @@ use workstead_files::{
 };
 use workstead_sandbox::git_controlled;
 
-use crate::{Error, Result, blocking, tree};
+use crate::{App, Error, Result, blocking, place::Place, private_copy::OnCopy, tree};
 
 /// One file of a tree, which need not exist.
 #[derive(Clone)]
@@ -36,6 +36,7 @@ pub(super) struct Disk {
     pub checkpoints: Option<(Checkpoints, Owner)>,
     /// Whether what git would run is kept from this person, as it is from agents.
     pub is_guarded: bool,
+    pub copy: Option<OnCopy>,
 }
 
 impl Disk {
@@ -45,6 +46,18 @@ impl Disk {
 }
 
 impl Spot {
+    pub(super) fn on_copy(app: &App, place: Place, path: &str) -> Result<Self> {
+        let (tree, owner, root) = (Tree::Working(place.key()), place.owner, place.folder()?.into());
+        let checkpoints = Some((app.checkpoints.clone(), owner));
+        Ok(Self {
+            tree,
+            owner: Some(owner),
+            owner_name: "a private copy".into(),
+            root: Root::Disk(Disk { path: root, checkpoints, is_guarded: true, copy: place.copy }),
+            path: RelPath::new(path).map_err(|error| Error::of_file(path, error))?,
+        })
+    }
+
     /// Runs `work` off the async threads, and names the file in its errors.
     pub async fn work<T: Send + 'static>(
         &self,
@@ -90,6 +103,9 @@ impl Root {
         change: impl FnOnce() -> Result<T, FileError>,
     ) -> Result<T, FileError> {
         match self {
+            Self::Disk(Disk { copy: Some(copy), checkpoints: Some((checkpoints, _)), .. }) => {
+                checkpoints.unclaimed(&copy.tree_owner(), &copy.files.open()?, paths, change)
+            }
             Self::Disk(Disk { path, checkpoints: Some((checkpoints, owner)), .. }) => {
                 checkpoints.unclaimed(&owner.id().to_string(), &Folder::open(path)?, paths, change)
             }

@@ -13,7 +13,7 @@ use tokio::{
     sync::{mpsc, watch},
     time::timeout,
 };
-use workstead_core::id::UserId;
+use workstead_core::id::{CopyId, UserId};
 use workstead_sandbox::{Control, End, Happening, Process};
 
 use super::{
@@ -38,6 +38,8 @@ pub(super) struct Entry {
     pub id: u32,
     pub kind: Kind,
     pub started_by: UserId,
+    /// The private copy that it runs in.
+    pub copy: Option<CopyId>,
     pub started_at: Timestamp,
     pub input: mpsc::Sender<Input>,
     /// Of the screens that share a terminal, the one that was last used.
@@ -60,6 +62,7 @@ impl Entry {
         id: u32,
         kind: Kind,
         started_by: UserId,
+        copy: Option<CopyId>,
         command: String,
         Process { mut output, control }: Process,
     ) -> (Arc<Self>, impl Future<Output = End>) {
@@ -69,6 +72,7 @@ impl Entry {
             id,
             kind,
             started_by,
+            copy,
             started_at: now(),
             input,
             lead_screen,

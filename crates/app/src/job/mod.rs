@@ -13,7 +13,7 @@ use futures::{Stream, StreamExt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use workstead_core::record::{Caller, Owner};
+use workstead_core::record::Caller;
 use workstead_sandbox::Launch;
 
 pub(crate) use self::registry::Jobs;
@@ -21,7 +21,7 @@ use self::{
     entry::{Entry, Kind},
     tail::{Excerpt, KEPT_BYTES},
 };
-use crate::{App, Error, Page, Result, place::Place};
+use crate::{App, Error, Page, Result, place::Place, private_copy::Site};
 
 /// What a job prints within this time travels together.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
@@ -104,12 +104,11 @@ impl Job {
 
 impl App {
     pub async fn jobs(&self, caller: &Caller, folder: &str) -> Result<JobList> {
-        let (owner, folder) = self.whereabouts(caller, folder).await?;
-        Ok(self.jobs_in(owner, folder.as_deref()).await)
+        Ok(self.jobs_in(&self.site(caller, folder).await?).await)
     }
 
     pub async fn create_job(&self, caller: &Caller, folder: &str, new: NewJob) -> Result<Job> {
-        Ok(self.launch_job(caller, &self.folder(caller, folder).await?, new.command).await?.job())
+        Ok(self.launch_job(caller, &self.folder_or_copy(caller, folder).await?, new.command).await?.job())
     }
 
     pub async fn job(&self, caller: &Caller, folder: &str, id: u32) -> Result<JobOutput> {
@@ -156,9 +155,9 @@ impl App {
         }
     }
 
-    async fn jobs_in(&self, owner: Owner, folder: Option<&Path>) -> JobList {
-        let ports = self.ports_at(folder).await;
-        JobList { page: self.jobs.list(owner, Kind::Job).map(|entry| entry.job()).collect(), ports }
+    async fn jobs_in(&self, site: &Site) -> JobList {
+        let ports = self.ports_at(site.folder.as_deref()).await;
+        JobList { page: self.jobs.list(site, Kind::Job).map(|entry| entry.job()).collect(), ports }
     }
 
     async fn launch_job(&self, caller: &Caller, place: &Place, command: String) -> Result<Arc<Entry>> {
@@ -169,6 +168,6 @@ impl App {
     }
 
     async fn entry(&self, caller: &Caller, folder: &str, kind: Kind, id: u32) -> Result<Arc<Entry>> {
-        self.jobs.find(self.whereabouts(caller, folder).await?.0, kind, id)
+        self.jobs.find(&self.site(caller, folder).await?, kind, id)
     }
 }

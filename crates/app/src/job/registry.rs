@@ -9,14 +9,16 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use workstead_core::{
-    id::UserId,
+    id::{CopyId, UserId},
     member::Role,
     record::{Caller, Owner},
 };
 use workstead_sandbox::Launch;
 
 use super::entry::{Entry, Kind};
-use crate::{App, Error, ErrorKind, Result, feed::Change, member, place::Place, vault::random};
+use crate::{
+    App, Error, ErrorKind, Result, feed::Change, member, place::Place, private_copy::Site, vault::random,
+};
 
 /// Each is for one project or home.
 const MAX_RUNNING_JOBS: usize = 32;
@@ -70,12 +72,16 @@ impl Jobs {
     }
 
     /// The oldest first.
-    pub(super) fn list(&self, owner: Owner, kind: Kind) -> impl Iterator<Item = Arc<Entry>> + use<> {
-        self.all(owner).into_iter().filter(move |entry| entry.kind == kind)
+    pub(super) fn list(
+        &self,
+        &Site { owner, copy, .. }: &Site,
+        kind: Kind,
+    ) -> impl Iterator<Item = Arc<Entry>> + use<> {
+        self.all(owner).into_iter().filter(move |entry| entry.kind == kind && entry.copy == copy)
     }
 
-    pub(super) fn find(&self, owner: Owner, kind: Kind, id: u32) -> Result<Arc<Entry>> {
-        self.list(owner, kind).find(|entry| entry.id == id).ok_or_else(|| match kind {
+    pub(super) fn find(&self, site: &Site, kind: Kind, id: u32) -> Result<Arc<Entry>> {
+        self.list(site, kind).find(|entry| entry.id == id).ok_or_else(|| match kind {
             Kind::Job => Error::not_found(format_args!(
                 "job {id} here. Jobs end when Workstead stops, and only the last {MAX_ENDED_JOBS} that ended are kept"
             )),
@@ -92,6 +98,11 @@ impl Jobs {
         let all: Vec<_> =
             self.with(|all| all.values().flat_map(|roster| roster.entries.values()).cloned().collect());
         join_all(all.iter().filter(|entry| entry.started_by == user).map(|entry| entry.stop())).await;
+    }
+
+    pub async fn end_on_copy(&self, owner: Owner, copy: CopyId) {
+        join_all(self.all(owner).iter().filter(|entry| entry.copy == Some(copy)).map(|entry| entry.stop()))
+            .await;
     }
 
     /// Stops and forgets those of a project or an agent. Call it once the deletion is committed.
@@ -144,7 +155,8 @@ impl App {
 
         let (entry, serving) = self.jobs.change(owner, |roster| {
             roster.last_id += 1;
-            let (entry, serving) = Entry::new(roster.last_id, kind, caller.user, command, process);
+            let (entry, serving) =
+                Entry::new(roster.last_id, kind, caller.user, place.site().copy, command, process);
             roster.entries.insert(entry.id, Arc::clone(&entry));
             (entry, serving)
         });

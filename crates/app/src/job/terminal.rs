@@ -65,12 +65,12 @@ pub struct Drawing {
 impl App {
     /// The open ones, the oldest first.
     pub async fn terminals(&self, caller: &Caller, folder: &str) -> Result<Page<Terminal>> {
-        let (owner, _) = self.whereabouts(caller, folder).await?;
-        Ok(self.jobs.list(owner, Kind::Terminal).map(|entry| Terminal::of(&entry)).collect())
+        let site = self.site(caller, folder).await?;
+        Ok(self.jobs.list(&site, Kind::Terminal).map(|entry| Terminal::of(&entry)).collect())
     }
 
     pub async fn open_terminal(&self, caller: &Caller, folder: &str, size: TerminalSize) -> Result<Terminal> {
-        let place = self.folder(caller, folder).await?;
+        let place = self.folder_or_copy(caller, folder).await?;
         Ok(Terminal::of(&*self.launch(caller, &place, Launch::Terminal(size.into())).await?))
     }
 

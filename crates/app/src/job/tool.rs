@@ -66,14 +66,14 @@ impl Tool for JobTool {
 
     async fn run(&self, Input { id, stop }: Input, _: Progress<'_>) -> Result<Output, ToolError> {
         let Some(id) = id else {
-            let list = listing(&self.app.jobs_in(self.place.owner, self.place.ground.folder()).await);
+            let list = listing(&self.app.jobs_in(&self.place.site()).await);
             return if stop {
                 Err(ToolError::new(format!("Nothing was stopped: give the job's id.\n{list}")))
             } else {
                 Ok(list.into())
             };
         };
-        let entry = self.app.jobs.find(self.place.owner, Kind::Job, id).map_err(ToolError::new)?;
+        let entry = self.app.jobs.find(&self.place.site(), Kind::Job, id).map_err(ToolError::new)?;
         if stop {
             entry.stop().await;
             return Ok(state(&entry.job()).into());

@@ -83,7 +83,7 @@ impl App {
         new: NewPreview,
         template: &str,
     ) -> Result<Preview> {
-        let place = self.folder(caller, folder).await?;
+        let place = self.folder_or_copy(caller, folder).await?;
         let (target, page) = match (new.path, new.port) {
             (Some(path), None) => {
                 let folder = place.folder()?.to_owned();
@@ -97,7 +97,8 @@ impl App {
             _ => return Err(Error::invalid("invalid", "Give either `path` or `port`.")),
         };
         let (token, template) = (token.map(String::from), template.into());
-        let terms = Terms { caller: *caller, token, owner: place.owner, target, template };
+        let terms =
+            Terms { caller: *caller, token, owner: place.owner, folder: place.key(), target, template };
         let (ticket, expires_at) = self.previews.issue(terms.clone(), now())?;
 
         let mut url = address(&terms.template, &ticket)?;
@@ -114,21 +115,21 @@ impl App {
 
     /// What listens in the folder's boundary, lowest port first.
     pub async fn ports(&self, caller: &Caller, folder: &str) -> Result<Page<Listening>> {
-        let ports = self.ports_in(&self.folder(caller, folder).await?).await;
+        let ports = self.ports_in(&self.folder_or_copy(caller, folder).await?).await;
         Ok(ports.into_iter().map(|port| Listening { port }).collect())
     }
 
     /// Checks a ticket, and that whoever asked for it could still do so.
     pub async fn visit(&self, ticket: &str) -> Result<Visit> {
         let (terms, loaded) = self.previews.find(ticket, now()).ok_or_else(ended)?;
-        let Terms { caller, token, owner, target, template } = terms;
+        let Terms { caller, token, owner, folder, target, template } = terms;
         if let Some(token) = token
             && self.authenticate(&token, None, Door::Api).await.is_err()
         {
             return Err(ended());
         }
         let caller = self.enter_holder(&caller, owner.id()).await?;
-        let folder = match self.folder(&caller, &owner.id().to_string()).await {
+        let folder = match self.folder_or_copy(&caller, &folder).await {
             Err(error) if error.kind == ErrorKind::NotFound => return Err(ended()),
             place => place?.folder()?.to_owned(),
         };

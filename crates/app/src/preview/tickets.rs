@@ -29,6 +29,8 @@ pub(super) struct Terms {
     /// The one that it was asked for with, which must stay good.
     pub token: Option<String>,
     pub owner: Owner,
+    /// The id of the owner, or of its private copy.
+    pub folder: String,
     pub target: Target,
     pub template: String,
 }

@@ -93,6 +93,11 @@ impl Gauge {
         }
     }
 
+    pub async fn is_half_free(&self) -> Result<bool> {
+        let allowance = self.terms().await?.allowance();
+        Ok(self.meter.state().held() <= allowance / 2)
+    }
+
     /// Why work that was going on has been stopped, if it has.
     pub fn stop(&self) -> Option<Failure> {
         let (stops, why) = &self.meter.state().stops;

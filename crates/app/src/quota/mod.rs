@@ -144,7 +144,9 @@ impl App {
             }
             self.prune_libraries(&there, &ids).await?;
             let (checkpoints, skills) = (self.checkpoints.clone(), self.config.skills(&there));
+            let folder = self.config.workspace_folder(there.workspace);
             blocking(move || {
+                crate::private_copy::remove_spares(&folder, std::time::SystemTime::now());
                 crate::skill::remove_abandoned(&skills);
                 Ok(checkpoints.purge(&ids)?)
             })

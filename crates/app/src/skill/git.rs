@@ -68,6 +68,7 @@ impl App {
         };
         let spec = Spec {
             folder: folder.clone(),
+            original: None,
             home,
             assets,
             skills: None,

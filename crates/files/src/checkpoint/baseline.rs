@@ -86,10 +86,17 @@ impl Baseline {
     /// How each path that has been touched since a checkpoint was then, and is now. `None` if the checkpoint is
     /// one of an earlier baseline.
     pub fn since(&mut self, folder: &Folder, then: Checkpoint) -> io::Result<Option<Touched>> {
+        if self.born == then.born {
+            self.catch_up(folder)?;
+        }
+        self.noticed_since(then)
+    }
+
+    /// [`Self::since`], as of the last scan.
+    pub fn noticed_since(&self, then: Checkpoint) -> io::Result<Option<Touched>> {
         if self.born != then.born {
             return Ok(None);
         }
-        self.catch_up(folder)?;
         let mut touched = BTreeMap::new();
         for Scan { at, updates } in self.log.since(then.place)? {
             for Update { path, before, after } in updates {

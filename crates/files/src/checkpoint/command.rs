@@ -35,7 +35,7 @@ impl Command {
         let mut turn = journal.turn()?;
         turn.settle(std::slice::from_ref(folder))?;
         let under_way = journal.0.checkpoints.note_command(&tree.owner)?;
-        let baseline = Shared::open(&journal.0.checkpoints.baseline(&tree.owner))?;
+        let baseline = Shared::open(&journal.0.checkpoints.baseline(folder, &tree.owner))?;
         *journal.0.baseline.lock() = Some(Arc::clone(&baseline));
         let checkpoint = baseline.with(|baseline| baseline.checkpoint(folder, stop))?;
         let reflog = Elsewhere::find(folder.real_path());
@@ -82,7 +82,7 @@ impl Turn {
         let Some(Began { tree, .. }) = &self.book.history.open else { return Ok(()) };
         let Some(folder) = folder_of(trees, tree) else { return Ok(()) };
         let last_pulse = moment(self.book.log.touched()?);
-        let baseline = Shared::open(&self.journal.0.checkpoints.baseline(&tree.owner))?;
+        let baseline = Shared::open(&self.journal.0.checkpoints.baseline(folder, &tree.owner))?;
         baseline.with(|baseline| self.close(folder, baseline, last_pulse + 2 * PULSE))
     }
 
@@ -120,7 +120,7 @@ impl Turn {
             .collect();
         Lost::new(&touched, &ran.tree, &self.book.history).guard(&mut ran, &self.book);
         let (path, has_changed) = (
-            self.journal.0.checkpoints.baseline(&ran.tree.owner),
+            self.journal.0.checkpoints.baseline(folder, &ran.tree.owner),
             !(ran.steps.is_empty() && ran.doubtful.is_empty()),
         );
         self.count(&ran.tree, &ran.steps);
@@ -128,7 +128,9 @@ impl Turn {
         if has_changed {
             self.book.log.sync()?;
         }
-        if is_whole && !baseline.is_wasteful() { Ok(()) } else { baseline.discard(&path) }
+        // A private copy has its base there.
+        let stays = folder.own_baseline.is_some() || (is_whole && !baseline.is_wasteful());
+        if stays { Ok(()) } else { baseline.discard(&path) }
     }
 
     /// Copies both sides of each step to the journal. False if the baseline lacks some: those steps are skipped.

@@ -4,6 +4,7 @@
 //! own change there before it makes it. A [`Command`] could change anything, so the folder is compared before
 //! and after it with a baseline, a copy that all runs in the folder share.
 
+pub(crate) mod base;
 mod baseline;
 mod command;
 mod commits;
@@ -31,6 +32,7 @@ pub use self::journal::{Journal, Tree};
 pub(crate) use self::journal::{Recorder, Step, extend, parents};
 pub(crate) use self::log::{Hash, Log, hash};
 pub(crate) use self::scan::{Keep, contents};
+pub(crate) use self::stamp::is_surely_before;
 pub use self::state::{MAX_FILE_BYTES, Skip};
 pub(crate) use self::state::{State, open_below, read_entry};
 pub(crate) use self::undo::growth;
@@ -43,7 +45,7 @@ fn moment(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-fn now() -> Duration {
+pub(crate) fn now() -> Duration {
     moment(SystemTime::now())
 }
 
@@ -68,8 +70,8 @@ impl Checkpoints {
         self.remove(|file| ids.iter().any(|id| file.path().file_stem().is_some_and(|stem| stem == &**id)))
     }
 
-    fn baseline(&self, owner: &str) -> PathBuf {
-        self.0.join(format!("{owner}.{BASELINE}"))
+    fn baseline(&self, folder: &crate::Folder, owner: &str) -> PathBuf {
+        folder.own_baseline.clone().unwrap_or_else(|| self.0.join(format!("{owner}.{BASELINE}")))
     }
 
     fn remove(&self, is_due: impl Fn(&fs::DirEntry) -> bool) -> io::Result<()> {

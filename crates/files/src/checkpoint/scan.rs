@@ -93,7 +93,8 @@ struct Level {
 impl<'a> Walk<'a> {
     fn new(folder: &'a Folder, known: &'a Known, omit: Omit, keep: Keep<'a>, stop: &'a Stop) -> Self {
         let (began, faithful) = (super::now(), faithful_device(&folder.root));
-        let surroundings = if omit == Omit::Nothing { None } else { Surroundings::of(folder.real_path()) };
+        let surroundings =
+            if omit == Omit::Nothing { None } else { Surroundings::of(folder.original_path()) };
         let surroundings = surroundings.unwrap_or_default();
         let (entries, bytes, found) =
             (known.entries.into(), known.kept_bytes.into(), Mutex::new(Ok(Vec::new())));

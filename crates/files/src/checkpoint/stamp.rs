@@ -67,7 +67,7 @@ impl Stamp {
     }
 }
 
-fn is_surely_before(stamped: Duration, moment: Duration) -> bool {
+pub fn is_surely_before(stamped: Duration, moment: Duration) -> bool {
     stamped + if stamped.subsec_nanos() == 0 { COARSE_TICK } else { TICK } < moment
 }
 

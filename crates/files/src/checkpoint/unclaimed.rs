@@ -30,7 +30,7 @@ impl Checkpoints {
             Err(TryLockError::Error(error)) => return Err(error.into()),
         }
         // No scan may fall between the change and its record.
-        let baseline = open_private(&self.baseline(owner))?;
+        let baseline = open_private(&self.baseline(folder, owner))?;
         baseline.lock()?;
         let (at, before) = (now(), states(folder, paths));
         let outcome = change();

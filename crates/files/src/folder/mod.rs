@@ -39,6 +39,8 @@ pub struct Folder {
     /// If set, all else is read-only.
     writable: Option<&'static [&'static str]>,
     pub(crate) recorder: Option<Recorder>,
+    /// A private copy has one.
+    pub(crate) own_baseline: Option<PathBuf>,
 }
 
 impl Folder {
@@ -61,7 +63,15 @@ impl Folder {
     }
 
     fn new(root: Dir, spellings: [PathBuf; 2]) -> Self {
-        Self { root: Arc::new(root), spellings, kept: &[], controlled: None, writable: None, recorder: None }
+        Self {
+            root: Arc::new(root),
+            spellings,
+            kept: &[],
+            controlled: None,
+            writable: None,
+            recorder: None,
+            own_baseline: None,
+        }
     }
 
     /// Keeps these folders from being deleted, though not what is in them.
@@ -80,6 +90,17 @@ impl Folder {
     #[must_use]
     pub fn recording(self, journal: &Journal, tree: Tree) -> Self {
         Self { recorder: Some(Recorder { journal: journal.clone(), tree }), ..self }
+    }
+
+    /// As a private copy, whose absolute links and outer ignore rules are those of `original`.
+    pub(crate) fn standing_for(mut self, original: &Path, baseline: PathBuf) -> Self {
+        (self.spellings[1], self.own_baseline) = (original.into(), Some(baseline));
+        self
+    }
+
+    /// The real path, or that of the folder which it stands for.
+    pub(crate) fn original_path(&self) -> &Path {
+        &self.spellings[usize::from(self.own_baseline.is_some())]
     }
 
     pub(crate) fn is(&self, tree: &Tree) -> bool {

@@ -3,6 +3,7 @@
 mod folder;
 mod moving;
 mod paths;
+mod private;
 mod search;
 mod undo;
 

@@ -15,7 +15,9 @@ use crate::layout::Layout;
 /// Writes them where git looks first, so that any other setting overrules them, as it would outside.
 pub fn pass_identity(environment: &Environment, layout: &Layout) -> io::Result<()> {
     let home = environment.path("HOME");
-    let repository = layout.git_folder.clone().unwrap_or_else(|| layout.folder.join(".git"));
+    let repository =
+        layout.original.as_ref().map_or_else(|| layout.git_folder.clone(), |it| super::folder_elsewhere(it));
+    let repository = repository.unwrap_or_else(|| layout.known_folder().join(".git"));
     let meets = |condition: &str| meets(condition, home.as_deref(), &repository);
     let settings = Configuration::read(global_files(environment), home.as_deref(), &meets).settings;
     let last = |key: &&str| settings.iter().rfind(|setting| setting.key() == *key);

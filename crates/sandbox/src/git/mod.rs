@@ -19,4 +19,5 @@ pub use controlled::git_controlled;
 pub use identity::pass_identity;
 pub use location::{folder_elsewhere, frozen_paths};
 pub use person::Inherited;
+pub use policy::HELD_BACK;
 pub use watch::Watch;

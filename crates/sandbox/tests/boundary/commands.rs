@@ -149,6 +149,7 @@ async fn commands_that_start_together_share_one_boundary_and_keep_their_own_outp
     fs::create_dir(&folder).unwrap();
     let spec = Spec {
         folder,
+        original: None,
         home,
         assets,
         skills: None,
