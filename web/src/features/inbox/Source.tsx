@@ -38,8 +38,17 @@ interface LinkProps {
 }
 
 /** Another workspace takes a new page. */
-export function LinkAcross({ workspaceId, path, ...rest }: LinkProps) {
+export function LinkAcross({ workspaceId, path, className, children }: LinkProps) {
   const here = useWorkspace();
-  if (!workspaceId || workspaceId === here?.id) return <Link to={path} {...rest} />;
-  return <a href={workspaceHref(workspaceId, path)} {...rest} />;
+  if (!workspaceId || workspaceId === here?.id)
+    return (
+      <Link to={path} className={className}>
+        {children}
+      </Link>
+    );
+  return (
+    <a href={workspaceHref(workspaceId, path)} className={className}>
+      {children}
+    </a>
+  );
 }
