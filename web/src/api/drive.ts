@@ -15,7 +15,7 @@ export const driveOf = (org: string): Versioned => ({
   store: driveStore(org),
 });
 
-function driveStore(org: string): FileStore {
+export function driveStore(org: string): FileStore {
   const route = '/orgs/{org}/drive/{path}';
   const at = (path: string) => ({ params: { path: { org, path } } });
   return {
