@@ -4,8 +4,9 @@ use workstead_core::{
     event::{Body, Event},
     id::Seq,
     run::Failure,
+    turn::Reply,
 };
-use workstead_models::Delta;
+use workstead_models::{Call, Delta};
 
 use crate::tools::Toolbox;
 
@@ -21,6 +22,17 @@ pub trait Host: Sync {
     /// Asked before the model first sees a message, and after a compaction.
     fn brief(&self, conversation: &Conversation) -> impl Future<Output = Result<Briefing, Halt>> + Send;
 
+    /// Asked before each model call. Waits until the budgets have room for it with `least_output` tokens of answer,
+    /// and limits it to what it may have. Appending its reply or summary settles it.
+    fn reserve(
+        &self,
+        call: &mut Call<'_>,
+        least_output: u64,
+    ) -> impl Future<Output = Result<(), Halt>> + Send;
+
+    /// Settles the latest call, which no event will record.
+    fn write_off(&self, call: Unlogged<'_>) -> impl Future<Output = Result<(), Halt>> + Send;
+
     fn put_blob(&self, bytes: Bytes) -> impl Future<Output = Result<String, Halt>> + Send;
 
     fn blob(&self, id: &str) -> impl Future<Output = Result<Bytes, Halt>> + Send;
@@ -30,6 +42,18 @@ pub trait Host: Sync {
 
     /// Shows a running command's output.
     fn show_output(&self, bytes: &[u8]);
+}
+
+/// What became of a call that left no reply in the log.
+#[derive(Clone, Copy)]
+pub enum Unlogged<'a> {
+    /// The provider did not take it on.
+    Refused,
+    /// About so many tokens had arrived.
+    BrokeOff {
+        output: u64,
+    },
+    Unused(&'a Reply),
 }
 
 /// How things stand now.

@@ -10,6 +10,6 @@ pub mod tools;
 
 pub use crate::{
     ask::failure,
-    host::{Briefing, Halt, Host},
+    host::{Briefing, Halt, Host, Unlogged},
     run::{answer, run},
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio::sync::Mutex;
 
-use workstead_agent::{Briefing, Halt, Host};
+use workstead_agent::{Briefing, Halt, Host, Unlogged};
 use workstead_core::{
     approval::{ApprovalRecord, Request},
     conversation::Conversation,
@@ -16,10 +16,11 @@ use workstead_core::{
     run::{Failure, GUEST, RunRecord},
 };
 use workstead_files::checkpoint::Journal;
-use workstead_models::Delta;
+use workstead_models::{Call, Delta};
 
 use crate::{
     App, Error, Result, blocking,
+    budget::Purse,
     live::{Channel, POLL},
     quota::Gauge,
     run::{Ending, numbered},
@@ -45,6 +46,7 @@ impl App {
             app: self,
             caller,
             journal: self.journal(&run),
+            purse: Purse::new(self, caller, &run),
             run,
             channel,
             gauge: self.gauge(&caller),
@@ -79,6 +81,7 @@ struct Held<'a> {
     caller: Caller,
     run: RunRecord,
     journal: Journal,
+    purse: Purse<'a>,
     channel: Arc<Channel>,
     gauge: Option<Gauge>,
     /// Those of the latest briefing.
@@ -92,6 +95,7 @@ impl Held<'_> {
             let detail = "This run was interrupted too many times. Look at the server's log, then retry.";
             return Err(Failure::new("interrupted", detail).into());
         }
+        self.purse.recover().await?;
         if run.is_waiting {
             self.withdraw_connections().await?;
         }
@@ -124,7 +128,7 @@ impl Held<'_> {
     async fn check(&self) -> Result<(), Halt> {
         let found =
             async { Ok::<_, Error>(self.app.store.read().await?.run(&self.caller, self.run.id).await?) };
-        if found.await?.is_some_and(|run| run.epoch == self.run.epoch) {
+        if found.await?.inspect(|run| self.purse.hear(run)).is_some_and(|run| run.epoch == self.run.epoch) {
             Ok(())
         } else {
             Err(Halt::Superseded)
@@ -144,7 +148,7 @@ impl Held<'_> {
 
 impl Host for Held<'_> {
     async fn append(&self, after: Seq, mut bodies: Vec<Body>) -> Result<Vec<Event>, Halt> {
-        let Self { app, run, channel, journal, .. } = self;
+        let Self { run, channel, journal, .. } = self;
         // A call that changes files runs alone, so all since the last result is its doing.
         for body in &mut bodies {
             self.skills.lock().await.enter_uses(body);
@@ -155,7 +159,7 @@ impl Host for Held<'_> {
         }
         let is_result = bodies.iter().any(|body| matches!(body, Body::Result(_)));
         let (mut news, mut ours) = (Vec::new(), numbered(run, after, bodies));
-        while !app.store.append(run, &ours).await.map_err(Error::from)? {
+        while !self.purse.append(&ours).await? {
             news = self.news(after).await?;
             let last_seq = news.last().map_or(after, |last| last.seq);
             ours = numbered(run, last_seq, ours.into_iter().map(|event| event.body).collect());
@@ -163,6 +167,7 @@ impl Host for Held<'_> {
         if news.iter().any(|event| matches!(event.body, Body::Asked { .. })) {
             self.withdraw_connections().await?;
         }
+        self.purse.notice(&news).await;
         news.append(&mut ours);
         channel.start_draft(news.last().map_or(after, |last| last.seq));
         match self.gauge.as_ref().filter(|_| is_result).and_then(Gauge::stop) {
@@ -186,6 +191,14 @@ impl Host for Held<'_> {
         let prepared = app.prepare(caller, &setup, conversation, Some((run, &self.journal))).await?;
         *self.skills.lock().await = prepared.skills;
         Ok(prepared.briefing)
+    }
+
+    async fn reserve(&self, call: &mut Call<'_>, least_output: u64) -> Result<(), Halt> {
+        self.purse.reserve(call, least_output).await
+    }
+
+    async fn write_off(&self, call: Unlogged<'_>) -> Result<(), Halt> {
+        Ok(self.purse.write_off(call).await?)
     }
 
     async fn put_blob(&self, bytes: Bytes) -> Result<String, Halt> {

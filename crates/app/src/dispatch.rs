@@ -7,6 +7,9 @@ pub trait Dispatch: Send + Sync {
     /// This process, as the owner of the runs that it starts or takes up.
     fn process(&self) -> ProcessId;
 
+    /// Whether a process is known to have ended.
+    fn has_died(&self, process: ProcessId) -> bool;
+
     /// Sees to it that a stored run is advanced. It may be asked any number of times.
     ///
     /// False if somebody was at work on it already.

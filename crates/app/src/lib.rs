@@ -9,6 +9,7 @@ pub mod audit;
 mod authority;
 mod board;
 mod boundary;
+pub mod budget;
 pub mod changes;
 pub mod chat;
 mod config;
@@ -66,6 +67,7 @@ mod trash;
 mod tree;
 mod unattended;
 pub mod undo;
+pub mod usage;
 mod vault;
 mod versioned;
 pub mod web;
@@ -111,6 +113,7 @@ pub struct Parts {
     previews: preview::Previews,
     sign_ins: sign_in::SignIns,
     usage: quota::Usage,
+    budgets: budget::Signals,
     embedders: embeddings::Embedders,
     live: Live,
     dispatch: Arc<dyn Dispatch>,
@@ -149,6 +152,7 @@ impl App {
             previews: preview::Previews::default(),
             sign_ins: sign_in::SignIns::default(),
             usage: quota::Usage::default(),
+            budgets: budget::Signals::default(),
             embedders: embeddings::Embedders::default(),
             live: Live::default(),
             dispatch,

@@ -81,7 +81,7 @@ impl App {
         self.place(caller, &setup)?;
         if let Some(active) = setup.chat.active_run_id {
             // Its process may have died, with no server here to notice.
-            let run = self.run_record(caller, active).await?;
+            let run = self.end_outdated_hold(caller, self.run_record(caller, active).await?).await?;
             return if self.dispatch.dispatch(self, run.clone()) {
                 self.show_run(run).await
             } else {
@@ -218,6 +218,8 @@ impl App {
             parent: None,
             errand: None,
             is_waiting: false,
+            hold: None,
+            budget_revision: 0,
             outcome: None,
         }
     }

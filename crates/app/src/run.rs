@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 use utoipa::ToSchema;
 use workstead_core::{
+    budget::Hold,
     conversation::Conversation,
     event::{Body, Event},
     id::{ChatId, RunId, Seq},
@@ -16,7 +17,7 @@ use workstead_core::{
 };
 use workstead_store::{ChatChange, Db};
 
-use crate::{App, Error, Result, feed::Change, live::POLL, memory, notice, now, search, sub_agent};
+use crate::{App, Error, Result, budget, feed::Change, live::POLL, memory, notice, now, search, sub_agent};
 
 pub const MAX_WAIT: Duration = Duration::from_mins(5);
 
@@ -32,6 +33,8 @@ pub struct Run {
     pub outcome: Outcome,
     /// The selection of memory that follows it. Null for a run that gets none.
     pub selection: Option<Selection>,
+    /// The budget that it waits for.
+    pub hold: Option<Hold>,
 }
 
 pub(crate) enum Ending {
@@ -87,17 +90,19 @@ impl App {
         let mut db = self.store.begin().await?;
         db.update_chat(caller, run.chat, ChatChange { active_at: Some(now()), ..ChatChange::default() })
             .await?;
-        let Some((outcome, had_asked)) = self.write_end(&mut db, run, ending).await? else {
+        let Some((outcome, had_asked, events)) = self.write_end(&mut db, run, ending).await? else {
             return Ok(false);
         };
         let sub_agents =
             if outcome.sub_agents.is_some() { db.sub_agent_runs(run.id).await? } else { Vec::new() };
         let is_told = notice::raise_failure(&mut db, caller, run, outcome.error.as_ref()).await?;
         let moved = Box::pin(self.move_task_on(&mut db, run, &outcome)).await?;
+        let closed = budget::close(&mut db, run, &events, &sub_agents).await?;
         db.commit().await?;
         if is_told {
             self.notify(caller);
         }
+        self.after_closing(caller, &closed);
         for ended in sub_agents.iter().chain([run]) {
             self.live.signal_end(ended.chat);
         }
@@ -121,13 +126,13 @@ impl App {
         Ok(true)
     }
 
-    /// The outcome, and whether the run had approvals. With `None`, the transaction must be dropped.
+    /// The outcome, whether the run had approvals, and its events. With `None`, the transaction must be dropped.
     pub(crate) async fn write_end(
         &self,
         db: &mut Db,
         run: &RunRecord,
         ending: Ending,
-    ) -> Result<Option<(Outcome, bool)>> {
+    ) -> Result<Option<(Outcome, bool, Vec<Event>)>> {
         let mut events = db.events_after(run.chat, run.first_seq - 1, u32::MAX).await?;
         let last_seq = events.last().map_or(run.first_seq - 1, |last| last.seq);
 
@@ -169,7 +174,7 @@ impl App {
             // Once for the whole run, so that no step pays for the index.
             search::index(db, run.chat, &events).await?;
         }
-        Ok(Some((outcome, had_asked)))
+        Ok(Some((outcome, had_asked, events)))
     }
 
     pub(crate) async fn show_run(&self, run: RunRecord) -> Result<Run> {
@@ -193,6 +198,7 @@ impl App {
             first_seq: run.first_seq,
             outcome,
             selection,
+            hold: run.hold,
         })
     }
 

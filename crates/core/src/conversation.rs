@@ -96,6 +96,7 @@ impl Conversation {
             | Body::Handed(_)
             | Body::Asked { .. }
             | Body::Decided { .. }
+            | Body::Held(_)
             | Body::Retrying(_)
             | Body::Undone { .. } => {}
         }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     approval::{Decision, Request},
+    budget::Hold,
     id::{AgentId, ApprovalId, RunId, Seq, UserId},
     piece::Piece,
     run::Outcome,
@@ -53,6 +54,8 @@ pub enum Body {
         approval: ApprovalId,
         decision: Decision,
     },
+    /// The run has begun to wait for a budget.
+    Held(Hold),
     Retrying(Retrying),
     Compacted(Compaction),
     /// The events from `to` up to this one are no longer part of the conversation.

@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod audit;
+pub mod budget;
 pub mod circles;
 pub mod compaction;
 pub mod company;
@@ -48,3 +49,4 @@ pub mod tools;
 pub mod trash;
 pub mod turn;
 pub mod undo;
+pub mod usage;

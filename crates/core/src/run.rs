@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
+    budget::Hold,
     errand::Errand,
     event::{Body, Event},
     id::{ChatId, OrgId, ProcessId, RunId, Seq, UserId},
     skill::{self, SkillUse},
     sub_agent::{Parent, Spent},
-    turn::Usage,
+    turn::{Finish, Usage},
 };
 
 /// In place of a model, for a run whose one call came from another program's agent.
@@ -34,8 +35,12 @@ pub struct RunRecord {
     pub parent: Option<Parent>,
     /// What is seen to once it has ended.
     pub errand: Option<Errand>,
-    /// One of its approvals has no decision yet, or one of each sub-agent that it waits for.
+    /// It waits for an approval or a budget, or each sub-agent that it waits for does.
     pub is_waiting: bool,
+    /// The budget that it or one of those waits for.
+    pub hold: Option<Hold>,
+    /// Of its organization's budgets and prices, which it need not read again while this stays.
+    pub budget_revision: i64,
     pub outcome: Option<Outcome>,
 }
 
@@ -121,14 +126,24 @@ impl Outcome {
             selects: false,
             remembered: false,
         };
+        let mut was_cut_off = false;
         for event in events {
             let (usage, cost) = match &event.body {
                 Body::Reply(reply) => {
                     let text = reply.text();
-                    if !text.trim().is_empty() {
+                    let has_text = was_cut_off || !text.trim().is_empty();
+                    if was_cut_off {
+                        outcome.text += &text;
+                    } else if has_text {
                         outcome.text = text;
                     }
+                    was_cut_off =
+                        reply.finish == Finish::Length && has_text && reply.calls().next().is_none();
                     (reply.usage, reply.cost_usd)
+                }
+                Body::Message(_) => {
+                    was_cut_off = false;
+                    continue;
                 }
                 Body::Compacted(compaction) => (compaction.usage, compaction.cost_usd),
                 _ => continue,

@@ -119,6 +119,10 @@ impl Dispatch for InProcess {
         self.presence.id
     }
 
+    fn has_died(&self, process: ProcessId) -> bool {
+        self.presence.is_dead(process)
+    }
+
     fn dispatch(&self, app: &App, run: RunRecord) -> bool {
         let is_ours_to_take = run.owner == self.presence.id || self.presence.is_dead(run.owner);
         if !is_ours_to_take || !self.advancing.lock().insert(run.id) {

@@ -16,7 +16,9 @@ use serde_json::{Map, Value};
 use workstead_core::provider::Wire;
 use workstead_core::turn::{ToolSpec, Turn};
 
+use crate::call::Counted;
 use crate::history::{CallIds, History, speaks};
+use crate::media::Weight;
 use crate::profile::Profile;
 use crate::{Request, schema};
 
@@ -27,6 +29,10 @@ pub(crate) struct Body {
     pub bytes: Bytes,
     /// The [`BETAS`] header, for features that the body uses.
     pub betas: Option<HeaderValue>,
+    /// Of the images and PDFs in it.
+    pub media: Weight,
+    /// As of the last answer to it, or to a start of it.
+    pub counted: Counted,
     system: String,
     tools: Vec<ToolSpec>,
     turns: Vec<Arc<Turn>>,
@@ -75,6 +81,8 @@ impl Body {
         Ok(Self {
             bytes: serde_json::to_vec(&fields)?.into(),
             betas: headers.remove(BETAS),
+            media: Weight::default(),
+            counted: Counted::default(),
             system: request.system.to_owned(),
             tools: request.tools.to_vec(),
             turns: Vec::new(),
@@ -90,8 +98,14 @@ impl Body {
         outdated: usize,
     ) -> Result<Self, ProviderError> {
         let added = &request.turns[self.turns.len()..];
-        let messages = History { profile, request, outdated: outdated - self.outdated, ids: &mut self.ids }
-            .messages(added);
+        let messages = History {
+            profile,
+            request,
+            outdated: outdated - self.outdated,
+            ids: &mut self.ids,
+            media: &mut self.media,
+        }
+        .messages(added);
         // rig only needs to know that there are tools, and encoding them all is most of its work.
         let any_tool = request.tools.first().map(|tool| bare_definition(&tool.name)).transpose()?;
         let (_, encoded) = encode(profile, messages, any_tool.into_iter().collect())?;

@@ -12,6 +12,7 @@ use serde_json::json;
 use workstead_core::provider::Wire;
 use workstead_core::turn::{Blob, Content, Part, Turn};
 
+use crate::media::Weight;
 use crate::profile::Profile;
 use crate::{Request, native};
 
@@ -55,6 +56,7 @@ pub(crate) struct History<'a> {
     /// How many of the next images and PDFs are left out to make room for later ones.
     pub outdated: usize,
     pub ids: &'a mut CallIds,
+    pub media: &'a mut Weight,
 }
 
 impl History<'_> {
@@ -167,7 +169,7 @@ impl History<'_> {
     }
 
     fn blob(&mut self, blob: &Blob) -> Result<UserContent, String> {
-        self.profile.sight.part(blob, self.request, &mut self.outdated)
+        self.profile.sight.part(blob, self.request, &mut self.outdated, self.media)
     }
 }
 

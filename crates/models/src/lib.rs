@@ -7,6 +7,7 @@
 #![allow(clippy::result_large_err)]
 
 mod body;
+mod call;
 mod client;
 mod codec;
 mod decode;
@@ -23,6 +24,7 @@ mod provider;
 mod reply;
 mod schema;
 
+pub use call::{Call, Failed};
 pub use client::Client;
 pub use embedding::MAX_EMBEDDED_AT_ONCE;
 pub use error::{Error, ErrorKind};

@@ -24,6 +24,19 @@ const MAX_BYTES: usize = 20_000_000;
 /// A request to Gemini may have 20 MB.
 const MAX_GEMINI_BYTES: usize = 12_000_000;
 
+/// No model is known to count more for an image, but for GPT-4o mini, whose tokens are that much cheaper.
+const IMAGE_TOKENS: u64 = 16_400;
+const MINI_IMAGE_TOKENS: u64 = 48_200;
+/// For up to 10 pages, each as text and as a picture.
+const PDF_IMAGES: u64 = 5;
+
+/// What images and PDFs take up in a request, and the most tokens that they can be counted as.
+#[derive(Default)]
+pub(crate) struct Weight {
+    pub bytes: u64,
+    pub tokens: u64,
+}
+
 /// What a model can see, and how much of it in one request.
 pub(crate) struct Sight {
     pub images: bool,
@@ -31,6 +44,7 @@ pub(crate) struct Sight {
     gifs: bool,
     max_images: usize,
     max_bytes: usize,
+    image_tokens: u64,
 }
 
 #[derive(Clone)]
@@ -51,6 +65,7 @@ impl Sight {
             gifs: !is_gemini,
             max_images: if is_claude { MAX_CLAUDE_IMAGES } else { MAX_IMAGES },
             max_bytes: if is_gemini { MAX_GEMINI_BYTES } else { MAX_BYTES },
+            image_tokens: if name.contains("gpt-4o-mini") { MINI_IMAGE_TOKENS } else { IMAGE_TOKENS },
         }
     }
 
@@ -91,6 +106,7 @@ impl Sight {
         blob: &Blob,
         request: &Request<'_>,
         outdated: &mut usize,
+        weight: &mut Weight,
     ) -> Result<UserContent, String> {
         let omitted = |reason| format!("({} omitted: {reason})", if is_pdf(blob) { "PDF" } else { "image" });
         let (form, bytes) = self.see(blob, request).map_err(omitted)?;
@@ -98,6 +114,8 @@ impl Sight {
             *outdated = fewer;
             return Err(omitted("a request has room only for the latest ones"));
         }
+        weight.bytes += bytes.len() as u64 / 3 * 4;
+        weight.tokens += self.image_tokens * if is_pdf(blob) { PDF_IMAGES } else { 1 };
         let data = DocumentSourceKind::Raw(bytes.to_vec());
         Ok(match form {
             Form::Image(media_type) => {

@@ -12,6 +12,7 @@ use rig_core::ProviderError;
 use workstead_core::turn::{Reply, ToolSpec, Turn};
 
 use crate::body::{BETAS, Body};
+use crate::call::{Call, Meter};
 use crate::client::{MAX_DOCUMENT_BYTES, read_document, too_large};
 use crate::decode::{Decoder, OnDelta};
 use crate::media::is_pdf;
@@ -51,13 +52,15 @@ pub enum Delta<'a> {
 pub struct Model {
     client: Client,
     provider: Provider,
-    profile: Profile,
-    last_body: Option<Body>,
+    pub(crate) profile: Profile,
+    pub(crate) meter: Meter,
+    pub(crate) last_body: Option<Body>,
 }
 
 impl Model {
     pub(crate) fn new(client: Client, provider: Provider, name: &str, cache_key: &str) -> Self {
-        Self { client, profile: Profile::new(&provider, name, cache_key), provider, last_body: None }
+        let profile = Profile::new(&provider, name, cache_key);
+        Self { client, meter: Meter::new(&provider, &profile), profile, provider, last_body: None }
     }
 
     /// `provider/name`.
@@ -70,39 +73,41 @@ impl Model {
         self.profile.spec?.context_window.map(u64::from)
     }
 
-    /// Makes one attempt, which dropping the future cancels. After an error, the deltas that were
-    /// reported belong to no reply.
-    pub async fn ask(
-        &mut self,
-        request: Request<'_>,
-        on_delta: &mut (dyn FnMut(Delta<'_>) + Send),
-    ) -> Result<Reply, Error> {
-        let result = match self.send(&request).await {
-            Ok(response) => self.receive(response, on_delta).await,
-            Err(error) => Err(error),
-        };
-        result.map_err(|error| self.learn_from(error, &request))
+    /// Encodes a request, so that a budget can be asked before it is sent.
+    pub fn prepare<'a>(&'a mut self, request: Request<'a>) -> Result<Call<'a>, Error> {
+        let body = Body::new(&self.profile, &request, self.last_body.take())
+            .map_err(|error| self.unsendable(&error))?;
+        Ok(Call::new(self, request, body))
     }
 
-    async fn send(&mut self, request: &Request<'_>) -> Result<Response, Error> {
+    pub(crate) fn unsendable(&self, cause: &impl ToString) -> Error {
+        self.provider.error(ErrorKind::Rejected, "cannot be sent this request", &cause.to_string())
+    }
+
+    pub(crate) async fn send(
+        &self,
+        request: &Request<'_>,
+        betas: Option<HeaderValue>,
+        body: Bytes,
+    ) -> Result<Response, Error> {
         let url = self.provider.completion_url(&self.profile.name)?;
         let mut headers = self.provider.headers()?;
-        let body = Body::new(&self.profile, request, self.last_body.take()).map_err(|error| {
-            self.provider.error(ErrorKind::Rejected, "cannot be sent this request", &error.to_string())
-        })?;
-        let body = self.last_body.insert(body);
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
-        if let Some(betas) = &body.betas {
-            headers.insert(BETAS, betas.clone());
+        if let Some(betas) = betas {
+            headers.insert(BETAS, betas);
         }
         if let Some(purpose) = request.purpose {
             headers.insert("x-workstead-purpose", HeaderValue::from_static(purpose));
         }
-        self.client.send(&self.provider, url, headers, Some(body.bytes.clone())).await
+        self.client.send(&self.provider, url, headers, Some(body)).await
     }
 
-    async fn receive(&self, mut response: Response, on_delta: &mut OnDelta<'_>) -> Result<Reply, Error> {
+    pub(crate) async fn receive(
+        &self,
+        mut response: Response,
+        on_delta: &mut OnDelta<'_>,
+    ) -> Result<Reply, Error> {
         let broken = |error| self.decoding_error(&error);
         let mut decoder = Decoder::new(&self.profile).map_err(broken)?;
         let content_type = response.headers().get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
@@ -159,7 +164,7 @@ impl Model {
     }
 
     /// Only a refusal shows that a model lacks something optional. The next attempt does without it.
-    fn learn_from(&mut self, error: Error, request: &Request<'_>) -> Error {
+    pub(crate) fn learn_from(&mut self, error: Error, request: &Request<'_>) -> Error {
         let message = error.message.to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| message.contains(word));
         let blobs = || request.turns.iter().flat_map(|turn| turn.images());

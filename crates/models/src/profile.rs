@@ -10,6 +10,7 @@ use rig_core::providers::openai::responses_api::wire::Responses;
 use rig_core::providers::openai::wire::{self as openai, Dialect, OpenAIConfig};
 use rig_core::providers::registry::ProviderId;
 use serde_json::{Value, json};
+use workstead_core::budget::Price;
 use workstead_core::provider::Wire;
 
 use crate::Provider;
@@ -23,7 +24,7 @@ const MAX_OUTPUT_TOKENS: u32 = 32_000;
 /// The limit for a model of another maker on Anthropic's wire.
 const UNKNOWN_MAX_OUTPUT_TOKENS: u32 = 8_192;
 /// For Claude models that cannot choose for themselves how long to think.
-const THINKING_TOKENS: u32 = 8_000;
+pub(crate) const THINKING_TOKENS: u32 = 8_000;
 
 /// Starts reading the catalog of models on another thread. The first model of a process otherwise
 /// waits a few milliseconds for it.
@@ -40,7 +41,9 @@ pub(crate) struct Profile {
     pub wire: Wire,
     pub codec: Box<dyn Codec>,
     pub spec: Option<&'static ModelSpec>,
-    /// Served from this machine, and so free.
+    /// At this vendor, which may differ from the maker's.
+    pub price: Option<Price>,
+    /// Served from this machine.
     pub local: bool,
     /// Fields that every request has besides its prompt, tools and history.
     pub options: Value,
@@ -56,8 +59,10 @@ impl Profile {
         };
         let codec = codec(provider, name);
         let spec = spec(&codec.origin().provider, name);
+        let price = price(&codec.origin().provider, name);
         Self {
             id,
+            price,
             name: name.to_owned(),
             wire: provider.wire,
             codec,
@@ -118,7 +123,20 @@ fn spec(vendor: &str, name: &str) -> Option<&'static ModelSpec> {
     at(vendor).or_else(|| at(OPENAI.name)).or_else(|| claude_spec(name))
 }
 
-fn max_output_tokens(name: &str) -> u32 {
+/// The price that rig puts on replies. It puts none on those of a subscription or of Ollama.
+fn price(vendor: &str, name: &str) -> Option<Price> {
+    let vendor =
+        ProviderId::catalog(vendor).filter(|_| !["chatgpt", "copilot", "ollama"].contains(&vendor))?;
+    let listed = Catalog::builtin().find(vendor, name)?.pricing.as_ref()?;
+    Some(Price {
+        input: listed.input,
+        output: listed.output,
+        cache_read: listed.cache_read,
+        cache_write: listed.cache_write,
+    })
+}
+
+pub(crate) fn max_output_tokens(name: &str) -> u32 {
     match claude_spec(name).and_then(|spec| spec.max_output_tokens) {
         Some(limit) => limit.min(MAX_OUTPUT_TOKENS),
         None if name.contains("claude") => MAX_OUTPUT_TOKENS,

@@ -22,8 +22,7 @@ pub(crate) fn from_response(profile: &Profile, response: CompletionResponse) -> 
         parts: blocks.filter_map(|(at, block)| part(profile.wire, block, finish, at == last)).collect(),
         finish,
         usage: usage(&response.usage),
-        // A server on this machine is free, unless it is a gateway that names a price.
-        cost_usd: response.usage.cost.map(|cost| cost.total).or(profile.local.then_some(0.0)),
+        cost_usd: response.usage.cost.map(|cost| cost.total),
     })
 }
 
@@ -122,7 +121,6 @@ mod tests {
         assert_eq!(cost("https://api.openai.com/v1", "gpt-unheard-of", &usage).await, None);
         assert_eq!(cost("https://api.openai.com/v1", "gpt-4.1", &Value::Null).await, None);
         assert_eq!(cost("https://gateway.example/v1", "gpt-4.1", &usage).await, None);
-        assert_eq!(cost("http://[::1]:8080/v1", "gpt-4.1", &usage).await, Some(0.0));
         usage["cost"] = json!(0.25);
         assert_eq!(cost("https://openrouter.ai/api/v1", "openai/gpt-4.1", &usage).await, Some(0.25));
     }

@@ -5,7 +5,9 @@ CREATE TABLE organizations (
     id         TEXT PRIMARY KEY,
     slug       TEXT NOT NULL UNIQUE,
     name       TEXT NOT NULL,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    -- Rises with each change of a budget or a price. While it is 0, no run looks for any.
+    budget_revision BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE users (
@@ -357,6 +359,13 @@ CREATE TABLE runs (
     max_steps BIGINT,
     -- JSON: what is seen to once it has ended.
     errand    TEXT,
+    -- The calls in its log up to here are in `usage`, and what those and its unlogged ones came to.
+    booked_to BIGINT NOT NULL DEFAULT 0,
+    spent_tokens BIGINT NOT NULL DEFAULT 0,
+    spent_nanos BIGINT NOT NULL DEFAULT 0,
+    -- JSON: the budget that it waits for, and the id of that budget's holder.
+    hold      TEXT,
+    held_by   TEXT,
     -- JSON, once the run has ended.
     outcome   TEXT,
     UNIQUE (chat_id, first_seq)
@@ -722,6 +731,50 @@ CREATE TABLE copies (
 -- Proposals.
 
 -- Budgets.
+
+CREATE TABLE budgets (
+    org_id    TEXT NOT NULL REFERENCES organizations (id),
+    -- A run, a project, a member, or the organization itself.
+    holder_id TEXT NOT NULL,
+    -- JSON.
+    terms     TEXT NOT NULL,
+    PRIMARY KEY (org_id, holder_id)
+);
+
+-- The most that each model call under way can use. Money is in billionths of a dollar.
+CREATE TABLE reservations (
+    run_id     TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    org_id     TEXT NOT NULL,
+    user_id    TEXT NOT NULL,
+    project_id TEXT NOT NULL,
+    -- The run itself, or a sub-agent's parent.
+    leader_id  TEXT NOT NULL,
+    process    TEXT NOT NULL,
+    tokens     BIGINT NOT NULL,
+    nanos      BIGINT NOT NULL,
+    -- JSON: what is booked if the provider never says.
+    guess      TEXT NOT NULL
+);
+
+-- What model calls have used. It outlasts their chats, projects and agents. With no project or agent, the id is empty.
+CREATE TABLE usage (
+    org_id      TEXT NOT NULL,
+    -- A date in UTC.
+    day         TEXT NOT NULL,
+    user_id     TEXT NOT NULL,
+    project_id  TEXT NOT NULL,
+    agent_id    TEXT NOT NULL,
+    model       TEXT NOT NULL,
+    is_priced   BIGINT NOT NULL,
+    calls       BIGINT NOT NULL,
+    estimated   BIGINT NOT NULL,
+    input       BIGINT NOT NULL,
+    output      BIGINT NOT NULL,
+    cache_read  BIGINT NOT NULL,
+    cache_write BIGINT NOT NULL,
+    nanos       BIGINT NOT NULL,
+    PRIMARY KEY (org_id, day, user_id, project_id, agent_id, model, is_priced)
+);
 
 -- Notices.
 

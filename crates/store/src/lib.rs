@@ -7,6 +7,7 @@ mod approvals;
 mod audit;
 mod batch;
 mod blobs;
+mod budgets;
 mod chats;
 mod company;
 mod connect;
@@ -40,6 +41,7 @@ mod sign_in;
 mod skills;
 mod tasks;
 mod trash;
+mod usage;
 mod users;
 mod workspaces;
 
@@ -57,6 +59,7 @@ pub use crate::{
     quotas::{Holdings, Share},
     search::{Search, TITLE},
     tasks::{Backing, TaskCounts},
+    usage::{Grouping, Tab, UsageFilter},
     workspaces::LinkedFolder,
 };
 

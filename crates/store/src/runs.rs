@@ -16,8 +16,11 @@ macro_rules! runs {
     ($($rest:expr),+) => {
         concat!(
             "SELECT r.*, (SELECT COUNT(*) FROM approvals WHERE scope = r.id AND decision IS NULL) + COALESCE((
-                 SELECT MIN((SELECT COUNT(*) FROM approvals WHERE scope = s.id AND decision IS NULL))
-                 FROM runs s WHERE s.parent_id = r.id AND s.outcome IS NULL), 0) AS waits
+                 SELECT MIN((SELECT COUNT(*) FROM approvals WHERE scope = s.id AND decision IS NULL)
+                            + CASE WHEN s.hold IS NULL THEN 0 ELSE 1 END)
+                 FROM runs s WHERE s.parent_id = r.id AND s.outcome IS NULL), 0) AS waits,
+                 (SELECT MAX(hold) FROM runs WHERE parent_id = r.id) AS hold_below,
+                 (SELECT budget_revision FROM organizations WHERE id = r.org_id) AS budget_revision
              FROM runs r ",
             $($rest),+
         )
@@ -31,6 +34,8 @@ fn parent(row: &AnyRow) -> Result<Option<Parent>> {
 }
 
 fn run(row: &AnyRow) -> Result<RunRecord> {
+    let waits = row.integer("waits")? > 0;
+    let hold = row.maybe_json("hold")?.or(row.maybe_json("hold_below")?.filter(|_| waits));
     Ok(RunRecord {
         id: row.id("id")?,
         org: row.id("org_id")?,
@@ -43,7 +48,9 @@ fn run(row: &AnyRow) -> Result<RunRecord> {
         is_unattended: row.flag("unattended")?,
         parent: parent(row)?,
         errand: row.maybe_json("errand")?,
-        is_waiting: row.integer("waits")? > 0,
+        is_waiting: waits || hold.is_some(),
+        hold,
+        budget_revision: row.integer("budget_revision")?,
         outcome: row.maybe_json("outcome")?,
     })
 }
@@ -120,11 +127,17 @@ impl Db {
 
     /// Takes a run over, unless it has changed since it was read.
     pub async fn claim_run(&mut self, run: &RunRecord, owner: ProcessId) -> Result<Option<RunRecord>> {
-        let update =
-            "UPDATE runs SET owner = $3, epoch = epoch + 1 WHERE id = $1 AND epoch = $2 AND outcome IS NULL";
-        let done =
-            sql!(update, run.id.to_string(), run.epoch, owner.to_string()).execute(self.link()).await?;
-        Ok((done.rows_affected() == 1).then(|| RunRecord { owner, epoch: run.epoch + 1, ..run.clone() }))
+        let update = "UPDATE runs SET owner = $3, epoch = epoch + 1 WHERE id = $1 AND epoch = $2 AND outcome IS NULL
+                      RETURNING (SELECT budget_revision FROM organizations WHERE id = runs.org_id) AS revision";
+        let rows =
+            sql!(update, run.id.to_string(), run.epoch, owner.to_string()).fetch_all(self.link()).await?;
+        let revision = rows.first().map(|row| row.integer("revision")).transpose()?;
+        Ok(revision.map(|budget_revision| RunRecord {
+            owner,
+            epoch: run.epoch + 1,
+            budget_revision,
+            ..run.clone()
+        }))
     }
 
     pub async fn end_run(&mut self, id: RunId, outcome: &Outcome) -> Result<()> {

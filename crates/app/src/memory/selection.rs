@@ -19,7 +19,11 @@ use workstead_models::{Delta, ErrorKind, Request};
 use workstead_store::Db;
 
 use super::{Desk, memory_full, replace, secrets::Secrets, settings::selects};
-use crate::{App, Error, Result, blocking, now};
+use crate::{
+    App, Error, Result, blocking,
+    budget::{Bill, PutOff},
+    now,
+};
 
 /// How many of the entries at hand the model is shown, to leave out repeats and retire what is disproved.
 const KNOWN: usize = 20;
@@ -65,6 +69,8 @@ async fn desk(db: &mut Db, caller: &Caller, run: &RunRecord) -> Result<Option<De
 enum Setback {
     Passing(String, Option<Duration>),
     Lasting(String),
+    /// It does not count as an attempt.
+    Budget(PutOff),
 }
 
 impl From<Error> for Setback {
@@ -93,6 +99,8 @@ struct Held<'a> {
     run: RunRecord,
     desk: Desk,
     record: SelectionRecord,
+    /// For the call, once one may be made.
+    bill: Option<Bill>,
 }
 
 impl App {
@@ -126,13 +134,13 @@ impl App {
         let caller = db.runner(&run).await?.filter(|caller| caller.role >= Role::Member);
         let Some(caller) = caller else { return Ok(None) };
         let desk = desk(&mut db, &caller, &run).await?.filter(|desk| desk.owner.id() == record.owner);
-        Ok(desk.map(|desk| Held { app: self, caller, run, desk, record: record.clone() }))
+        Ok(desk.map(|desk| Held { app: self, caller, run, desk, record: record.clone(), bill: None }))
     }
 }
 
 impl Held<'_> {
     async fn attempt(&mut self) -> Result<Vec<Step>, Setback> {
-        let Self { app, caller, run, desk, record } = self;
+        let Self { app, caller, run, desk, record, bill } = self;
         if record.attempts > retry::ATTEMPTS {
             return Err(Setback::Lasting("It was interrupted too often.".into()));
         }
@@ -152,8 +160,12 @@ impl Held<'_> {
             images: &HashMap::new(),
             purpose: Some("memory"),
         };
-        let reply = tokio::time::timeout(PATIENCE, model.ask(request, &mut |_: Delta<'_>| {})).await;
-        let reply = reply.map_err(|_| Setback::Passing("The model took too long.".into(), None))??;
+        let mut call = model.prepare(request)?;
+        let bill = bill.insert(app.admit_housekeeping(run, &mut call).await?.map_err(Setback::Budget)?);
+        let reply = tokio::time::timeout(PATIENCE, call.send(&mut |_: Delta<'_>| {})).await;
+        let reply = reply.map_err(|_| Setback::Passing("The model took too long.".into(), None))?;
+        bill.enter(&reply);
+        let reply = reply.map_err(|failed| failed.error)?;
         record.shown.pay_for(&reply);
 
         let mut steps = Vec::new();
@@ -191,8 +203,11 @@ impl Held<'_> {
     }
 
     async fn store(&mut self, steps: Vec<Step>) -> Result<()> {
-        let Self { app, caller, run, desk, record } = self;
+        let Self { app, caller, run, desk, record, bill } = self;
         let mut db = app.store.begin().await?;
+        if let Some(bill) = bill.take() {
+            bill.pay(&mut db).await?;
+        }
         let is_in_place =
             db.chat(caller, run.chat).await?.is_some_and(|chat| chat.owner() == Some(desk.owner));
         record.shown.status = if is_in_place { SelectionStatus::Done } else { SelectionStatus::Cancelled };
@@ -225,7 +240,16 @@ impl Held<'_> {
 
     async fn put_off(&mut self, setback: Setback) -> Result<()> {
         let [.., spread] = *self.run.id.0.as_bytes();
+        let mut db = self.app.store.begin().await?;
+        if let Some(bill) = self.bill.take() {
+            bill.pay(&mut db).await?;
+        }
         let (reason, delay) = match setback {
+            Setback::Budget(PutOff { reason, delay }) => {
+                db.refund_attempt(self.run.id, self.record.attempts).await?;
+                self.record.attempts -= 1;
+                (reason, Some(delay))
+            }
             Setback::Passing(reason, asked) => (reason, retry::delay(self.record.attempts, asked, spread)),
             Setback::Lasting(reason) => (reason, None),
         };
@@ -234,8 +258,8 @@ impl Held<'_> {
             None => self.record.shown.status = SelectionStatus::Failed,
         }
         self.record.shown.error = Some(reason);
-        self.app.store.write().await?.settle_selection(&self.record).await?;
-        Ok(())
+        db.settle_selection(&self.record).await?;
+        Ok(db.commit().await?)
     }
 }
 

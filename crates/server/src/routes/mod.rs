@@ -2,6 +2,7 @@
 
 mod access;
 mod agents;
+mod budgets;
 mod channels;
 mod chats;
 mod company;
@@ -75,6 +76,7 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         history::routes(),
         feedback::routes(),
         quotas::routes(),
+        budgets::routes(),
         sharing::routes(),
         sign_in::routes(),
         invitations::routes(),

@@ -126,6 +126,8 @@ impl Fixture {
             parent: None,
             errand: None,
             is_waiting: false,
+            hold: None,
+            budget_revision: 0,
             outcome: None,
         }
     }

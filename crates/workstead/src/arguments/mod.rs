@@ -1,6 +1,7 @@
 //! What can be typed. The doc comments are the help.
 
 mod agent;
+mod budget;
 mod channel;
 mod chat;
 mod company;
@@ -33,6 +34,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::{
     agent::{AgentCommand, AgentFields},
+    budget::{BudgetCommand, LimitFlags, UsageCommand, Whose},
     channel::{ChannelCommand, ChannelTarget, Dismissed, MailCommand},
     chat::{ChatCommand, Task},
     company::{AudienceFlags, CompanyCommand},
@@ -157,6 +159,11 @@ pub enum ClientCommand {
     /// Let memory be recalled by meaning, with a local model or a provider's
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),
+    /// Show and set budgets, and enter prices
+    #[command(subcommand)]
+    Budget(BudgetCommand),
+    /// Show cost and tokens by project, agent, model, member or day
+    Usage(UsageCommand),
     /// Manage workspaces
     #[command(subcommand)]
     Workspace(WorkspaceCommand),

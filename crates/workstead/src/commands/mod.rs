@@ -1,6 +1,7 @@
 //! One module per command.
 
 mod agent;
+mod budget;
 mod channel;
 mod chat;
 mod company;
@@ -93,6 +94,8 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Job(command) => job::run(client, command, terminal).await?,
         ClientCommand::Company(command) => company::run(client, command, terminal).await?,
         ClientCommand::Embeddings(command) => embeddings::run(client, command, terminal).await?,
+        ClientCommand::Budget(command) => budget::run(client, command, terminal).await?,
+        ClientCommand::Usage(command) => budget::usage(client, command, terminal).await?,
         ClientCommand::Workspace(command) => workspace::run(client, command, terminal).await?,
         ClientCommand::Trash(command) => trash::run(client, command, terminal).await?,
         ClientCommand::Delegate(command) => rights::delegate(client, command, terminal).await?,

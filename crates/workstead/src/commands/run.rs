@@ -21,7 +21,9 @@ use workstead_core::{event::Body, id::ChatId, record::Chat, rights::Network, run
 
 use workstead_server::Problem;
 
-use super::{chat::reload, context, inbox, place::Place, sub_agents::SubAgents, transcript::Transcript};
+use super::{
+    budget, chat::reload, context, inbox, place::Place, sub_agents::SubAgents, transcript::Transcript,
+};
 use crate::{
     WrongUsage,
     arguments::Task,
@@ -173,6 +175,15 @@ async fn show(client: &Client, run: &Run, transcript: &mut Transcript, terminal:
         sub_agents.show(&event);
         if let Body::Handed(handover) = &event.body {
             sub_agents.follow(client, &handover.sub_agents).await?;
+        }
+        if matches!(event.body, Body::Held(_))
+            && budget::explain_hold(client, event.run_id).await?
+            && !terminal.is_attended()
+        {
+            if event.run_id == run.id {
+                break;
+            }
+            sub_agents.leave_waiting(event.run_id);
         }
         if let Body::Asked { approval, .. } = event.body
             && let Some(approval) = inbox::waiting(client, approval).await?
