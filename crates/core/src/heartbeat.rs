@@ -27,8 +27,10 @@ pub fn tools() -> Switches {
 pub fn lists_something(file: &str) -> bool {
     let mut parts = file.split("<!--");
     let first = parts.next().unwrap_or_default();
-    let shown: String =
-        [first].into_iter().chain(parts.map(|part| part.split_once("-->").map_or(part, |(_, after)| after))).collect();
+    let shown: String = [first]
+        .into_iter()
+        .chain(parts.map(|part| part.split_once("-->").map_or(part, |(_, after)| after)))
+        .collect();
     let lines: Vec<_> = shown.lines().map(str::trim).collect();
     let is_underline =
         |line: &&str| line.len() > 1 && ['=', '-'].iter().any(|c| line.trim_matches(*c).is_empty());

@@ -147,7 +147,7 @@ impl App {
     /// Follows the commit of [`close`].
     pub(crate) fn after_closing(&self, caller: &Caller, closed: &Closed) {
         if closed.had_reservation {
-            self.budgets.settled.send_replace(());
+            self.budgets.settle();
         }
         if closed.was_held {
             self.live.announce(caller, Change::Inbox);

@@ -126,7 +126,7 @@ impl App {
             let mut db = self.store.begin().await?;
             books::write_off_lost(&mut db, lost, Some(process)).await?;
             db.commit().await?;
-            self.budgets.settled.send_replace(());
+            self.budgets.settle();
         }
         Ok(())
     }

@@ -41,6 +41,13 @@ pub(crate) struct Signals {
     changed: watch::Sender<()>,
 }
 
+impl Signals {
+    /// Follows the commit that has settled a reservation.
+    pub fn settle(&self) {
+        self.settled.send_replace(());
+    }
+}
+
 /// With neither `tokens` nor `usd`, the budget is taken away.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -153,7 +153,7 @@ impl<'a> Purse<'a> {
         books::book_log(&mut db, run).await?;
         db.commit().await?;
         state.is_reserved = false;
-        app.budgets.settled.send_replace(());
+        app.budgets.settle();
         Ok(true)
     }
 
@@ -179,7 +179,7 @@ impl<'a> Purse<'a> {
             }
             db.commit().await?;
             state.is_reserved = false;
-            app.budgets.settled.send_replace(());
+            app.budgets.settle();
         }
         Ok(())
     }

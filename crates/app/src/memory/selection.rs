@@ -122,6 +122,7 @@ impl App {
             Ok(steps) => held.store(steps).await?,
             Err(setback) => held.put_off(setback).await?,
         }
+        self.budgets.settle();
         self.announce_memory(&held.caller, held.desk.scope.project());
         Ok(())
     }

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
+mod budget;
 mod circles;
 mod company;
 mod connectors;

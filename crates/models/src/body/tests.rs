@@ -90,7 +90,7 @@ proptest! {
             prop_assert_eq!(&grown.bytes, &Body::new(&profile, &request, None).unwrap().bytes);
 
             let (outdated, ids) = (profile.sight.outdated(&request), &mut CallIds::default());
-            let messages = History { profile: &profile, request: &request, outdated, ids }.messages(&turns);
+            let messages = History { profile: &profile, request: &request, outdated, ids, media: &mut Weight::default() }.messages(&turns);
             let (_, whole) = encode(&profile, messages, vec![definition(&tools[0]).unwrap()]).unwrap();
             let list = |body: &[u8]| serde_json::from_slice::<Listed<'_>>(body).unwrap().messages.to_string();
             prop_assert_eq!(list(&grown.bytes), list(&whole));

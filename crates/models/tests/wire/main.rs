@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod budget;
 mod errors;
 mod history;
 mod media;
@@ -35,6 +36,7 @@ struct Chat {
     turns: Vec<Arc<Turn>>,
     images: HashMap<String, Bytes>,
     purpose: Option<&'static str>,
+    limit: Option<u64>,
     /// The deltas of the last attempt.
     text: String,
     reasoning: String,
@@ -56,6 +58,7 @@ impl Chat {
             turns: vec![Arc::new(Turn::User { text: "Hello".into(), images: Vec::new() })],
             images: HashMap::new(),
             purpose: None,
+            limit: None,
             text: String::new(),
             reasoning: String::new(),
         }
@@ -76,13 +79,15 @@ impl Chat {
     /// One attempt, answered with `reply`. The history stays as it is.
     async fn ask(&mut self, reply: scripted::Reply) -> Result<Reply, Error> {
         self.server.play([reply]);
-        let Self { model, system, tools, turns, images, purpose, text, reasoning, .. } = self;
+        let Self { model, system, tools, turns, images, purpose, limit, text, reasoning, .. } = self;
         (*text, *reasoning) = Default::default();
         let mut on_delta = |delta: Delta<'_>| match delta {
             Delta::Text(more) => text.push_str(more),
             Delta::Reasoning(more) => reasoning.push_str(more),
         };
-        model.ask(Request { system, turns, tools, images, purpose: *purpose }, &mut on_delta).await
+        let mut call = model.prepare(Request { system, turns, tools, images, purpose: *purpose })?;
+        limit.inspect(|limit| call.limit_output(*limit));
+        call.send(&mut on_delta).await.map_err(|failed| failed.error)
     }
 
     /// Adds the reply to the history as it would come back from storage, with a result for each call.

@@ -218,8 +218,9 @@ async fn text_is_reported_as_it_arrives_and_a_dropped_call_leaves_the_model_usab
         let (deltas, mut seen) = tokio::sync::mpsc::unbounded_channel();
         let mut on_delta = |delta: workstead_models::Delta<'_>| deltas.send(format!("{delta:?}")).unwrap();
         let Chat { model, system, turns, tools, images, .. } = &mut chat;
+        let call = model.prepare(Request { system, turns, tools, images, purpose: None }).unwrap();
         tokio::select! {
-            reply = model.ask(Request { system, turns, tools, images, purpose: None }, &mut on_delta) => {
+            reply = call.send(&mut on_delta) => {
                 panic!("{wire:?} ended early: {reply:?}")
             }
             first = seen.recv() => assert_eq!(first.unwrap(), r#"Text("First ")"#),

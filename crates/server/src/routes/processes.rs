@@ -2,8 +2,7 @@ use uuid::Uuid;
 use workstead_app::{
     Page, Paging,
     process::{
-        self, ImportQuery, Imported, ProcessScheduleChange,
-        ProcessTemplate, ProcessText, ShownProcess,
+        self, ImportQuery, Imported, ProcessScheduleChange, ProcessTemplate, ProcessText, ShownProcess,
     },
     sweep::{DecisionQuery, NewRuling, RaisedDecision},
 };

@@ -8,6 +8,7 @@ mod approvals;
 mod assets;
 mod bad_input;
 mod blank_slates;
+mod budgets;
 mod chats;
 mod command_line;
 mod compaction;
