@@ -3,7 +3,7 @@ import { Bot, Clock, Folder as FolderIcon, House, Unlink } from 'lucide-react';
 import { Suspense, useMemo, useRef, useState } from 'react';
 import { type Folder, isUnbound } from '@/api/folders';
 import { useFollowLog } from '@/api/log';
-import type { LogState } from '@/api/log-state';
+import { lastSeq, type LogState } from '@/api/log-state';
 import { hasProjects } from '@/api/parts';
 import { useRole } from '@/api/session';
 import type { Chat, EventOf } from '@/api/types';
@@ -15,7 +15,7 @@ import { Approvals } from './Approvals';
 import { Composer } from './Composer';
 import { ChatContext } from './context';
 import { checklistOf, fold, withDraft } from './fold';
-import { Rows, Stages, SubAgentNotice } from './lazy';
+import { Rows, RunHold, Stages, SubAgentNotice } from './lazy';
 import { ReloadDue, Unbound } from './notices';
 import type { RowsHandle } from './Rows';
 
@@ -31,7 +31,7 @@ export function Conversation({
   useFollowLog(chat.id);
   const transcript = useMemo(() => fold(log.events), [log.events]);
   const rows = useMemo(() => withDraft(transcript, log), [transcript, log]);
-  const { queued, activeRunId, waiting } = transcript;
+  const { queued, activeRunId, waiting, held } = transcript;
   const list = useRef<RowsHandle>(null);
   const [opened, setOpened] = useState(new Map<string, boolean>());
   const running = activeRunId !== undefined;
@@ -39,6 +39,7 @@ export function Conversation({
   const viewing = !useRole('member');
   const isSubAgent = !!chat.parentId;
   const locked = running || unbound || viewing || isSubAgent;
+  const hasSubAgents = rows.some((row) => row.kind === 'call' && row.running && row.subAgents);
   const checklist = useMemo(() => transcript.rows.map(checklistOf).findLast(Boolean), [transcript]);
   const context = useMemo(
     () => ({
@@ -80,6 +81,11 @@ export function Conversation({
           </Suspense>
         )}
         <Approvals />
+        {activeRunId && (held || hasSubAgents) && (
+          <Suspense>
+            <RunHold runId={activeRunId} seq={lastSeq(log)} />
+          </Suspense>
+        )}
         {queued.length > 0 && <Queued messages={queued} />}
         {!locked && <ReloadDue chat={chat} />}
         {chat.parentId ? (
@@ -100,7 +106,15 @@ export function Conversation({
         )}
       </div>
       <p role="status" className="sr-only">
-        The agent is {waiting ? 'waiting for your approval' : running ? 'working' : 'ready'}.
+        The agent is{' '}
+        {waiting
+          ? 'waiting for your approval'
+          : held
+            ? 'waiting for a budget'
+            : running
+              ? 'working'
+              : 'ready'}
+        .
       </p>
     </ChatContext>
   );

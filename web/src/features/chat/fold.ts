@@ -52,6 +52,8 @@ export interface Transcript {
   activeRunId?: string;
   /** The run waits for a person. */
   waiting: boolean;
+  /** The last thing that its run did was to meet a budget. */
+  held: boolean;
 }
 
 /** The events that no later one rewound, oldest first. */
@@ -190,6 +192,7 @@ export function fold(events: readonly Event[]): Transcript {
       case 'note':
         if (event.topic === 'recalled') rows.push({ kind: 'recalled', key, text: event.text });
         break;
+      case 'held':
       case 'undone':
         break;
     }
@@ -203,7 +206,10 @@ export function fold(events: readonly Event[]): Transcript {
   const waiting = questions.some((row) => row.waiting);
   if (waiting) for (const row of calls) row.held = row.running;
 
-  return { rows, queued: [...queued.values()], activeRunId: activeRun(events), waiting };
+  const held =
+    events.findLast(({ type }) => type !== 'queued' && type !== 'started')?.type === 'held';
+
+  return { rows, queued: [...queued.values()], activeRunId: activeRun(events), waiting, held };
 }
 
 /** The progress through a playbook that a row marked, if it did. */
@@ -213,9 +219,10 @@ export function checklistOf(row: Row): string | undefined {
 }
 
 /** The rows with the work in progress. It keeps its key, and so its place, once it is stored. */
-export function withDraft({ rows, activeRunId }: Transcript, log: LogState): Row[] {
+export function withDraft({ rows, activeRunId, held }: Transcript, log: LogState): Row[] {
   if (!activeRunId) return rows;
   const { draft } = log;
+  if (held && !draft.text && !draft.reasoning) return rows;
 
   const calls = rows.filter((row): row is CallRow => row.kind === 'call' && row.running);
   if (calls.length > 0) {

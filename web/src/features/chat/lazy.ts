@@ -11,6 +11,8 @@ export const RunChangesBar = lazyRouteComponent(() => import('./RunChangesBar'),
 
 export const UndoMemory = lazyRouteComponent(() => import('./RunChangesBar'), 'UndoMemory');
 
+export const RunHold = lazyRouteComponent(() => import('./RunHold'), 'RunHold');
+
 export const Stages = lazyRouteComponent(() => import('./Stages'), 'Stages');
 
 export const SubAgentNotice = lazyRouteComponent(

@@ -5,6 +5,7 @@ import {
   Archive,
   BookOpen,
   Bot,
+  ChartColumn,
   Boxes,
   Folder,
   HardDrive,
@@ -112,6 +113,7 @@ function useEntries(searching: boolean, onNewWorkspace: () => void): Record<stri
         icon: Plug,
         run: () => navigate({ to: '/connectors/{-$connector}', params: { connector: undefined } }),
       },
+      { label: 'Usage and budgets', icon: ChartColumn, run: () => navigate({ to: '/usage' }) },
       ...(showsDrive(me)
         ? [{ label: 'Drive', icon: HardDrive, run: () => navigate(toDrive()) }]
         : []),

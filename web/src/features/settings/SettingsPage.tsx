@@ -107,6 +107,11 @@ function General() {
             className="grid-cols-3 *:min-h-8"
           />
         </CardRow>
+        <CardRow title="Usage" detail="What models have cost, budgets and prices.">
+          <Link to="/usage" className="link">
+            See usage
+          </Link>
+        </CardRow>
         {alone && (
           <CardRow title="People" detail="Only you use this server.">
             <Link {...toOrganization('invitations')} className="link">

@@ -1,0 +1,59 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { type Budget, type Limit, setBudget } from '@/api/usage';
+import { Choice } from '@/ui/Choice';
+import { Dialog } from '@/ui/Dialog';
+import { Field } from '@/ui/Field';
+import { Form } from '@/ui/Form';
+import { formatSpent, limitIn } from './budgets';
+
+const PERIODS = [
+  { value: 'day', label: 'A day' },
+  { value: 'month', label: 'A month' },
+] as const;
+
+export function LimitFields({ limit }: { limit: Limit }) {
+  const amount = { optional: true, type: 'number', min: 0, placeholder: 'No limit' };
+  return (
+    <div className="grid gap-4 sm:grid-cols-2">
+      <Field {...amount} name="usd" label="US dollars" step="any" defaultValue={limit.usd ?? ''} />
+      <Field {...amount} name="tokens" label="Tokens" defaultValue={limit.tokens ?? ''} />
+    </div>
+  );
+}
+
+export function BudgetDialog({ budget, onClose }: { budget: Budget; onClose: () => void }) {
+  const [period, setPeriod] = useState(budget.period);
+  const save = useMutation({
+    mutationFn: (limit: Limit) => setBudget(budget.id, { ...limit, period }),
+    onSuccess: onClose,
+  });
+  const isOfRun = budget.scope === 'run';
+  return (
+    <Dialog title={`Budget of ${isOfRun ? 'this run' : budget.name}`} onClose={onClose}>
+      <Form
+        action="Save"
+        state={save}
+        onCancel={onClose}
+        onSubmit={(field) => save.mutate(limitIn(field))}
+      >
+        <p className="text-muted">Spent: {formatSpent(budget)}.</p>
+        <LimitFields limit={budget} />
+        {!isOfRun && (
+          <Choice
+            label="Period"
+            options={PERIODS}
+            value={period}
+            onChange={setPeriod}
+            className="grid-cols-2"
+          />
+        )}
+        <p className="text-xs text-muted">
+          {isOfRun
+            ? 'It holds for this run and its sub-agents, in place of what its project allows each run.'
+            : 'Work waits at whichever limit it meets first. Days and months begin at 00:00 UTC.'}
+        </p>
+      </Form>
+    </Dialog>
+  );
+}
