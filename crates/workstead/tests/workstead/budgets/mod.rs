@@ -125,7 +125,8 @@ async fn a_run_behind_anothers_reservation_stays_running() {
 #[tokio::test]
 async fn a_waiting_run_goes_on_when_the_period_turns() {
     let install = Install::with_budget(json!({"tokens": 20_000, "period": "month"})).await;
-    install.model.play([write("a", "a").usage(19_000, 500), say("Done")]);
+    install.model.play([say("Earlier").usage(19_000, 500)]);
+    install.ends(&install.site_run().await, "done").await;
     let run = install.site_run().await;
     install.ends(&run, "waiting").await;
     install.sql("UPDATE usage SET day = '2001-01-31'").await;
@@ -172,21 +173,21 @@ async fn a_budget_set_in_mid_run_counts_what_was_spent_before_it() {
 #[tokio::test]
 async fn sub_agents_spend_from_their_parents_budget() {
     let install = Install::with_budget(json!({})).await;
-    install.put(&format!("{BUDGET}/runs"), json!({"every": {"tokens": 200_000}})).await;
+    install.put(&format!("{BUDGET}/runs"), json!({"every": {"tokens": 100_000}})).await;
     let work = json!({"work": [{"name": "a", "prompt": "A"}, {"name": "b", "prompt": "B"}]});
-    install.model.play([call("sub_agents", work).usage(170_000, 0)]);
+    install.model.play([call("sub_agents", work).usage(70_000, 0)]);
     install.never_finish();
     let run = install.site_run().await;
     assert_eq!(install.ends(&run, "waiting").await["hold"]["holderId"], run);
     let (path, below) = (format!("/budgets/{run}"), install.tokens_used() - CALL);
     assert!((20_000..=30_000).contains(&below), "{below}");
-    assert_eq!(install.get(&path).await["spentTokens"], 170_000 + below);
+    assert_eq!(install.get(&path).await["spentTokens"], 70_000 + below);
     assert_eq!(install.rows("notices").await, 1);
 
     install.finish_at_once();
     install.put(&path, json!({"tokens": 900_000})).await;
     install.ends(&run, "done").await;
-    assert_eq!(install.spent_on_site().await, 170_000 + below + 3 * CALL);
+    assert_eq!(install.spent_on_site().await, 70_000 + below + 3 * CALL);
 }
 
 #[tokio::test]
