@@ -1,7 +1,9 @@
 //! A project's process: reading and saving it, its file, and the ways in which its work starts.
 
 mod file;
+mod hook;
 mod shown;
+mod signature;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -17,7 +19,9 @@ use workstead_store::Db;
 
 pub use self::{
     file::{ImportQuery, Imported, ProcessTemplate, ProcessText, templates},
+    hook::{Delivered, Hook, HookChange, HookState},
     shown::{ShownPlacement, ShownProcess, ShownReview, ShownStart, ShownStep},
+    signature::Delivery,
 };
 use crate::{App, Error, Result, agent, audit, feed::Change, new_id, now, project::members_of, schedule};
 
@@ -125,6 +129,9 @@ impl App {
         for Scheduled { target, timing, is_on, place } in schedules {
             let put = schedule::put(&mut db, caller, owner, target, &timing, is_on).await;
             put.map_err(|error| Error { detail: format!("{place}: {error}"), ..error })?;
+        }
+        if !process.takes_tasks() {
+            hook::remove(&mut db, caller, old.project.id).await?;
         }
         let reviews =
             |process: &Process| process.reviews().map(|(_, review)| review.clone()).collect::<Vec<_>>();

@@ -115,7 +115,7 @@ impl App {
     }
 
     /// Who a firing would act as, or why there can be none.
-    pub(super) async fn firer(
+    pub(crate) async fn firer(
         &self,
         org: OrgId,
         user: UserId,

@@ -8,11 +8,13 @@ use workstead_core::{
     origin::Origin,
     record::{Caller, Owner},
     schedule::{Firing, FiringStatus, KEPT_FIRINGS, ScheduleRecord, Target},
+    tools::Switches,
 };
 use workstead_store::{ChatChange, Db};
 
 use crate::{
     App, Result, now,
+    sweep::Sweep,
     unattended::{Assignment, Unattended},
 };
 
@@ -76,7 +78,11 @@ impl App {
                     heartbeat::tools(),
                 )
             }
-            Target::Sweep { .. } | Target::Task { .. } => {
+            &Target::Sweep { placement } => {
+                let Sweep { agent, title, text } = self.sweep_of(caller, owner, placement, &clock).await?;
+                (Origin::Sweep { placement, agent }, title, text, Switches::default())
+            }
+            Target::Task { .. } => {
                 return Ok(Work::Nothing("Nothing to start.".into()));
             }
         };

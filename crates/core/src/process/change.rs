@@ -16,9 +16,6 @@ use crate::{
     schedule::{ScheduleRecord, Target, Timing},
 };
 
-/// What a cycle's placement has, switched off, until it is given another.
-const USUAL_SWEEPS: &str = "0 9 * * *";
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProcessChange {
@@ -236,7 +233,7 @@ impl NewPlacement {
             (ProcessType::Workflow, None) if !is_on => return Ok(None),
             (ProcessType::Workflow, _) => return Err(ProcessError::SweepsInWorkflow),
             (ProcessType::Cycle, None) if is_on => return Err(ProcessError::NoSchedule),
-            (ProcessType::Cycle, None) => Timing { cron: Some(USUAL_SWEEPS.into()), ..Timing::default() },
+            (ProcessType::Cycle, None) => usual_sweeps(),
             (ProcessType::Cycle, Some(timing)) => timing.checked()?,
         };
         Ok(Some(Scheduled { target: Target::Sweep { placement: id }, timing, is_on, place: place.into() }))
@@ -288,6 +285,11 @@ impl NewStart {
         };
         schedules.iter().filter_map(start).collect()
     }
+}
+
+/// What a cycle's placement has, switched off, until it is given another.
+pub fn usual_sweeps() -> Timing {
+    Timing { cron: Some("0 9 * * *".into()), ..Timing::default() }
 }
 
 /// The request that a schedule or a webhook gives each of its tasks.

@@ -23,7 +23,7 @@ pub enum ProcessError {
     TooManyStarts,
     #[error("Another step has this name. Give each its own.")]
     SameName,
-    #[error("It has no agent. Place one on it, or make it a review step.")]
+    #[error("It has no agent. Place one on it, or remove it. A review step has `review: {{}}` instead.")]
     Empty,
     #[error("Only people act on a review step. Put its agents on a step of their own.")]
     AgentInReview,

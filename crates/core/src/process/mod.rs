@@ -13,7 +13,7 @@ use uuid::Uuid;
 pub use self::{
     change::{
         NewPlacement, NewReview, NewStart, NewStep, ProcessChange, Resolved, Scheduled, Surroundings,
-        checked_request,
+        checked_request, usual_sweeps,
     },
     error::ProcessError,
     file::{FileAgent, ProcessFile, TEMPLATES, Template},

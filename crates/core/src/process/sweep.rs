@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     prompt::tagged,
-    schedule::{Firing, FiringStatus},
+    schedule::{Firing, FiringStatus, QUIET},
 };
 
 /// How many decisions that an earlier sweep has heard of are told again, so that they are not raised anew.
@@ -16,10 +16,17 @@ const EARLIER_DECISIONS: usize = 10;
 const EARLIER_REPORTS: usize = 3;
 
 /// `decisions` and `firings` are the placement's, the newest first.
-pub fn brief(process: &Process, step: &Step, decisions: &[DecisionRecord], firings: &[Firing]) -> String {
+pub fn brief(
+    process: &Process,
+    step: &Step,
+    decisions: &[DecisionRecord],
+    firings: &[Firing],
+    clock: &str,
+) -> String {
     let mut text = format!(
-        "This is a sweep for the step \"{}\". Nobody is here to answer you. Find what needs doing now, by your \
-         goal, skills and connectors, and do it.",
+        "This is a sweep for the step \"{}\", started at {clock} with nobody watching. Find what needs doing now, \
+         by your goal, skills and connectors, and do it. Then report briefly what you did. If you did nothing and \
+         raised nothing, answer with {QUIET} alone.",
         step.name
     );
     let reviews: Vec<_> = process.reviews().map(|(step, _)| format!("\"{}\"", step.name)).collect();

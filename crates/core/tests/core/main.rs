@@ -14,6 +14,7 @@ mod memory_connector;
 mod names;
 mod notice;
 mod playbook;
+mod process;
 mod prompt;
 mod recall;
 mod retry;

@@ -1,14 +1,20 @@
+use axum::{
+    extract::State,
+    http::{HeaderMap, StatusCode},
+};
 use uuid::Uuid;
 use workstead_app::{
     Page, Paging,
     process::{
-        self, ImportQuery, Imported, ProcessScheduleChange, ProcessTemplate, ProcessText, ShownProcess,
+        self, Delivered, Delivery, HookChange, HookState, ImportQuery, Imported, ProcessScheduleChange,
+        ProcessTemplate, ProcessText, ShownProcess,
     },
     sweep::{DecisionQuery, NewRuling, RaisedDecision},
 };
 use workstead_core::{id::DecisionId, process::ProcessChange};
 
 use crate::{
+    Server,
     auth::Auth,
     extract::{Body, Json, Path, Query},
     problem::Result,
@@ -23,6 +29,10 @@ pub(super) fn routes() -> Vec<Route> {
         export_process,
         import_process,
         list_process_templates,
+        get_task_webhook,
+        save_task_webhook,
+        delete_task_webhook,
+        deliver_to_task_webhook,
         list_raised_decisions,
         get_raised_decision,
         decide_raised_decision,
@@ -82,6 +92,46 @@ async fn import_process(
 #[utoipa::path(get, path = "/process-templates", responses((status = OK, body = inline(Page<ProcessTemplate>))))]
 async fn list_process_templates(_: Auth) -> Result<Json<Page<ProcessTemplate>>> {
     Ok(Json(process::templates()?))
+}
+
+/// The webhook that starts a workflow's tasks.
+#[utoipa::path(get, path = "/projects/{project}/process/webhook", responses((status = OK, body = HookState)))]
+async fn get_task_webhook(Auth(app, caller): Auth, Path(project): Path<String>) -> Result<Json<HookState>> {
+    Ok(Json(app.hook(&caller, &project).await?))
+}
+
+/// Make or change a workflow's webhook. A new secret is in this answer, and in no other.
+#[utoipa::path(put, path = "/projects/{project}/process/webhook", responses((status = OK, body = HookState)))]
+async fn save_task_webhook(
+    Auth(app, caller): Auth,
+    Path(project): Path<String>,
+    Json(change): Json<HookChange>,
+) -> Result<Json<HookState>> {
+    Ok(Json(app.save_hook(&caller, &project, change).await?))
+}
+
+/// Remove a workflow's webhook.
+#[utoipa::path(delete, path = "/projects/{project}/process/webhook", responses((status = NO_CONTENT)))]
+async fn delete_task_webhook(Auth(app, caller): Auth, Path(project): Path<String>) -> Result<StatusCode> {
+    app.delete_hook(&caller, &project).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Start a task. It takes no token, but a signature as in Standard Webhooks, or GitHub's `X-Hub-Signature-256`.
+#[utoipa::path(
+    post, path = "/hooks/{hook}", security(()),
+    request_body(content = String, content_type = "application/octet-stream"),
+    responses((status = ACCEPTED, body = Delivered))
+)]
+async fn deliver_to_task_webhook(
+    State(server): State<Server>,
+    Path(hook): Path<Uuid>,
+    headers: HeaderMap,
+    Body(body): Body,
+) -> Result<(StatusCode, Json<Delivered>)> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let delivered = server.app.deliver_to_hook(hook, &Delivery { header: &header, body: &body }).await?;
+    Ok((StatusCode::ACCEPTED, Json(delivered)))
 }
 
 /// The decisions that a cycle's sweeps have raised, the newest first.

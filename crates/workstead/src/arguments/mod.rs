@@ -13,6 +13,7 @@ mod library;
 mod memory;
 mod memory_connector;
 mod mode;
+mod process;
 mod project;
 mod rights;
 mod routine;
@@ -46,6 +47,7 @@ pub use self::{
     memory::MemoryCommand,
     memory_connector::MemoryHolder,
     mode::{ModeCommand, ModeFields},
+    process::{ProcessAction, ProcessCommand, SweepVerdict},
     project::{AssetsCommand, Creation, ProjectCommand, ProjectText, Removal},
     rights::{DecideCommand, DelegateCommand, NetworkCommand},
     routine::{HeartbeatFlags, RoutineAction, RoutineCommand, TimingFlags},
@@ -98,6 +100,8 @@ pub enum ClientCommand {
     /// Manage projects, with their instructions, notes and assets
     #[command(subcommand)]
     Project(ProjectCommand),
+    /// Manage a project's process: its file, schedules, sweeps and webhook
+    Process(ProcessCommand),
     /// Manage agents and their home files
     #[command(subcommand)]
     Agent(AgentCommand),

@@ -124,8 +124,9 @@ async fn duplicate(client: &Client, agent: &str, relink: &[String], terminal: Te
 }
 
 fn users(AgentUse { projects, hidden }: &AgentUse) -> String {
-    let rows =
-        projects.iter().map(|it| [it.slug.clone(), marks(&[(it.archived, "archived")]), it.name.clone()]);
+    let rows = projects.iter().map(|it| {
+        [it.slug.clone(), marks(&[(it.placed, "placed"), (it.archived, "archived")]), it.name.clone()]
+    });
     match (projects.len(), hidden) {
         (0, 0) => "No project uses it.".into(),
         (_, 0) => table(rows),

@@ -20,6 +20,7 @@ mod memory_connector;
 mod mode;
 mod place;
 mod playbook;
+mod process;
 mod project;
 mod removal;
 mod rights;
@@ -77,6 +78,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Run(task) => return run::run(client, task, terminal).await,
         ClientCommand::Chat(command) => return chat::run(client, command, terminal).await,
         ClientCommand::Task(command) => return task::run(client, command, terminal).await,
+        ClientCommand::Process(command) => return process::run(client, command, terminal).await,
         ClientCommand::Connector(command) => return connector::run(client, command, terminal).await,
         ClientCommand::Routine(command) => return routine::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,

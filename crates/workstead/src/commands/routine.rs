@@ -125,7 +125,7 @@ fn typed(prompt: String) -> Result<String> {
 }
 
 /// What the flags do not name stays as it was.
-fn over(TimingFlags { cron, at, every, time_zone, missed }: TimingFlags, old: Timing) -> Timing {
+pub fn over(TimingFlags { cron, at, every, time_zone, missed }: TimingFlags, old: Timing) -> Timing {
     let (cron, at, every_minutes) = match (cron, at, every) {
         (None, None, None) => (old.cron, old.at, old.every_minutes),
         given => given,

@@ -7,7 +7,8 @@ use crate::harness::{Answer, Install, Json, Method, assert_has};
 #[tokio::test]
 async fn every_route_refuses_a_stranger() {
     let install = Install::serving().await;
-    let open = ["/sign-in", "/sign-in/password", "/sign-in/provider", "/sign-in/provider/return"];
+    let open =
+        ["/sign-in", "/sign-in/password", "/sign-in/provider", "/sign-in/provider/return", "/hooks/{hook}"];
     for (method, path) in install.routes().await.into_iter().filter(|(_, path)| !open.contains(&&**path)) {
         let path = path.replace(['{', '}'], "");
         for request in [

@@ -37,6 +37,7 @@ mod notices;
 mod organize;
 mod playbooks;
 mod previews;
+mod processes;
 mod projects;
 mod providers;
 mod quotas;

@@ -59,8 +59,10 @@ async fn a_workspace_is_made_and_renamed_and_answers_to_both_names() {
 async fn every_route_refuses_an_unknown_workspace() {
     let install = Install::serving().await;
     let mut routes = install.routes().await;
-    // A sign-in code stands for no caller yet.
-    routes.retain(|(_, path)| path != "/sessions" && path.split('/').nth(1) != Some("sign-in"));
+    // A sign-in code stands for no caller yet, and a webhook has its own.
+    routes.retain(|(_, path)| {
+        path != "/sessions" && !matches!(path.split('/').nth(1), Some("sign-in" | "hooks"))
+    });
     for (method, path) in routes {
         let answer = install.attempt(method, &format!("{path}?workspace=nowhere"), Value::Null).await;
         assert_has(&answer.refused(404, "not-found"), "workspace \"nowhere\"");

@@ -20,6 +20,7 @@ import {
   ShieldOff,
   SquareTerminal,
   Trash2,
+  UserCheck,
   Wrench,
 } from 'lucide-react';
 import type { Call } from '@/api/types';
@@ -44,6 +45,7 @@ const TOOLS = new Map<string, Wording>([
   ['create_project', [FolderPlus, 'Set up the project', 'Set up the project', 'name']],
   ['sub_agents', [Network, 'Hand work over', 'Handed work over', '']],
   ['mark_stages', [ListOrdered, 'Mark stages', 'Marked stages', '']],
+  ['raise_decision', [UserCheck, 'Ask for a decision', 'Asked for a decision', 'question']],
   ['skill', [BookOpen, 'Open the skill', 'Opened the skill', 'name']],
   ['remember', [BookMarked, 'Remember', 'Remembered', 'text']],
   ['recall', [BookMarked, 'Search memory for', 'Searched memory for', 'query']],

@@ -50,6 +50,7 @@ impl World {
         world.install.act_as(&world.ranks[1]);
         world.furnish_workspace(&[viewer.id, admin.id, owner]).await;
         world.work().await;
+        world.sweep().await;
         world.install.act_as(&world.ranks[3]);
         world.furnish_organization().await;
         world.install.act_as(&world.ranks[0]);
@@ -134,6 +135,28 @@ impl World {
         let waiting = self.install.send(&self.things["asking"], MARK).await;
         self.keep("approval", &self.install.awaited(&waiting).await["id"]);
         self.install.model.respond(|_| say(MARK));
+    }
+
+    /// A cycle whose sweep has raised a decision.
+    async fn sweep(&mut self) {
+        self.make("cycle", "/projects?workspace={team}", json!({"name": format!("{MARK} cycle")})).await;
+        let steps =
+            json!([{"name": MARK, "placements": [{"agent": MARK}]}, {"name": "Decide", "review": {}}]);
+        let saved = self
+            .install
+            .put(&self.fill("/projects/{cycle}/process"), json!({"type": "cycle", "steps": steps}))
+            .await;
+        self.keep("placement", &saved["steps"][0]["placements"][0]["id"]);
+        self.install.model.play([call("raise_decision", json!({"question": MARK}))]);
+        let firing = self
+            .install
+            .post(&self.fill("/folders/{cycle}/schedules/{placement}/firings"), Value::Null)
+            .await;
+        self.install.ends(firing["runId"].text(), "done").await;
+        self.keep(
+            "decision",
+            &self.install.get(&self.fill("/projects/{cycle}/decisions")).await["items"][0]["id"],
+        );
     }
 
     async fn furnish_organization(&mut self) {
