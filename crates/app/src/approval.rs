@@ -2,7 +2,6 @@
 
 use workstead_core::{
     approval::{ApprovalRecord, Decision, Request, Scope},
-    errand::Errand,
     event::Body,
     id::RunId,
     record::{Caller, Owner},
@@ -128,7 +127,7 @@ impl App {
             notice::send_approval(&mut db, caller, &approval).await?;
             let asked = Body::Asked { approval: approval.id, request: request.clone() };
             if self.commit_with(caller, db, scope.run, asked).await? {
-                self.dispatch.send(self, Errand::Deliveries);
+                self.deliver_soon();
                 return Ok(());
             }
         }

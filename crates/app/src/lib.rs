@@ -115,6 +115,7 @@ pub struct Parts {
     usage: quota::Usage,
     budgets: budget::Signals,
     embedders: embeddings::Embedders,
+    outbox: notice::Outbox,
     live: Live,
     dispatch: Arc<dyn Dispatch>,
 }
@@ -154,6 +155,7 @@ impl App {
             usage: quota::Usage::default(),
             budgets: budget::Signals::default(),
             embedders: embeddings::Embedders::default(),
+            outbox: notice::Outbox::default(),
             live: Live::default(),
             dispatch,
             config,

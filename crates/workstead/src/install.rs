@@ -31,6 +31,7 @@ impl Install {
 
     /// For a command, of which another will soon follow.
     pub async fn leave(self) {
+        self.app.finish_deliveries().await;
         self.engine.stop().await;
         self.app.leave().await;
     }

@@ -63,7 +63,7 @@ export function GroupedTabs<Id>({ groups, link, current, children }: GroupedProp
         <nav
           ref={nav}
           aria-label="Sections"
-          className="relative flex shrink-0 gap-4 overflow-auto border-b px-4 @4xl:w-40 @4xl:flex-col @4xl:border-r @4xl:border-b-0 @4xl:p-3 pointer-coarse:[scrollbar-width:none]"
+          className="relative flex shrink-0 gap-4 overflow-auto border-b px-4 @max-4xl:mask-r-from-[calc(100%-2.5rem)] @max-4xl:pr-10 @4xl:w-40 @4xl:flex-col @4xl:border-r @4xl:border-b-0 @4xl:p-3 pointer-coarse:[scrollbar-width:none]"
         >
           {groups.map(({ name, tabs }) => (
             <div key={name} className="flex shrink-0 gap-4 @4xl:flex-col @4xl:gap-px">

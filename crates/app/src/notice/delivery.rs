@@ -1,12 +1,18 @@
 //! Sending what is owed to each channel. A crash in the middle can repeat a message, but never lose one.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::BTreeSet,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
+use tokio::sync::Mutex;
 use uuid::Uuid;
 use workstead_core::{
     approval::Request,
+    errand::Errand,
     id::{ChannelId, WorkspaceId},
     notice::{
         Topic,
@@ -29,6 +35,13 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 const CLAIMED_FOR: SignedDuration = SignedDuration::from_mins(1);
 const AT_ONCE: usize = 16;
 
+/// What a process that is about to end must know of its own sending.
+#[derive(Default)]
+pub(crate) struct Outbox {
+    is_used: AtomicBool,
+    sending: Mutex<()>,
+}
+
 /// An item of the Inbox, before its secrets are masked.
 struct Draft {
     folder: Option<Uuid>,
@@ -45,8 +58,24 @@ pub(super) async fn in_time<T>(sending: impl Future<Output = Result<T, String>>)
 }
 
 impl App {
+    /// Follows a commit that may have stored deliveries.
+    pub(crate) fn deliver_soon(&self) {
+        self.outbox.is_used.store(true, Ordering::Relaxed);
+        self.dispatch.send(self, Errand::Deliveries);
+    }
+
+    /// For a command with no server behind it, whose failure may be the very thing to tell of.
+    pub async fn finish_deliveries(&self) {
+        if self.outbox.is_used.load(Ordering::Relaxed)
+            && let Err(error) = self.deliver().await
+        {
+            tracing::warn!(%error, "notices could not be sent, and wait for the next server");
+        }
+    }
+
     /// Sends all that is due, and returns when to look again.
     pub(crate) async fn deliver(&self) -> Result<Option<Timestamp>> {
+        let _turn = self.outbox.sending.lock().await;
         let (owed, now) = (self.store.read().await?.owed_channels().await?, now());
         let due: Vec<_> = owed.iter().filter(|(_, at)| *at <= now).map(|(channel, _)| *channel).collect();
         let sent: Vec<_> =

@@ -1,6 +1,9 @@
 //! An organization's SMTP server. Its password goes in, and never comes out.
 
-use std::net::{IpAddr, SocketAddr};
+use std::{
+    error::Error as _,
+    net::{IpAddr, SocketAddr},
+};
 
 use lettre::{
     message::{
@@ -243,7 +246,8 @@ fn refusal(error: &smtp::Error) -> String {
         Some(_) => "",
         None => " Check its name, port and security.",
     };
-    let reply = notice::line(&error.to_string(), MAX_REPLY_CHARS);
+    let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    let reply = notice::line(&cause, MAX_REPLY_CHARS);
     format!("The mail server failed: {}.{advice}", reply.trim_end_matches('.'))
 }
 

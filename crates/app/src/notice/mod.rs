@@ -11,7 +11,6 @@ use jiff::SignedDuration;
 use workstead_core::{
     approval::ApprovalRecord,
     connector::ConnectorRecord,
-    errand::Errand,
     notice::{self, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Recipients, Subject, Topic},
     origin::Origin,
     record::{Caller, Owner},
@@ -19,6 +18,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
+pub(crate) use self::delivery::Outbox;
 use self::readers::Readers;
 pub use self::{
     channel::{Channel, ChannelChange, Channels, NewChannel},
@@ -138,7 +138,7 @@ impl App {
     /// Follows the commit of a transaction that raised or settled a notice.
     pub fn notify(&self, caller: &Caller) {
         self.live.announce(caller, Change::Notices);
-        self.dispatch.send(self, Errand::Deliveries);
+        self.deliver_soon();
     }
 
     /// Tells whoever added a connector that a run in this project or home could not use it.

@@ -10,7 +10,7 @@ use workstead_app::{
 use workstead_core::{
     approval::{Choice, Request},
     id::ApprovalId,
-    notice::Topic,
+    notice::{Subject, Topic},
     rights::Purpose,
 };
 use workstead_server::Problem;
@@ -53,8 +53,24 @@ fn tell(Notice { id, subject, title, text, path, folder_name, count, .. }: &Noti
     let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
     let quoted: String = text.lines().flat_map(|line| ["  │ ", line, "\n"]).collect();
     let next = match subject {
-        _ if subject.topic() != Topic::Decisions => format!("To dismiss: workstead dismiss {id}"),
-        _ => format!("To decide: open {path} in the web app"),
+        Subject::Review { task } => {
+            format!("To decide: workstead task decide {task} advance|send-back|reject")
+        }
+        Subject::FailedPlacement { task } => format!("To decide: workstead task retry|skip|stop {task}"),
+        Subject::Decision { decision } => {
+            format!("To decide: workstead process decide {decision} approve|reject|answer")
+        }
+        Subject::Proposal { proposal } => {
+            format!("To decide: workstead proposal show|accept|reject {proposal}")
+        }
+        Subject::ProposedRoutine { routine } => {
+            format!("To decide: workstead routine show|accept|decline {routine}")
+        }
+        Subject::Budget { .. } => "To raise it: workstead budget set".into(),
+        Subject::ProposedEdits => format!("To decide: open {path} in the web app"),
+        Subject::FailedRun { .. } | Subject::Word { .. } | Subject::SignIn { .. } => {
+            format!("To dismiss: workstead dismiss {id}")
+        }
     };
     format!("{place}{title}{times}\n{quoted}{next}\n")
 }

@@ -1,11 +1,15 @@
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
+import { lazy, Suspense } from 'react';
 import type { Notice } from '@/api/inbox';
 import { NOTICE_ICONS, TOPIC_TONES } from '@/shared/notices';
 import { Badge } from '@/ui/Badge';
 import { IconButton } from '@/ui/Button';
-import { Decide } from './Decide';
+import { Loading } from '@/ui/States';
 import { LinkAcross, Source } from './Source';
+
+// An Inbox of approvals alone needs none of the editors and diffs that these bring.
+const Decide = lazy(async () => ({ default: (await import('./Decide')).Decide }));
 
 /** What waits, with the means to decide it. Until it is `armed`, it takes no click. */
 export function NoticeCard({ notice, armed }: { notice: Notice; armed: boolean }) {
@@ -19,7 +23,9 @@ export function NoticeCard({ notice, armed }: { notice: Notice; armed: boolean }
     >
       <Heading notice={notice} />
       <Text notice={notice} />
-      <Decide notice={notice} />
+      <Suspense fallback={<Loading />}>
+        <Decide notice={notice} />
+      </Suspense>
     </article>
   );
 }
@@ -29,7 +35,7 @@ export function NewsRow({ notice, onDismiss }: { notice: Notice; onDismiss: () =
     <article aria-label={notice.title} className="flex items-start gap-2 py-3 pr-2 pl-3.5">
       <div className="min-w-0 grow space-y-1">
         <Heading notice={notice} />
-        <div className="pl-6">
+        <div className="sm:pl-6">
           <Text notice={notice} />
         </div>
       </div>
@@ -43,7 +49,7 @@ function Heading({ notice }: { notice: Notice }) {
   const Icon = NOTICE_ICONS[subject.type];
   const Level = topic === 'decisions' ? 'h2' : 'h3';
   return (
-    <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
+    <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1">
       <Level className="flex min-w-0 items-start gap-2 font-semibold">
         <Icon className={clsx('mt-0.5', TOPIC_TONES[topic])} />
         <LinkAcross workspaceId={workspaceId} path={path} className="wrap-anywhere hover:underline">

@@ -118,9 +118,11 @@ async fn a_sign_in_lasts_is_renewed_and_is_widened_only_by_a_person() {
     assert_has(&refused, "a person must sign in");
     assert_eq!(allowed, "You are [masked]");
     assert_eq!(install.get("/connectors/odd").await["state"], "needs-sign-in");
+    assert_eq!(install.notices().await[0]["title"], "Sign in to odd");
     let page = install.post("/connectors/odd/sign-in", Value::Null).await;
     assert_has(page["url"].text(), "scope=read+write");
     install.post("/connector-sign-ins", service.consent(&install).await).await;
+    assert!(install.notices().await.is_empty());
     assert_has(&install.results(&chat, [odd_tool("data")]).await[0], "Found one.");
 
     service.expire("?all").await;

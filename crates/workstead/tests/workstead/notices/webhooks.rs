@@ -12,10 +12,10 @@ use axum::{
 };
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
-use workstead_scripted::say;
+use workstead_scripted::{refuse, say};
 
 use crate::harness::{
-    Install, Json, KEY, Method, PROGRAM, Process, Signal, assert_has, assert_lacks, bash, until,
+    Events, Install, Json, KEY, Method, PROGRAM, Process, Signal, assert_has, assert_lacks, bash, until,
 };
 
 const HOOK: &str = "/services/T1/B2/verysecretpart";
@@ -245,4 +245,65 @@ async fn a_member_has_only_their_own_channels_and_reaches_nothing_on_the_servers
     let test =
         install.attempt(Method::POST, &format!("/channels/{}/test", added["id"].text()), Value::Null).await;
     assert_has(&test.refused(422, "not-sent"), "only the install's owner");
+}
+
+#[tokio::test]
+async fn a_command_with_no_server_tells_of_its_failure_before_it_ends() {
+    let (install, receiver) = (Install::new().await, Receiver::start().await);
+    type_into(&install, "channel add slack", &format!("{}{HOOK}", receiver.origin)).await;
+    install.model.play([refuse(400, "no")]);
+    install.cli(&["run", "Count the stock"]).await.exited(1);
+    assert_eq!(receiver.count(), 1);
+    assert_has(receiver.post(1).await.body["text"].text(), "Home · Failed: Count the stock");
+}
+
+#[tokio::test]
+async fn a_review_is_sent_unless_it_is_decided_first() {
+    let (install, receiver, _) = with_slack().await;
+    install.named("Blog").await;
+    let steps =
+        json!([{"name": "Write", "placements": [{"agent": "writer"}]}, {"name": "Check", "review": {}}]);
+    install.post("/agents", json!({"name": "Writer"})).await;
+    install.put("/projects/blog/process", json!({"type": "workflow", "steps": steps})).await;
+    install.model.respond(|_| say("A draft"));
+    let start = async |text: &str| {
+        let id = install.post("/projects/blog/tasks", json!({"text": text})).await["id"].text().to_owned();
+        assert_eq!(install.get(&format!("/tasks/{id}?wait=300")).await["status"], "waiting");
+        id
+    };
+    let first = start("On bees").await;
+    let text = receiver.post(1).await.body["text"].text().to_owned();
+    assert!(
+        text.starts_with("Blog · Review: On bees") && text.contains(&format!("/tasks/{first}|")),
+        "{text}"
+    );
+    install.owes(0).await;
+
+    install.sql("UPDATE channels SET rest_until = 9000000000000").await;
+    start("On wasps").await;
+    install.owes(1).await;
+    let listed = install.cli(&["inbox"]).await.exited(0).out;
+    let hint = listed.lines().rfind(|line| line.starts_with("To decide: ")).unwrap();
+    let words: Vec<_> = hint.split(' ').skip(3).map(|word| word.split('|').next().unwrap()).collect();
+    install.cli(&words).await.exited(0);
+    install.owes(0).await;
+    assert_eq!((receiver.count(), install.notices().await.len()), (1, 1));
+}
+
+#[tokio::test]
+async fn a_routine_that_keeps_failing_is_one_notice_and_one_message() {
+    let (install, receiver, _) = with_slack().await;
+    install.named("Shop").await;
+    let routine =
+        install.json(&["routine", "add", "Stock", "Count", "--cron", "@yearly", "-p", "shop"]).await;
+    install.model.respond(|_| refuse(400, "no"));
+    let mut changes = Events::open(install.request(Method::GET, "/events")).await;
+    for _ in 0..3 {
+        install.cli(&["routine", "run", routine["id"].text()]).await;
+        changes.until("ended").await;
+        install.owes(0).await;
+    }
+    let [notice] = install.notices().await.try_into().unwrap();
+    assert_eq!((&notice["count"], receiver.count()), (&json!(3), 1));
+    assert_has(notice["title"].text(), "Failed: Stock");
 }
