@@ -22,7 +22,7 @@ export function NoticeCard({ notice, armed }: { notice: Notice; armed: boolean }
       )}
     >
       <Heading notice={notice} />
-      <Text notice={notice} />
+      {notice.subject.type !== 'proposed-routine' && <Text notice={notice} />}
       <Suspense fallback={<Loading />}>
         <Decide notice={notice} />
       </Suspense>
