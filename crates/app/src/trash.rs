@@ -32,6 +32,9 @@ impl App {
             Remains::Project(project) => item.name = self.restore_project(caller, db, project).await?,
             Remains::Agent(agent) => item.name = self.restore_agent(caller, db, agent).await?,
             Remains::Skill => self.restore_skill(caller, db, &item).await?,
+            Remains::Routine { folder, routine, timing } => {
+                self.restore_routine(caller, db, folder, routine, &timing).await?;
+            }
             Remains::Workspace(workspace) => {
                 item.name = self.restore_workspace(caller, db, workspace).await?;
             }

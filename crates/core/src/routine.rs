@@ -14,7 +14,7 @@ use crate::{
 pub const MAX_ROUTINES: usize = 500;
 /// For one project or home, while they wait for a person.
 pub const MAX_PROPOSED: usize = 10;
-/// How long the run of a routine or a sweep may work without waiting for a person.
+/// How long the run of a routine or a sweep may work.
 pub const MAX_TIME: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

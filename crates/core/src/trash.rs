@@ -5,7 +5,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::record::{Agent, ProjectRecord, Tree, Workspace};
+use crate::{
+    record::{Agent, ProjectRecord, Tree, Workspace},
+    routine::Routine,
+    schedule::Timing,
+};
 
 pub const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 30);
 
@@ -29,6 +33,7 @@ pub enum Kind {
     Agent,
     File,
     Skill,
+    Routine,
     Workspace,
 }
 
@@ -42,6 +47,12 @@ pub enum Remains {
     Agent(Agent),
     /// Its rows stay where they are, marked as deleted.
     Skill,
+    /// `folder` is the id of its project or agent.
+    Routine {
+        folder: Uuid,
+        routine: Routine,
+        timing: Timing,
+    },
     /// What a file held before it was replaced.
     File {
         tree: Tree,
@@ -64,6 +75,7 @@ impl Remains {
             Self::Agent(_) => Kind::Agent,
             Self::File { .. } | Self::Removed { .. } => Kind::File,
             Self::Skill => Kind::Skill,
+            Self::Routine { .. } => Kind::Routine,
             Self::Workspace(_) => Kind::Workspace,
         }
     }

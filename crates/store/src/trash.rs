@@ -23,6 +23,7 @@ fn item(row: &AnyRow) -> Result<(Trashed, Remains)> {
 fn project_of(remains: &Remains) -> Option<String> {
     match remains {
         Remains::Project(project) => Some(project.id.to_string()),
+        Remains::Routine { folder, .. } => Some(folder.to_string()),
         Remains::File {
             tree: Tree::Working(id) | Tree::Kept(id) | Tree::Assets(id) | Tree::Library(id, _),
             ..

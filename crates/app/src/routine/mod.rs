@@ -4,6 +4,7 @@ mod tool;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use uuid::Uuid;
 use workstead_core::{
     audit::switches,
     connector,
@@ -14,6 +15,7 @@ use workstead_core::{
     routine::{MAX_PROPOSED, MAX_ROUTINES, Routine},
     schedule::{ScheduleRecord, Target, Timing, TimingError},
     tools::Switches,
+    trash::Remains,
 };
 use workstead_store::Db;
 
@@ -73,11 +75,7 @@ impl App {
     ) -> Result<Schedule> {
         let (caller, ScheduleRecord { owner, .. }) = self.routine_record(caller, id).await?;
         let mut db = self.store.begin().await?;
-        let Some(ScheduleRecord { target: Target::Routine(old), timing, is_on, .. }) =
-            db.lock_schedule(owner, id.0).await?
-        else {
-            return Err(no_such_routine());
-        };
+        let (ScheduleRecord { timing, is_on, .. }, old) = lock(&mut db, owner, id).await?;
         let is_on = change.is_on.unwrap_or(is_on);
         let routine = checked(Routine {
             id,
@@ -103,19 +101,27 @@ impl App {
         self.show_schedule(&caller, saved).await
     }
 
-    /// Stops its run, and forgets its history. Its chats stay. This also declines one that was proposed.
+    /// Stops its run and moves it to the trash, without its history. One that was only proposed is declined for good.
     pub async fn delete_routine(&self, caller: &Caller, id: RoutineId) -> Result<()> {
         let (caller, ScheduleRecord { owner, .. }) = self.routine_record(caller, id).await?;
         let mut db = self.store.begin().await?;
-        let Some(ScheduleRecord { id: schedule, target: Target::Routine(routine), .. }) =
-            db.lock_schedule(owner, id.0).await?
-        else {
-            return Err(no_such_routine());
-        };
+        let (ScheduleRecord { id: schedule, timing, .. }, routine) = lock(&mut db, owner, id).await?;
         let going = db.open_firing(schedule).await?.and_then(|(firing, _)| firing.run_id);
         schedule::remove(&mut db, owner, id.0).await?;
-        notice::settle(&mut db, Subject::ProposedRoutine { routine: id }).await?;
-        record(&mut db, &caller, owner, ("routine.deleted", "Deleted"), &routine, &routine.tools).await?;
+        if routine.proposed_in.is_some() {
+            notice::settle(&mut db, Subject::ProposedRoutine { routine: id }).await?;
+        } else {
+            record(&mut db, &caller, owner, ("routine.deleted", "Deleted"), &routine, &routine.tools).await?;
+            let name = routine.name.clone();
+            db.put_in_trash(
+                &caller,
+                id.0,
+                &name,
+                &Remains::Routine { folder: owner.id(), routine, timing },
+                now(),
+            )
+            .await?;
+        }
         db.commit().await?;
         self.schedules_changed(&caller, owner);
         self.notify(&caller);
@@ -124,6 +130,28 @@ impl App {
         {
             self.stop_run(&caller, run).await?;
         }
+        Ok(())
+    }
+
+    /// It comes back paused.
+    pub(crate) async fn restore_routine(
+        &self,
+        caller: &Caller,
+        mut db: Db,
+        folder: Uuid,
+        routine: Routine,
+        timing: &Timing,
+    ) -> Result<()> {
+        let project =
+            db.project(caller, &folder.to_string()).await?.map(|project| Owner::Project(project.id));
+        let homes = db.agents(caller).await?.into_iter().map(|agent| Owner::Agent(agent.id));
+        let owner = homes.chain(project).find(|owner| owner.id() == folder).ok_or_else(|| {
+            Error::conflict("deleted", "Its project or agent is no longer here. Restore that first.")
+        })?;
+        refuse_too_many(&db.schedules(owner).await?, false)?;
+        schedule::put(&mut db, caller, owner, Target::Routine(routine), timing, false).await?;
+        db.commit().await?;
+        self.schedules_changed(caller, owner);
         Ok(())
     }
 
@@ -189,6 +217,12 @@ pub(crate) async fn leave_connectors_behind(db: &mut Db, owner: Owner) -> Result
         }
     }
     Ok(())
+}
+
+async fn lock(db: &mut Db, owner: Owner, id: RoutineId) -> Result<(ScheduleRecord, Routine)> {
+    let schedule = db.lock_schedule(owner, id.0).await?.ok_or_else(no_such_routine)?;
+    let Target::Routine(routine) = schedule.target.clone() else { return Err(no_such_routine()) };
+    Ok((schedule, routine))
 }
 
 fn checked(routine: Routine) -> Result<Routine> {

@@ -208,7 +208,7 @@ impl App {
         let stored = async {
             let Some(mut db) = self.begin_firing(schedule, skipped).await? else { return Ok(None) };
             let firing = work.store(&mut db, caller, firing).await?;
-            let watch = matches!(work, Work::Run(_)).then_some(Watch { working_since: now() });
+            let watch = matches!(work, Work::Run(_)).then_some(Watch { seen_at: now(), worked: 0 });
             let firing = enter(&mut db, schedule, firing, watch.as_ref()).await?;
             db.commit().await?;
             Ok(Some(firing))

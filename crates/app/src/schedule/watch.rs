@@ -1,12 +1,12 @@
 //! Seeing a firing's run to its end: in time, into the history, and to its person if it has something to say.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use workstead_core::{
     errand::Errand,
     event::Event,
     heartbeat,
     id::{ChatId, ScheduleId},
-    notice::{self as notices, Recipients, Subject},
+    notice::{Recipients, Subject},
     origin::Origin,
     record::Caller,
     routine,
@@ -25,13 +25,11 @@ use crate::{
     run::Ending,
 };
 
-/// That a run still waits is written down no more often than this.
-const WAIT_NOTED_EVERY: SignedDuration = SignedDuration::from_mins(1);
 /// How many of one schedule's answers stay in the Inbox. The older ones are in its history.
 const WORDS_IN_INBOX: usize = 5;
 
 impl App {
-    /// Returns when the run is out of time, while it is going.
+    /// Returns when to look again, while the run is going.
     pub(crate) async fn watch_firing(&self, id: ScheduleId) -> Result<Option<Timestamp>> {
         let mut db = self.store.read().await?;
         let Some((firing, watch)) = db.open_firing(id).await? else { return Ok(None) };
@@ -58,33 +56,26 @@ impl App {
         caller: &Caller,
         schedule: &ScheduleRecord,
         run: &RunRecord,
-        mut firing: Firing,
+        firing: Firing,
         mut watch: Watch,
     ) -> Result<Timestamp> {
         let status = if run.is_waiting { FiringStatus::Waiting } else { FiringStatus::Running };
-        if status != firing.status || (run.is_waiting && watch.working_since + WAIT_NOTED_EVERY < now()) {
-            (firing.status, watch.working_since) = (status, now());
+        if status != firing.status || watch.seen_at + Watch::EVERY <= now() {
+            watch = watch.at(now(), run.is_waiting);
             if let Some((mut db, _)) = self.lock_open(schedule, &firing).await? {
-                db.put_firing(schedule, &firing, Some(&watch)).await?;
+                db.put_firing(schedule, &Firing { status, ..firing.clone() }, Some(&watch)).await?;
                 db.commit().await?;
+            }
+            if status != firing.status {
                 self.live.announce(caller, Change::Work { owner: schedule.owner });
             }
         }
         let is_heartbeat = matches!(schedule.target, Target::Heartbeat { .. });
         let limit = if is_heartbeat { heartbeat::MAX_TIME } else { routine::MAX_TIME };
-        let deadline = watch.deadline(&firing, limit, self.opened_at);
-        if deadline <= now() {
-            let detail = if run.is_waiting {
-                "It waited for a person for a week, and was ended.".into()
-            } else {
-                format!(
-                    "It was ended after {} minutes, which is the most. Give it less to do.",
-                    limit.as_mins()
-                )
-            };
+        if let Some(detail) = watch.overrun(&firing, limit) {
             self.end_run(caller, run, Ending::Failed(Failure::new("timed-out", detail))).await?;
         }
-        Ok(deadline)
+        Ok(watch.seen_at + Watch::EVERY)
     }
 
     /// A transaction, and the schedule as it is now, unless the firing is no longer open.
@@ -139,19 +130,16 @@ impl App {
 
 /// Tells its person what a routine or a heartbeat has answered. A sweep raises what needs one by itself.
 async fn speak(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &RunRecord) -> Result<()> {
+    let is_heartbeat = matches!(schedule.target, Target::Heartbeat { .. });
+    // From here on a person leads a heartbeat's chat, with the tools of any in its home.
+    let tools = is_heartbeat.then(Switches::default);
+    let shown = ChatChange { archived: Some(false), tools: tools.as_ref(), ..ChatChange::default() };
+    db.update_chat(caller, run.chat, shown).await?;
+    if let Target::Sweep { .. } = schedule.target {
+        return Ok(());
+    }
+    let title = name(&schedule.target);
     let text = run.outcome.as_ref().map(|outcome| outcome.text.clone()).unwrap_or_default();
-    let title = match schedule.target {
-        Target::Routine(_) => name(&schedule.target),
-        Target::Heartbeat { .. } => {
-            // From here on a person leads, with the tools of any chat in this home.
-            let title = format!("Heartbeat: {}", notices::line(&text, 60));
-            let usual = Switches::default();
-            let change = ChatChange { archived: Some(false), tools: Some(&usual), ..ChatChange::default() };
-            db.update_chat(caller, run.chat, change).await?;
-            title
-        }
-        Target::Sweep { .. } | Target::Task { .. } => return Ok(()),
-    };
     let history = db.firings(schedule.id, KEPT_FIRINGS).await?;
     let mut spoken = history.iter().filter(|firing| firing.status == FiringStatus::Done);
     if let Some(chat) = spoken.nth(WORDS_IN_INBOX - 1).and_then(|firing| firing.chat_id) {

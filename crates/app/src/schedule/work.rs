@@ -43,7 +43,7 @@ impl Work {
         match self {
             Self::Run(work) => {
                 work.store(db, caller).await?;
-                if work.chat.origin == Some(Origin::Heartbeat) {
+                if matches!(work.chat.origin, Some(Origin::Heartbeat | Origin::Sweep { .. })) {
                     // It comes out once it has something to say.
                     let hidden = ChatChange { archived: Some(true), ..ChatChange::default() };
                     db.update_chat(caller, work.chat.id, hidden).await?;

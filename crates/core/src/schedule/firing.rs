@@ -153,15 +153,34 @@ impl Situation {
 }
 
 /// Keeps the time of a firing whose run is going.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Watch {
-    /// When it started, or was last seen to wait for a person.
-    pub working_since: Timestamp,
+    pub seen_at: Timestamp,
+    /// In seconds.
+    pub worked: i64,
 }
 
 impl Watch {
-    /// When the run is to be ended. Time that it waited or that no server ran is not held against it.
-    pub fn deadline(&self, firing: &Firing, limit: SignedDuration, up_since: Timestamp) -> Timestamp {
-        self.working_since.min(firing.at + MAX_WAIT).max(up_since) + limit
+    /// How often it is to be brought up to date.
+    pub const EVERY: SignedDuration = SignedDuration::from_secs(15);
+
+    /// Time in which the run waited for a person, or in which the server was down or asleep, is not held against it.
+    #[must_use]
+    pub fn at(self, now: Timestamp, is_waiting: bool) -> Self {
+        let seconds = now.duration_since(self.seen_at).as_secs().clamp(0, 4 * Self::EVERY.as_secs());
+        Self { seen_at: now, worked: self.worked + if is_waiting { 0 } else { seconds } }
+    }
+
+    /// Why the run is to be ended, if it is.
+    pub fn overrun(self, firing: &Firing, limit: SignedDuration) -> Option<String> {
+        if self.worked >= limit.as_secs() {
+            Some(format!(
+                "It was ended after {} minutes of work, which is the most. Give it less to do.",
+                limit.as_mins()
+            ))
+        } else {
+            (self.seen_at >= firing.at + MAX_WAIT)
+                .then(|| "It had not finished after a week, and was ended.".into())
+        }
     }
 }

@@ -19,6 +19,7 @@ mod prompt;
 mod recall;
 mod retry;
 mod rights;
+mod schedules;
 mod search;
 mod skills;
 mod tasks;

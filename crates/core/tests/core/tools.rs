@@ -50,6 +50,7 @@ fn plan_only_reads_and_only_code_has_codemode() {
             "grep",
             "search_chats",
             "sub_agents",
+            "propose_routine",
             "web_fetch",
             "web_search",
             "recall",

@@ -9,7 +9,7 @@ use workstead_app::{
 use workstead_core::{id::RoutineId, schedule::Firing};
 
 use crate::{
-    auth::Auth,
+    auth::{AnyRole, Auth},
     extract::{Json, Path},
     problem::Result,
     route::{Route, routes},
@@ -33,7 +33,7 @@ pub(super) fn routes() -> Vec<Route> {
 
 /// A timing in plain words, and its next times.
 #[utoipa::path(post, path = "/schedules/preview", responses((status = OK, body = Times)))]
-async fn preview_schedule(_: Auth, Json(query): Json<TimesQuery>) -> Result<Json<Times>> {
+async fn preview_schedule(_: AnyRole, Json(query): Json<TimesQuery>) -> Result<Json<Times>> {
     Ok(Json(schedule::preview(query)?))
 }
 
@@ -82,13 +82,13 @@ async fn create_routine(
 }
 
 /// A routine, in whichever of your workspaces it is.
-#[utoipa::path(get, path = "/routines/{id}", responses((status = OK, body = Schedule)))]
+#[utoipa::path(get, path = "/routines/{id}", params(("id" = RoutineId, Path)), responses((status = OK, body = Schedule)))]
 async fn get_routine(Auth(app, caller): Auth, Path(id): Path<RoutineId>) -> Result<Json<Schedule>> {
     Ok(Json(app.routine(&caller, id).await?))
 }
 
 /// Change, pause, resume or accept a routine.
-#[utoipa::path(patch, path = "/routines/{id}", responses((status = OK, body = Schedule)))]
+#[utoipa::path(patch, path = "/routines/{id}", params(("id" = RoutineId, Path)), responses((status = OK, body = Schedule)))]
 async fn change_routine(
     Auth(app, caller): Auth,
     Path(id): Path<RoutineId>,
@@ -97,8 +97,8 @@ async fn change_routine(
     Ok(Json(app.change_routine(&caller, id, change).await?))
 }
 
-/// Delete or decline a routine, which stops its run. Its chats stay.
-#[utoipa::path(delete, path = "/routines/{id}", responses((status = NO_CONTENT)))]
+/// Stop a routine and move it to the trash, or decline one that is proposed. Its chats stay.
+#[utoipa::path(delete, path = "/routines/{id}", params(("id" = RoutineId, Path)), responses((status = NO_CONTENT)))]
 async fn delete_routine(Auth(app, caller): Auth, Path(id): Path<RoutineId>) -> Result<StatusCode> {
     app.delete_routine(&caller, id).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -63,7 +63,7 @@ pub enum RoutineAction {
     Run { routine: String },
     /// List a routine's firings, the newest first
     History { routine: String },
-    /// Delete a routine, or decline one that an agent has proposed. Its chats stay
+    /// Move a routine to the trash, or decline one that an agent has proposed. Its chats stay
     #[command(visible_alias = "decline")]
     Delete { routine: String },
     /// Say a schedule in plain words, with its next times

@@ -14,7 +14,7 @@ use workstead_core::{
     tools::Switches,
 };
 
-use super::{place::Place, schedule};
+use super::{place::Place, schedule, trash};
 use crate::{
     arguments::{RoutineAction, RoutineCommand, TimingFlags},
     client::Client,
@@ -80,8 +80,10 @@ pub async fn run(client: &Client, command: RoutineCommand, terminal: Terminal) -
         RoutineAction::Delete { routine } => {
             let found = find(&routine).await?;
             client.delete::<()>(&format!("/routines/{}", found.id)).await?;
-            // There is no trash for routines, so what it was is left on the screen.
-            terminal.result(&found, |found| format!("Deleted this routine:\n{}", details(found)))?;
+            terminal.result(&found, |found| match self::routine(found) {
+                Some(Routine { name, proposed_in: None, .. }) => trash::receipt(name, found.id),
+                _ => "Declined.".into(),
+            })?;
         }
         RoutineAction::Preview { timing, count } => {
             let Timing { cron, at, every_minutes, time_zone, .. } = over(timing, schedule::local());
