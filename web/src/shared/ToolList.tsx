@@ -15,7 +15,9 @@ import {
   withTool,
 } from './switches';
 
-const LAYERS: Record<ToolState['layer'], string> = {
+export type LayerName = ToolState['layer'] | 'routine';
+
+const LAYERS: Record<LayerName, string> = {
   default: 'by default',
   operator: 'in the server’s configuration',
   settings: 'in Settings',
@@ -23,13 +25,14 @@ const LAYERS: Record<ToolState['layer'], string> = {
   agent: 'for the agent',
   mode: 'in the mode',
   chat: 'in this chat',
+  routine: 'in this routine',
   delegation: 'while agents may only read here',
 };
 
 interface Props {
   tools: ToolState[];
   /** The layer that is being edited, and its exceptions. */
-  layer: ToolState['layer'];
+  layer: LayerName;
   value: Switches;
   onChange: (switches: Switches) => void;
   /** What each tool costs, by name. It is shown in place of the description. */

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { type Layer, saveSwitches, settingsLayer, toolsQuery } from '@/api/tools';
-import type { Switches, ToolState } from '@/api/types';
+import type { Switches } from '@/api/types';
 import { Folded } from '@/ui/Folded';
 import { Settable } from '@/ui/ReadOnly';
 import { Loaded } from '@/ui/States';
 import { countSwitches, isOn } from './switches';
-import { ToolList } from './ToolList';
+import { type LayerName, ToolList } from './ToolList';
 import { useAction } from './useAction';
 
 /** A layer's switches, saved as they are flipped. */
@@ -31,17 +31,20 @@ export function LayerTools(props: { layer: Layer; tokens?: ReadonlyMap<string, n
 }
 
 interface FieldProps {
-  layer: ToolState['layer'];
+  layer: LayerName;
+  /** The layer that it follows. */
+  base?: Layer;
   value: Switches;
   onChange: (switches: Switches) => void;
 }
 
 /** A form's folded list of tools, for a layer that is saved with the form. */
-export function ToolsField(props: FieldProps) {
-  const query = useQuery(toolsQuery(settingsLayer));
+export function ToolsField({ base = settingsLayer, ...props }: FieldProps) {
+  const query = useQuery(toolsQuery(base));
+  const unswitched = base === settingsLayer ? 'As in Settings' : 'As in any chat here';
   const count = countSwitches(props.value);
   return (
-    <Folded title="Tools" detail={count > 0 ? `${count} switched` : 'As in Settings'}>
+    <Folded title="Tools" detail={count > 0 ? `${count} switched` : unswitched}>
       <Loaded query={query}>
         {({ tools, off, on }) => (
           <ToolList

@@ -55,6 +55,25 @@ export function LongField({ label, hint, optional, ...area }: Labels & Component
   );
 }
 
+export function SelectField(
+  props: Labels & ComponentProps<'select'> & { options: readonly (readonly [string, string])[] },
+) {
+  const { label, hint, options, ...select } = props;
+  return (
+    <Labelled label={label} hint={hint}>
+      {(wiring) => (
+        <select {...wiring} {...select} className={BOX}>
+          {options.map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Labelled>
+  );
+}
+
 /** A line of a form whose control names itself, such as a picker. */
 export function FieldRow(props: { label: string; hint: string; children: ReactNode }) {
   return (

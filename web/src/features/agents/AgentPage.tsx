@@ -63,7 +63,9 @@ function LoadedAgent({ agent, tab, Routines }: Props & { agent: Agent; tab: Agen
       <Tabs tabs={agentTabs(agent)} link={(id) => toAgent(agent, id)} />
       <PageBody key={tab}>
         {!tab && <Overview agent={agent} />}
-        {tab && tab !== 'tools' && tab !== 'access' && <UseNotice agent={agent} tab={tab} />}
+        {tab && tab !== 'tools' && tab !== 'access' && tab !== 'routines' && (
+          <UseNotice agent={agent} tab={tab} />
+        )}
         {tab === 'files' && <HomeFiles agent={agent} />}
         {tab === 'memory' && <MemoryConnector agent={agent} />}
         {tab === 'skills' && <Skills agent={agent} />}

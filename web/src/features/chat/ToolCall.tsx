@@ -11,6 +11,7 @@ import { AttachmentTile, StoredImage } from './Attachments';
 import { BlockedHosts } from './BlockedHosts';
 import { Disclosure } from './Disclosure';
 import type { CallRow } from './fold';
+import { ProposedRoutine } from './ProposedRoutine';
 import { summarize } from './tools';
 
 /** A diff of up to this many lines shows without a click. */
@@ -91,6 +92,7 @@ export function ToolCall({ row }: { row: CallRow }) {
         </div>
       </Disclosure>
       {!!result?.blockedHosts.length && <BlockedHosts hosts={result.blockedHosts} />}
+      {call.name === 'propose_routine' && result && <ProposedRoutine result={result.text} />}
     </>
   );
 }

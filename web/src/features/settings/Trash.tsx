@@ -2,6 +2,7 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import {
   BookOpen,
   Bot,
+  CalendarClock,
   FileText,
   Folder,
   LayoutGrid,
@@ -22,6 +23,7 @@ const KINDS: Record<Trashed['kind'], { label: string; icon: LucideIcon }> = {
   agent: { label: 'Agent', icon: Bot },
   file: { label: 'File', icon: FileText },
   skill: { label: 'Skill', icon: BookOpen },
+  routine: { label: 'Routine', icon: CalendarClock },
   workspace: { label: 'Workspace', icon: LayoutGrid },
 };
 
