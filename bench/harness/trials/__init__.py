@@ -17,6 +17,7 @@ from . import (
     open_chat,
     recall_quality,
     recall_speed,
+    schedules,
     server,
 )
 
@@ -46,5 +47,6 @@ GROUPS: dict[str, list[Trial[Any]]] = {
         Trial(recall_speed.among_100_000, [Workstead], recall_speed.provide_model),
     ],
     "recall-quality": [Trial(recall_quality.misses, [Workstead], recall_quality.provide)],
+    "schedules": [Trial(schedules.idle, [Workstead])],
     "browser": [Trial(open_chat.long_and_short, [Workstead])],
 }
