@@ -145,7 +145,7 @@ impl App {
         if let Target::Task { .. } = schedule.target {
             let last =
                 db.firings(schedule.id, KEPT_FIRINGS).await?.into_iter().find_map(|firing| firing.task_id);
-            return Ok(last.is_some());
+            return Ok(if let Some(task) = last { db.is_task_open(task).await? } else { false });
         }
         Ok(db.open_firing(schedule.id).await?.is_some())
     }
@@ -214,8 +214,8 @@ impl App {
             Ok(Some(firing))
         };
         let stored: Result<_> = stored.await;
-        if let Ok(Some(_)) = stored {
-            self.set_work_off(caller, schedule, work);
+        if let Ok(Some(firing)) = &stored {
+            self.set_work_off(caller, schedule, work, firing);
             self.live.announce(caller, Change::Work { owner: schedule.owner });
         } else {
             self.drop_work(caller, work).await?;

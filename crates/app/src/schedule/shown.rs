@@ -1,5 +1,7 @@
 //! Looking at schedules: those that there are, their history, and one that is being typed.
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -59,6 +61,13 @@ pub struct Times {
     pub times: Vec<String>,
 }
 
+/// Whoever saved a schedule last, and what keeps it from firing as them.
+#[derive(Clone)]
+struct Saver {
+    name: Option<String>,
+    held: Option<&'static str>,
+}
+
 pub fn preview(query: TimesQuery) -> Result<Times> {
     let TimesQuery { cron, at, every_minutes, time_zone, after, count } = query;
     let usual = Timing::default();
@@ -74,8 +83,13 @@ impl App {
     pub async fn schedules(&self, caller: &Caller, folder: &str) -> Result<Page<Schedule>> {
         let owner = self.owner_of(caller, folder).await?;
         let (records, mut items) = (self.store.read().await?.schedules(owner).await?, Vec::new());
+        let mut savers = HashMap::new();
         for record in records {
-            items.push(self.show_schedule(caller, record).await?);
+            let saver = match savers.entry(record.user) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.schedule_saver(caller, &record).await?),
+            };
+            items.push(self.schedule_with(record, saver.clone()).await?);
         }
         Ok(items.into_iter().collect())
     }
@@ -102,13 +116,17 @@ impl App {
     }
 
     pub(crate) async fn show_schedule(&self, caller: &Caller, record: ScheduleRecord) -> Result<Schedule> {
-        let held = self.firer(record.org, record.user, record.owner).await?.err().map(String::from);
-        let mut db = self.store.read().await?;
-        let saver = if caller.in_shared {
-            sharing::participant(&mut db, caller, record.user).await.ok()
-        } else {
-            None
-        };
+        let saver = self.schedule_saver(caller, &record).await?;
+        self.schedule_with(record, saver).await
+    }
+
+    async fn schedule_saver(&self, caller: &Caller, record: &ScheduleRecord) -> Result<Saver> {
+        let held = self.firer(record.org, record.user, record.owner).await?.err();
+        let found = sharing::participant(&mut self.store.read().await?, caller, record.user).await;
+        Ok(Saver { name: found.ok().filter(|_| caller.in_shared).map(|saver| saver.name), held })
+    }
+
+    async fn schedule_with(&self, record: ScheduleRecord, saver: Saver) -> Result<Schedule> {
         Ok(Schedule {
             id: record.target.id(),
             folder: record.owner.id(),
@@ -116,13 +134,13 @@ impl App {
                 .timing
                 .calendar()
                 .map_or_else(|error| error.to_string(), |calendar| calendar.words()),
-            last: db.firings(record.id, 1).await?.pop(),
-            runs_as: saver.map(|saver| saver.name),
+            last: self.store.read().await?.firings(record.id, 1).await?.pop(),
+            runs_as: saver.name,
             target: record.target,
             timing: record.timing,
             is_on: record.is_on,
             next_at: record.due_at,
-            held,
+            held: saver.held.map(String::from),
         })
     }
 }

@@ -6,8 +6,9 @@ use workstead_core::{
     id::CopyId,
     notice,
     origin::Origin,
-    record::{Caller, Owner},
+    record::{Caller, Owner, ProjectRecord},
     schedule::{Firing, FiringStatus, KEPT_FIRINGS, ScheduleRecord, Target},
+    task::{Request, Source},
     tools::Switches,
 };
 use workstead_store::{ChatChange, Db};
@@ -15,6 +16,7 @@ use workstead_store::{ChatChange, Db};
 use crate::{
     App, Result, now,
     sweep::Sweep,
+    task::{self, Start},
     unattended::{Assignment, Unattended},
 };
 
@@ -24,6 +26,8 @@ const NAME_CHARS: usize = 60;
 /// Prepared, and not yet stored.
 pub(super) enum Work {
     Run(Box<Unattended>),
+    /// With its request.
+    Task(Box<ProjectRecord>, String),
     /// With the reason.
     Nothing(String),
 }
@@ -50,6 +54,17 @@ impl Work {
                 }
                 Ok(Firing { chat_id: Some(work.chat.id), run_id: Some(work.run.id), ..firing })
             }
+            Self::Task(project, text) => {
+                let request = Request { text: text.clone(), outside: None };
+                let task = task::start(
+                    db,
+                    caller,
+                    project,
+                    Start { title: None, request, source: Source::Schedule },
+                )
+                .await?;
+                Ok(Firing { status: FiringStatus::Started, task_id: Some(task), ..firing })
+            }
             Self::Nothing(reason) => Ok(Firing { late: None, ..firing.ended(FiringStatus::Skipped, reason) }),
         }
     }
@@ -60,6 +75,10 @@ impl App {
         let ScheduleRecord { id, owner, ref target, ref timing, .. } = *schedule;
         let clock = timing.calendar()?.clock(now());
         let (origin, title, text, tools) = match target {
+            Target::Task { text, .. } => {
+                let project = self.project_record(caller, &owner.id().to_string()).await?;
+                return Ok(Work::Task(project.into(), text.clone()));
+            }
             Target::Routine(routine) => (
                 Origin::Routine { routine: routine.id },
                 name(target),
@@ -82,9 +101,6 @@ impl App {
                 let Sweep { agent, title, text } = self.sweep_of(caller, owner, placement, &clock).await?;
                 (Origin::Sweep { placement, agent }, title, text, Switches::default())
             }
-            Target::Task { .. } => {
-                return Ok(Work::Nothing("Nothing to start.".into()));
-            }
         };
         let copy = self.copy_for_firing(caller, owner).await?;
         let assignment = Assignment { owner, origin, title, text, tools, copy, errand: Errand::Firing(id) };
@@ -94,11 +110,22 @@ impl App {
         }
     }
 
-    pub(super) fn set_work_off(&self, caller: &Caller, schedule: &ScheduleRecord, work: Work) {
+    pub(super) fn set_work_off(
+        &self,
+        caller: &Caller,
+        schedule: &ScheduleRecord,
+        work: Work,
+        firing: &Firing,
+    ) {
         match work {
             Work::Run(work) => {
                 self.set_off(caller, *work);
                 self.dispatch.send(self, Errand::Firing(schedule.id));
+            }
+            Work::Task(project, _) => {
+                if let Some(task) = firing.task_id {
+                    self.task_started(caller, project.id, task);
+                }
             }
             Work::Nothing(_) => {}
         }
