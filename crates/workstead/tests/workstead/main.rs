@@ -44,6 +44,7 @@ mod quotas;
 mod recall;
 mod roles;
 mod runs;
+mod schedules;
 mod search;
 mod settings;
 mod sharing;
