@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Check, CircleMinus } from 'lucide-react';
+import { CalendarClock, Check, CircleMinus } from 'lucide-react';
 import { useState } from 'react';
 import { isNotFound } from '@/api/client';
 import { changeRoutine, deleteRoutine, type Routine, routineQuery } from '@/api/routines';
@@ -53,9 +53,12 @@ function Decide({ routine }: { routine: Routine }) {
   const decline = useAction(() => deleteRoutine(routine.id));
   return (
     <div className="space-y-3">
+      <p className="flex gap-2">
+        <CalendarClock className="mt-0.5 text-muted" /> {routine.words}
+      </p>
       <Prompt routine={routine} />
       <p className="text-xs text-muted">
-        {routine.words}. It will run with your rights, and with no tool that its chat lacked.
+        It will run with your rights, and with no tool that its chat lacked.
       </p>
       <div className="flex flex-wrap gap-2">
         <Button changes look="primary" busy={accept.isPending} onClick={() => accept.mutate()}>

@@ -43,8 +43,12 @@ export function ScheduleField({ value, onChange }: Props) {
     onChange: ({ target }: { target: { value: string } }) => change({ [part]: target.value }),
   });
   return (
-    <div role="group" aria-label="Schedule" className="@container space-y-3">
-      <div className="grid gap-3 @xs:auto-cols-fr @xs:grid-flow-col">
+    <div
+      role="group"
+      aria-label="Schedule"
+      className="@container space-y-3 [&_input,&_select]:h-9.5"
+    >
+      <div className="grid gap-3 @sm:auto-cols-fr @sm:grid-flow-col">
         <SelectField
           label="Repeat"
           options={Object.entries(REPEATS)}
@@ -96,7 +100,9 @@ function NextTimes({ timing }: { timing: Timing }) {
   const { data, error } = useQuery(timesQuery(useSettled(timing)));
   const Icon = error ? CircleAlert : CalendarClock;
   // They come as the clocks of their zone show them, and the browser may not know that zone.
-  const times = data?.times.map((time) => formatTime(`${time.slice(0, 19)}Z`, 'UTC'));
+  const times = data?.times.map((time) =>
+    formatTime(`${time.slice(0, 19)}Z`, 'UTC').replaceAll(' ', '\u00a0'),
+  );
   return (
     <div role="status" className="flex min-h-14 gap-2.5 rounded-lg bg-sunken px-3 py-2.5">
       <Icon className={clsx('mt-0.5', error ? 'text-bad' : 'text-muted')} />

@@ -58,6 +58,12 @@ fn a_time_of_day_comes_once_on_both_nights_when_the_clocks_change() {
     }
 }
 
+/// jiff turns to this copy where the system has no time zones, as in a slim container.
+#[test]
+fn time_zones_are_built_in() {
+    assert!(jiff::tz::TimeZoneDatabase::bundled().get("Europe/Berlin").is_ok());
+}
+
 #[test]
 fn cron_is_taken_as_people_type_it_and_said_in_plain_words() {
     for (typed, words) in [

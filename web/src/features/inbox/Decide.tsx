@@ -1,6 +1,7 @@
 import type { Notice } from '@/api/inbox';
 import { BudgetCard } from '@/shared/BudgetCard';
 import { DecisionCard } from '@/shared/DecisionCard';
+import { ProposedRoutineCard } from '@/shared/ProposedRoutineCard';
 import { LinkAcross } from './Source';
 
 /** Each subject's own details and buttons. */
@@ -10,6 +11,8 @@ export function Decide({ notice: { subject, workspaceId, path } }: { notice: Not
       return <DecisionCard decisionId={subject.decision} />;
     case 'budget':
       return <BudgetCard holderId={subject.holder} />;
+    case 'proposed-routine':
+      return <ProposedRoutineCard routineId={subject.routine} />;
     default:
       return (
         <LinkAcross workspaceId={workspaceId} path={path} className="inline-block link">

@@ -84,10 +84,8 @@ impl Install {
 }
 
 #[tokio::test]
-async fn a_preview_gives_words_and_local_times_also_with_no_time_zone_database() {
-    let mut install = Install::new().await;
-    install.set("TZDIR", install.folder("no-zones").to_str().unwrap());
-    install.start().await;
+async fn a_preview_gives_words_and_local_times() {
+    let install = Install::serving().await;
     let asked = json!({"cron": " 30  2 * * *", "timeZone": "europe/berlin", "after": "2027-03-26T12:00:00Z", "count": 3});
     let times = ["2027-03-27T02:30:00+01:00", "2027-03-28T03:00:00+02:00", "2027-03-29T02:30:00+02:00"];
     assert_eq!(
