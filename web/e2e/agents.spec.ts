@@ -98,7 +98,7 @@ test('a project is a blank slate until an agent is linked and the chat reloaded'
   await page.getByRole('radio', { name: 'Scout' }).check();
   await expect(app.folder('Work')).toContainText('with Scout');
   await page.getByRole('link', { name: 'Open Scout' }).click();
-  await expect(app.field('Linked projects')).toContainText('Work');
+  await expect(page.getByRole('region', { name: 'Projects' })).toContainText('Work');
   await app.link('Projects').click();
   await expect(app.row('Work')).toContainText('with Scout');
 

@@ -1,14 +1,9 @@
-import type { Locator, Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
+import { centre } from './support/centre';
 import { expect, test } from './support/test';
 
 const column = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 const cards = (page: Page, name: string) => column(page, name).getByRole('link');
-
-async function centre(element: Locator) {
-  const box = await element.boundingBox();
-  if (!box) throw new Error('It is not on screen.');
-  return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-}
 
 test('a card moves by mouse, keyboard and menu, and follows the server', async ({
   app,

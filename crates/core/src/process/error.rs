@@ -33,7 +33,9 @@ pub enum ProcessError {
     ReviewFirst,
     #[error("A cycle with only review steps does nothing. Add a step with an agent.")]
     OnlyReviews,
-    #[error("There is no agent \"{0}\" in this workspace. Make it, or place another.")]
+    #[error(
+        "There is no agent \"{0}\" in this workspace. Make it, or place another. A file describes its own under `agents`."
+    )]
     NoAgent(String),
     #[error("One of its agents is not in this workspace. Restore it from the trash, or place another.")]
     AgentGone,

@@ -123,9 +123,10 @@ impl ProcessFile {
     pub fn from_yaml(text: &str) -> Result<Self, ProcessError> {
         let refusal = |why: &str| Err(ProcessError::File(why.into()));
         match serde_saphyr::from_str::<Option<Self>>(text) {
-            Err(why) => {
-                refusal(&format!("This is not a process file, which is YAML with `type` and `steps`.\n{why}"))
-            }
+            Err(why) => refusal(&format!(
+                "This is not a process file as it stands: {}. One is YAML with `type` and `steps`, as an export shows.",
+                why.without_snippet()
+            )),
             Ok(None) => refusal("The file is empty."),
             Ok(Some(file)) if file.steps.is_empty() => refusal("The file has no steps."),
             Ok(Some(file)) => Ok(file),

@@ -149,7 +149,7 @@ async fn list_raised_decisions(
 }
 
 /// A decision that a sweep has raised.
-#[utoipa::path(get, path = "/decisions/{decision}", responses((status = OK, body = RaisedDecision)))]
+#[utoipa::path(get, path = "/decisions/{decision}", params(("decision" = DecisionId, Path)), responses((status = OK, body = RaisedDecision)))]
 async fn get_raised_decision(
     Auth(app, caller): Auth,
     Path(id): Path<DecisionId>,
@@ -158,7 +158,7 @@ async fn get_raised_decision(
 }
 
 /// Decide what a sweep has raised. The placement's next sweep is told.
-#[utoipa::path(post, path = "/decisions/{decision}", responses((status = OK, body = RaisedDecision)))]
+#[utoipa::path(post, path = "/decisions/{decision}", params(("decision" = DecisionId, Path)), responses((status = OK, body = RaisedDecision)))]
 async fn decide_raised_decision(
     Auth(app, caller): Auth,
     Path(id): Path<DecisionId>,

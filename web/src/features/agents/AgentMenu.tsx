@@ -58,7 +58,9 @@ function Delete({ agent: { id, name, home }, onClose }: { agent: Agent; onClose:
         <p>
           It goes to the trash{home === 'folder' && ' with its home'}, where you can restore it for
           30 days. {home === 'drive' && 'The drive stays as it is. '}Its chats stay readable
-          {hasProjects() && ', and the projects that it is linked to become blank slates'}.
+          {hasProjects() &&
+            ', the projects that it is linked to become blank slates, and the steps where it is placed cannot run'}
+          .
         </p>
       </Form>
     </Dialog>

@@ -7,10 +7,10 @@ import { playbookQuery, savePlaybook } from '@/api/playbooks';
 import type { Agent, Schemas } from '@/api/types';
 import { withFields } from '@/lib/form';
 import { useStored } from '@/lib/stored';
+import { StaleDialog } from '@/shared/StaleDialog';
 import { offerUndo } from '@/shared/undo';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Notice } from '@/ui/Notice';
 import { Settable } from '@/ui/ReadOnly';
 import { Section } from '@/ui/Section';
@@ -126,18 +126,13 @@ function Editor({ agent, saved }: { agent: string; saved: Schemas['Playbook'] })
         {moved}
       </p>
       {stale && (
-        <Dialog title="The playbook has changed" onClose={save.reset}>
-          <p className="text-muted">
-            Someone changed it after you began, so yours was not saved. If you load the new version,
-            yours is discarded. If you save anyway, yours replaces it.
-          </p>
-          <div className="mt-5 flex flex-row-reverse flex-wrap gap-2">
-            <Button look="primary" busy={discard.isPending} onClick={() => discard.mutate()}>
-              Load the new version
-            </Button>
-            <Button onClick={() => save.mutate({ stages })}>Save anyway</Button>
-          </div>
-        </Dialog>
+        <StaleDialog
+          what="playbook"
+          isLoading={discard.isPending}
+          onLoad={() => discard.mutate()}
+          onOverwrite={() => save.mutate({ stages })}
+          onClose={save.reset}
+        />
       )}
     </form>
   );

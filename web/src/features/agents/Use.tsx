@@ -37,7 +37,7 @@ export function LinkedProjects({ agent }: { agent: Agent }) {
   const use = countOf(query.data) > 0 ? query.data : undefined;
   return (
     <Section
-      title="Linked projects"
+      title="Projects"
       lead={use && `A change to ${agent.name} holds in each of these from its next run.`}
       action={use && <DuplicateInstead agent={agent} use={use} />}
     >
@@ -46,14 +46,20 @@ export function LinkedProjects({ agent }: { agent: Agent }) {
           <Card>
             {!use && (
               <CardRow
-                title="No linked projects"
-                detail={`Pick ${agent.name} under a project’s Agent tab to have it work there.`}
+                title="No project uses it"
+                detail={`Pick ${agent.name} under a project’s Agent tab, or place it on a step under Process.`}
               />
             )}
             {projects.map((project) => (
-              <Link key={project.id} {...toProject(project)} className={LINK_ROW}>
+              <Link
+                key={project.id}
+                {...toProject(project, project.linked ? undefined : 'process')}
+                className={LINK_ROW}
+              >
                 <Folder className="text-muted" />
                 <span className="truncate">{project.name}</span>
+                {project.linked && <Badge>Linked</Badge>}
+                {project.placed && <Badge>Placed</Badge>}
                 {project.archived && <Badge>Archived</Badge>}
               </Link>
             ))}
@@ -100,6 +106,7 @@ function DuplicateInstead({ agent, tab, onCopied, use }: Props & { use: Use }) {
   const navigate = useNavigate();
   const [chosen, setChosen] = useState<string[]>();
   const close = () => setChosen(undefined);
+  const linked = use.projects.filter((project) => project.linked);
   const duplicate = useMutation({
     async mutationFn(projects: string[]) {
       const copy = await duplicateAgent(agent.id);
@@ -126,12 +133,15 @@ function DuplicateInstead({ agent, tab, onCopied, use }: Props & { use: Use }) {
           >
             <p className="text-muted">
               The copy gets the settings, playbook, skills, home files and memory. Change it, and{' '}
-              {agent.name} stays as it is.
+              {agent.name} stays as it is
+              {use.projects.some(({ placed }) => placed) &&
+                ', also on the steps where it is placed'}
+              .
             </p>
-            {use.projects.length > 0 && (
+            {linked.length > 0 && (
               <fieldset className="min-w-0 space-y-2">
                 <legend className="font-medium">Projects to link to the copy</legend>
-                {use.projects.map(({ id, name }) => (
+                {linked.map(({ id, name }) => (
                   <label key={id} className="flex gap-2.5 wrap-anywhere">
                     <input
                       type="checkbox"

@@ -1,8 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { useState } from 'react';
+import { agentsQuery } from '@/api/agents';
 import { useAgent } from '@/api/folders';
 import { switchMemory } from '@/api/memory-connector';
+import { useProcess } from '@/api/process';
 import { agentLinkQuery, linkAgent } from '@/api/projects';
 import type { Agent, Project, Schemas } from '@/api/types';
 import { BLANK_SLATE, useAgentChoices } from '@/shared/AgentPicker';
@@ -19,11 +21,18 @@ export function AgentLink({ project }: { project: Project }) {
   const agent = useAgent(project.agentId);
   const link = useQuery(agentLinkQuery(project.id)).data;
   const serves = agent && link?.agent === agent.slug && !link.withheld;
+  const placements = useProcess(project.id).data?.steps.flatMap((step) => step.placements);
+  const placed = useQuery(agentsQuery).data?.filter(
+    ({ id }) => id !== project.agentId && placements?.some((it) => it.agent === id && !it.problem),
+  );
   return (
     <>
       <Choice project={project} agent={agent} withheld={link?.withheld} />
       {serves && <MemorySwitch project={project} agent={agent} link={link} />}
       {serves && <CompanyChoice project={project} agent={agent} />}
+      {placed?.map((other) => (
+        <CompanyChoice key={other.id} project={project} agent={other} />
+      ))}
     </>
   );
 }

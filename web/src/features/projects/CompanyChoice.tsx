@@ -24,7 +24,7 @@ export function CompanyChoice({ project, agent }: { project: Project; agent: Age
   if (useMe().alone && !hasChoice) return null;
   return (
     <Section
-      title="Company memory"
+      title={agent.id === project.agentId ? 'Company memory' : `Company memory of ${agent.name}`}
       lead={
         <>
           {agent.name} always reads the{' '}
