@@ -13,7 +13,7 @@ use crate::{App, Result, blocking, now, place::unbound, sub_agent, undo::KEPT_FO
 
 const MAX_LISTED: usize = 500;
 /// For all of one answer's diffs together.
-const MAX_DIFF_BYTES: usize = 2 << 20;
+pub(crate) const MAX_DIFF_BYTES: usize = 2 << 20;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct RunChanges {
@@ -62,7 +62,7 @@ pub enum FileChange {
     Deleted,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct SkippedPath {
     pub path: String,
     pub why: String,
@@ -164,17 +164,21 @@ impl App {
 }
 
 impl ChangedFile {
-    /// Its diff takes up some of `room`.
     fn new(Changed { path, before, after, clashes }: Changed, room: &mut usize) -> Self {
-        let difference = Difference::new(&before, &after, *room > 0);
-        *room = room.saturating_sub(difference.diff.as_ref().map_or(0, String::len));
-        Self { path, difference, clash: clashes }
+        Self { path, difference: Difference::within(&before, &after, room), clash: clashes }
     }
 }
 
 impl Difference {
     pub(crate) fn between(before: &Side, after: &Side) -> Self {
         Self::new(before, after, true)
+    }
+
+    /// Its diff takes up some of `room`.
+    pub(crate) fn within(before: &Side, after: &Side, room: &mut usize) -> Self {
+        let difference = Self::new(before, after, *room > 0);
+        *room = room.saturating_sub(difference.diff.as_ref().map_or(0, String::len));
+        difference
     }
 
     fn new(before: &Side, after: &Side, has_room: bool) -> Self {

@@ -14,8 +14,8 @@ use workstead_core::{
 use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
 use crate::{
-    App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size, search,
-    sub_agent, task,
+    App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size, proposal,
+    search, sub_agent, task,
 };
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -33,6 +33,8 @@ pub struct NewChat {
     pub status: Option<String>,
     /// A prompt to start later. Without a title, it names the chat.
     pub prompt: Option<String>,
+    /// It works on a private copy of its project's folder, and its changes become a proposal.
+    pub private_copy: Option<bool>,
 }
 
 /// What is left out stays as it is.
@@ -48,6 +50,8 @@ pub struct ChatChange {
     pub agent: Option<String>,
     /// Only before the chat's first message.
     pub mode: Option<String>,
+    /// Only before the chat's first message.
+    pub private_copy: Option<bool>,
     pub tools: Option<Switches>,
     /// The id or name of a column of the board.
     pub status: Option<String>,
@@ -104,7 +108,9 @@ impl App {
             None => Owner::Agent(self.default_agent(caller).await?.id),
         };
         let title = named.clone().unwrap_or_else(|| UNTITLED.into());
-        let chat = Chat { title, prompt, mode, model, ..blank(owner, status) };
+        let private_copy = new.private_copy == Some(true);
+        proposal::allow_copy(private_copy, Some(owner))?;
+        let chat = Chat { title, prompt, mode, model, private_copy, ..blank(owner, status) };
         let mut db = self.store.begin().await?;
         db.insert_chat(caller, &chat).await?;
         if let Some(title) = named {
@@ -160,6 +166,9 @@ impl App {
                 "mode-fixed",
                 "A mode is picked before a chat's first message. Start a new chat.",
             ));
+        }
+        if let Some(is_on) = change.private_copy {
+            proposal::ask_for_copy(&mut db, &before, is_on, owner.or(before.owner())).await?;
         }
         let moves_to = owner.filter(|owner| before.owner() != Some(*owner));
         if let Some(owner) = moves_to {
@@ -290,6 +299,7 @@ pub(crate) fn blank(owner: Owner, status: &str) -> Chat {
         parent_id: None,
         origin: None,
         copy_id: None,
+        private_copy: false,
         status: status.into(),
         pinned: false,
         archived: false,

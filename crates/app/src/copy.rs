@@ -74,6 +74,7 @@ impl App {
             title: stem + FORK_MARK,
             origin: None,
             copy_id: None,
+            private_copy: original.wants_copy(),
             pinned: false,
             archived: false,
             reloaded_at: original.reloaded_at.min(up_to),

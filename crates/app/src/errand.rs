@@ -11,7 +11,7 @@ impl App {
         match errand {
             Errand::Task(id) => self.advance_task(id).await,
 
-            Errand::Proposal(_) => Ok(None),
+            Errand::Proposal(copy) => self.see_to_proposal(copy).await.map(|()| None),
 
             Errand::Schedules => self.wake_schedules().await,
             Errand::Schedule(id) => self.fire(id).await.map(|()| None),
@@ -26,6 +26,8 @@ impl App {
         let mut errands = vec![Errand::Schedules];
         errands.extend(self.store.read().await?.firing_schedules().await?.into_iter().map(Errand::Firing));
         errands.extend(self.task_errands().await?);
+
+        errands.extend(self.due_proposals().await?);
 
         errands.push(Errand::Deliveries);
 

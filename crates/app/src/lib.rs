@@ -46,6 +46,7 @@ pub mod preview;
 mod private_copy;
 pub mod process;
 pub mod project;
+pub mod proposal;
 pub mod provider;
 pub mod quota;
 mod recent;

@@ -7,7 +7,7 @@ use workstead_core::{
     event::{Author, Body, Event, Message, standing},
     id::{ChatId, Seq},
     name,
-    record::Caller,
+    record::{Caller, Owner},
     run::{GUEST, RunRecord, RunStatus},
     turn::Reply,
 };
@@ -19,6 +19,7 @@ use crate::{
     chat::no_such_chat,
     feed::Change,
     memory, new_id, now,
+    proposal::{self, Return},
     run::{Run, numbered},
     setup::Setup,
     sharing, sub_agent, task,
@@ -47,9 +48,29 @@ enum Opening {
     Call(Reply),
 }
 
+/// How a run is started.
+#[derive(Clone, Copy, Default)]
+struct Manner<'a> {
+    is_unattended: bool,
+    wants_copy: bool,
+    /// The proposal that its message sends back.
+    back: Option<&'a Return>,
+}
+
 impl App {
     /// Starts a run, or queues the message for the one under way. Returns once it is stored.
     pub async fn send(&self, caller: &Caller, id: ChatId, new: NewMessage) -> Result<Run> {
+        self.send_with(caller, id, new, None).await
+    }
+
+    pub(crate) async fn send_with(
+        &self,
+        caller: &Caller,
+        id: ChatId,
+        new: NewMessage,
+        back: Option<&Return>,
+    ) -> Result<Run> {
+        let manner = Manner { is_unattended: new.unattended, back, ..Manner::default() };
         if new.text.trim().is_empty() && new.attachments.is_empty() {
             return Err(Error::invalid(
                 "invalid",
@@ -64,14 +85,14 @@ impl App {
         let message =
             Message { text: new.text, attachments, queued: None, author: self.author(caller).await?, skill };
         let Some(to) = new.replaces else {
-            return self.start(caller, &setup, Opening::Send(message), new.unattended).await;
+            return self.start(caller, &setup, Opening::Send(message), manner).await;
         };
 
         let tail = self.log_tail(id, |tail| tail.first().is_some_and(|first| first.seq <= to)).await?;
         if !standing(&tail).any(|event| event.seq == to && matches!(event.body, Body::Message(_))) {
             return Err(Error::invalid("invalid", "`replaces` names no message of this conversation."));
         }
-        self.start(caller, &setup, resend(&tail, to, message), new.unattended).await
+        self.start(caller, &setup, resend(&tail, to, message), manner).await
     }
 
     /// Goes on from where a failed or stopped run ended. After a finished one, answers the last message afresh.
@@ -100,7 +121,7 @@ impl App {
             Some(Body::Ended(_)) => Opening::Redo { after: last.seq, bodies: Vec::new() },
             _ => return Err(busy()),
         };
-        self.start(caller, &setup, opening, false).await
+        self.start(caller, &setup, opening, Manner::default()).await
     }
 
     async fn start(
@@ -108,14 +129,15 @@ impl App {
         caller: &Caller,
         setup: &Setup,
         opening: Opening,
-        is_unattended: bool,
+        manner: Manner<'_>,
     ) -> Result<Run> {
         let model = match setup.model() {
             Some(model) => model,
             None => self.default_model(caller).await?,
         };
         self.resolve_model(caller.org, &model).await?;
-        self.show_run(self.open_run(caller, setup.chat.id, &model, opening, is_unattended).await?).await
+        let manner = Manner { wants_copy: setup.chat.wants_copy(), ..manner };
+        self.show_run(self.open_run(caller, setup.chat.id, &model, opening, manner).await?).await
     }
 
     pub(crate) async fn start_as_guest(
@@ -124,7 +146,7 @@ impl App {
         chat: ChatId,
         call: Reply,
     ) -> Result<RunRecord> {
-        self.open_run(caller, chat, GUEST, Opening::Call(call), false).await
+        self.open_run(caller, chat, GUEST, Opening::Call(call), Manner::default()).await
     }
 
     async fn open_run(
@@ -133,7 +155,7 @@ impl App {
         chat: ChatId,
         model: &str,
         opening: Opening,
-        is_unattended: bool,
+        Manner { is_unattended, wants_copy, back }: Manner<'_>,
     ) -> Result<RunRecord> {
         let first_title = match &opening {
             Opening::Send(message) => {
@@ -142,7 +164,10 @@ impl App {
             Opening::Redo { .. } | Opening::Call(_) => None,
         };
 
-        let run = loop {
+        let (run, project) = loop {
+            if wants_copy && back.is_none() {
+                self.provide_copy(caller, chat).await?;
+            }
             let mut db = self.store.begin().await?;
             let touch = ChatChange {
                 first_title: first_title.as_deref(),
@@ -153,6 +178,10 @@ impl App {
             };
             if !db.update_chat(caller, chat, touch).await? {
                 return Err(no_such_chat());
+            }
+            let on_copy = if wants_copy { db.chat(caller, chat).await? } else { None };
+            if let Some(back) = back {
+                back.store(&mut db, on_copy.as_ref()).await?;
             }
             let (latest, last_seq) = (db.latest_run(chat).await?, db.last_seq(chat).await?);
             let was_a_steps = latest.as_ref().is_some_and(|run| matches!(run.errand, Some(Errand::Task(_))));
@@ -175,20 +204,30 @@ impl App {
             } else if was_a_steps && db.chat(caller, chat).await?.is_some_and(|chat| chat.task().is_some()) {
                 return Err(task::not_by_hand());
             } else {
-                let run = RunRecord { is_unattended, ..self.new_run(caller, chat, model, last_seq + 1) };
+                let errand = on_copy.as_ref().and_then(|chat| chat.copy_id).map(Errand::Proposal);
+                let run =
+                    RunRecord { is_unattended, errand, ..self.new_run(caller, chat, model, last_seq + 1) };
                 db.insert_run(&run).await?;
                 run
             };
+            if let Some(chat) = &on_copy
+                && !proposal::enter(&mut db, caller, chat, &run).await?
+            {
+                continue;
+            }
             let touches_memory = memory::keep_in_step(&mut db, caller, chat, &bodies).await?;
             if db.append(&run, &numbered(&run, last_seq, bodies)).await? {
                 db.commit().await?;
                 if touches_memory {
                     self.memory_has_changed(caller, chat).await;
                 }
-                break run;
+                break (run, on_copy.and_then(|chat| chat.project_id));
             }
         };
 
+        if let Some(project) = project {
+            self.live.announce(caller, Change::Work { owner: Owner::Project(project) });
+        }
         self.live.signal(chat);
         self.live.announce(caller, Change::Chat { id: chat });
         self.dispatch.dispatch(self, run.clone());

@@ -67,6 +67,7 @@ impl App {
             }
         }
         self.tidy_copies().await?;
+        self.prune_proposals().await?;
         self.prune_checkpoints().await
     }
 
@@ -85,6 +86,7 @@ impl App {
             db.purge_schedules(id).await?;
             db.purge_memory(id).await?;
             db.purge_library(id).await?;
+            crate::proposal::purge(&mut db, caller, id).await?;
             (
                 (db.purge_chats(caller, id).await?, vec![id.to_string()]),
                 self.config.all_that_belongs_to(caller, id),

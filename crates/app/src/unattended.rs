@@ -54,6 +54,7 @@ impl Unattended {
         search::index_title(db, self.chat.id, &self.chat.title).await?;
         db.insert_run(&self.run).await?;
         db.append(&self.run, &numbered(&self.run, 0, vec![message(&self.text)])).await?;
+        crate::proposal::enter(db, caller, &self.chat, &self.run).await?;
         Ok(())
     }
 }

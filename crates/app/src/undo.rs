@@ -103,6 +103,7 @@ impl App {
             })
             .await?;
             app.log_undo(&caller, &run, direction == Direction::Redo, how.rewind, files.as_deref()).await?;
+            app.copy_has_changed(&caller, run.chat).await?;
             app.show_run(run).await
         };
         tokio::spawn(work).await.map_err(Error::internal)?

@@ -1,6 +1,6 @@
 //! Proposals: the changes of work on a private copy, held apart until they are accepted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -112,6 +112,7 @@ impl ProposalStatus {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[schema(as = ProposalCheck)]
 pub struct Check {
     pub command: String,
     pub status: CheckStatus,
@@ -158,12 +159,15 @@ impl Cost {
 /// How much of a proposal is accepted. With nothing given, all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schema(as = ProposalAcceptance)]
 pub struct Acceptance {
     /// The one that the person saw. It is needed once a proposal has been renewed.
     pub revision: Option<u32>,
-    /// Only these files. Each is taken whole, or only in the hunks with these headers, such as `@@ -1,4 +1,5 @@`.
-    pub only: Option<BTreeMap<String, Option<Vec<String>>>>,
-    /// What to keep of each file that conflicts.
+    /// Only these files.
+    pub only: Option<BTreeSet<String>>,
+    /// Of these files, only the hunks with these headers, such as `@@ -1,4 +1,5 @@`.
+    pub hunks: BTreeMap<String, Vec<String>>,
+    /// What to keep of each file that conflicts. `folder` also leaves out one that does not.
     pub keep: BTreeMap<String, Keep>,
 }
 
@@ -223,13 +227,18 @@ pub struct ProposalRecord<D> {
     pub patch: Option<Uuid>,
     /// Whether its errand has work left.
     pub is_due: bool,
-    /// Rises with each write, which is conditional on it.
-    pub version: i64,
     /// Those on its copy, oldest first.
     pub runs: Vec<RunLink>,
     pub details: D,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+}
+
+impl<D> ProposalRecord<D> {
+    /// Whether its task's review decides it.
+    pub fn is_at_review(&self) -> bool {
+        self.task.is_some() && self.chat.is_none()
+    }
 }
 
 /// What is known of a proposal when its checks have ended.
@@ -241,7 +250,10 @@ pub struct Findings<'a> {
     /// Its last run neither failed nor was stopped.
     pub is_finished: bool,
     pub was_sent_back: bool,
-    pub leaves_out: bool,
+    /// How many changes it does not hold.
+    pub left_out: usize,
+    /// How many hooks and settings of git's the agent wrote.
+    pub held_back: usize,
 }
 
 impl Findings<'_> {
@@ -256,7 +268,8 @@ impl Findings<'_> {
             (self.checks.iter().any(|check| check.status != CheckStatus::Passed), "a check did not pass"),
             (!self.is_finished, "its run did not finish"),
             (self.was_sent_back, "a person has sent it back before"),
-            (self.leaves_out, "some of the changes are left out of it"),
+            (self.held_back > 0, "its agent wrote hooks or settings of git's"),
+            (self.left_out > 0, "some of the changes are left out of it"),
         ];
         objections.into_iter().find_map(|(holds, why)| holds.then_some(why))
     }

@@ -282,6 +282,8 @@ pub struct Chat {
     pub origin: Option<Origin>,
     /// The private copy that it works on, in place of its project's folder.
     pub copy_id: Option<CopyId>,
+    /// In a project, it gets a new private copy whenever it has none.
+    pub private_copy: bool,
     /// The id of its column on the board.
     pub status: String,
     pub pinned: bool,
@@ -330,6 +332,11 @@ impl Owner {
 }
 
 impl Chat {
+    /// Whether its runs must stay out of its project's folder.
+    pub fn wants_copy(&self) -> bool {
+        self.project_id.is_some() && (self.private_copy || self.copy_id.is_some())
+    }
+
     pub fn owner(&self) -> Option<Owner> {
         self.project_id.map(Owner::Project).or(self.agent_id.map(Owner::Agent))
     }

@@ -304,6 +304,8 @@ CREATE TABLE chats (
     -- JSON: the step, sweep, routine or heartbeat that started it.
     origin       TEXT,
     copy_id      TEXT,
+    -- It gets a new copy whenever it has none.
+    private_copy BIGINT NOT NULL DEFAULT 0,
     -- The deleted project or agent that an unbound chat goes back to if that is restored.
     unbound_from TEXT,
     title        TEXT,
@@ -729,6 +731,29 @@ CREATE TABLE copies (
 );
 
 -- Proposals.
+
+-- It stays while its project is in the trash. Its patch lies in the project's record.
+CREATE TABLE proposals (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    project_id   TEXT NOT NULL,
+    copy_id      TEXT NOT NULL UNIQUE,
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    chat_id      TEXT,
+    task_id      TEXT,
+    status       TEXT NOT NULL,
+    revision     BIGINT NOT NULL,
+    patch        TEXT,
+    is_due       BIGINT NOT NULL,
+    -- These two are JSON.
+    runs         TEXT NOT NULL,
+    details      TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    updated_at   BIGINT NOT NULL
+);
+CREATE INDEX proposals_by_project ON proposals (project_id, created_at, id);
+CREATE INDEX proposals_due ON proposals (copy_id) WHERE is_due = 1;
 
 -- Budgets.
 

@@ -74,6 +74,7 @@ fn chat(row: &AnyRow) -> Result<Chat> {
         parent_id: row.maybe_id("parent_id")?,
         origin: row.maybe_json("origin")?,
         copy_id: row.maybe_id("copy_id")?,
+        private_copy: row.flag("private_copy")?,
         status: row.text("status")?,
         mode: row.text("mode")?,
         tools: row.json("tools")?,
@@ -94,8 +95,8 @@ impl Db {
         sql!(
             "INSERT INTO chats
                  (id, org_id, workspace_id, project_id, agent_id, title, status, model, created_at, updated_at,
-                  mode, tools, prompt, reloaded_at, user_id, parent_id, origin, copy_id)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)",
+                  mode, tools, prompt, reloaded_at, user_id, parent_id, origin, copy_id, private_copy)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)",
             chat.id.to_string(),
             caller.org.to_string(),
             caller.workspace.to_string(),
@@ -110,6 +111,7 @@ impl Db {
             chat.parent_id.map(|id| id.to_string()),
             chat.origin.as_ref().map(json).transpose()?,
             chat.copy_id.map(|id| id.to_string()),
+            i64::from(chat.private_copy),
         )
         .execute(self.link())
         .await?;
@@ -209,7 +211,7 @@ impl Db {
     }
 
     pub async fn move_chat(&mut self, caller: &Caller, id: ChatId, to: Owner) -> Result<()> {
-        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL, origin = NULL
+        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL, origin = NULL, copy_id = NULL
                       WHERE workspace_id = $1 AND (id = $2 OR parent_id = $2)";
         let (project, agent) = columns(to);
         sql!(update, caller.workspace.to_string(), id.to_string(), project, agent)

@@ -29,6 +29,7 @@ mod modes;
 mod notices;
 mod processes;
 mod projects;
+mod proposals;
 mod providers;
 mod quotas;
 pub mod recall;

@@ -34,6 +34,7 @@ macro_rules! holder_or_personal {
          UNION ALL SELECT workspace_id FROM copies WHERE id = $1
          UNION ALL SELECT workspace_id FROM agents WHERE id = $1
          UNION ALL SELECT workspace_id FROM tasks WHERE id = $1
+         UNION ALL SELECT workspace_id FROM proposals WHERE id = $1
          UNION ALL SELECT workspace_id FROM modes WHERE id = $1
          UNION ALL SELECT workspace_id FROM skills WHERE id = $1
          UNION ALL SELECT workspace_id FROM approvals WHERE id = $1

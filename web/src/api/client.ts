@@ -39,7 +39,8 @@ async function refusal(response: Response): Promise<ApiError> {
 }
 
 /** A chat's or an approval's id leads to its workspace, which for the Inbox may be another than this page's. */
-const ANYWHERE = /^\/(me$|orgs\/|workspaces|chats\/|approvals\/|decisions\/|budgets\/|tasks\/)/;
+const ANYWHERE =
+  /^\/(me$|orgs\/|workspaces|chats\/|approvals\/|decisions\/|budgets\/|tasks\/|proposals\/)/;
 
 class WorkspaceRequest extends Request {
   constructor(input: RequestInfo | URL, init?: RequestInit) {

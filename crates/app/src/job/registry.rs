@@ -130,12 +130,17 @@ impl App {
         Ok(())
     }
 
-    pub(super) async fn launch(&self, caller: &Caller, place: &Place, launch: Launch) -> Result<Arc<Entry>> {
+    pub(crate) fn require_shell(&self) -> Result<()> {
         if !self.config.tools.code_execution {
             let detail =
                 "The shell is off, because `tools.code_execution` is false in this server's settings.";
             return Err(Error::new(ErrorKind::Forbidden, "shell-off", detail));
         }
+        Ok(())
+    }
+
+    pub(super) async fn launch(&self, caller: &Caller, place: &Place, launch: Launch) -> Result<Arc<Entry>> {
+        self.require_shell()?;
         let (kind, command) = match &launch {
             Launch::Script(command) => (Kind::Job, command.clone()),
             Launch::Terminal(_) => (Kind::Terminal, String::new()),

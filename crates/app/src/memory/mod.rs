@@ -31,7 +31,7 @@ pub use self::{
 pub(crate) use self::{
     selection::queue_selection,
     tools::{Desk, has_remembered},
-    undo::keep_in_step,
+    undo::{keep_in_step, take_back},
 };
 use crate::{App, Error, Page, Paging, Result, feed::Change, member, new_id, now, page::page_size};
 

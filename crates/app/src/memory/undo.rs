@@ -46,7 +46,7 @@ pub(crate) async fn keep_in_step(
     Ok(has_changed)
 }
 
-async fn take_back(db: &mut Db, caller: &Caller, run: RunLink, redo: bool) -> Result<bool> {
+pub(crate) async fn take_back(db: &mut Db, caller: &Caller, run: RunLink, redo: bool) -> Result<bool> {
     // First, since that waits for a selection that is just being stored.
     let (from, to) = if redo { (Cancelled, Pending) } else { (Pending, Cancelled) };
     let has_moved = db.move_selection(run.run_id, from, to).await?;

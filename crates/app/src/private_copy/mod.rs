@@ -18,6 +18,7 @@ use workstead_files::private::{Copies, Source};
 use workstead_sandbox::git_controlled;
 use workstead_store::CopyRecord;
 
+pub(crate) use self::changes::CopyChanges;
 pub(crate) use self::place::{OnCopy, Site};
 use self::room::Room;
 use crate::{App, Error, Result, blocking, boundary::is_tenant, new_id, now};

@@ -85,6 +85,7 @@ impl App {
             return Err(Error::conflict("busy", "A chat in this project is running. Stop it first."));
         }
         crate::task::leave_behind(&mut db, id).await?;
+        crate::proposal::leave_behind(&mut db, id).await?;
         db.purge_grants(caller, id.0).await?;
         crate::routine::leave_connectors_behind(&mut db, Owner::Project(id)).await?;
         db.delete_project(caller, id).await?;

@@ -136,11 +136,13 @@ impl App {
         if let Work::Run(work) = work { self.drop_copy(caller, work.chat.copy_id).await } else { Ok(()) }
     }
 
-    async fn copy_for_firing(&self, _caller: &Caller, _owner: Owner) -> Result<Option<CopyId>> {
-        Ok(None)
+    async fn copy_for_firing(&self, caller: &Caller, owner: Owner) -> Result<Option<CopyId>> {
+        let Some(project) = owner.project() else { return Ok(None) };
+        self.copy_for_unattended(caller, &self.project_record(caller, &project.to_string()).await?).await
     }
 
-    async fn drop_copy(&self, _caller: &Caller, _copy: Option<CopyId>) -> Result<()> {
-        Ok(())
+    async fn drop_copy(&self, caller: &Caller, copy: Option<CopyId>) -> Result<()> {
+        let Some(copy) = copy else { return Ok(()) };
+        self.discard_copy(caller, copy).await
     }
 }

@@ -8,7 +8,7 @@ mod patch;
 mod plan;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 pub use workstead_core::proposal::{ConflictKind, Keep};
@@ -23,8 +23,10 @@ use crate::checkpoint::UndoError;
 /// How much of a patch is wanted. The default is all of it, with no conflict settled.
 #[derive(Debug, Clone, Default)]
 pub struct Choices {
-    /// Only these paths: whole, or only these hunks.
-    pub only: Option<BTreeMap<String, Option<Vec<Hunk>>>>,
+    pub only: Option<BTreeSet<String>>,
+    /// Of these paths, only these hunks.
+    pub hunks: BTreeMap<String, Vec<Hunk>>,
+    /// [`Keep::Folder`] leaves a path out, whether it conflicts or not.
     pub settle: BTreeMap<String, Keep>,
     /// For the other conflicts. Where it is not on offer, the folder's side stays.
     pub otherwise: Option<Keep>,

@@ -50,14 +50,16 @@ impl Patch {
         let shown = self.paths();
         for (path, &[before, after]) in going.into_iter().rev().chain(coming) {
             let is_implied = shown.binary_search(&path.as_str()).is_err();
-            if is_implied && before == State::Absent {
+            let is_wanted = match &choices.only {
+                _ if is_implied => before != State::Absent,
+                Some(only) => only.contains(path),
+                None => true,
+            };
+            if !is_wanted || choices.settle.get(path) == Some(&Keep::Folder) {
                 continue;
             }
-            let after = match choices.only.as_ref().map(|only| only.get(path)) {
-                Some(None) if !is_implied => continue,
-                Some(Some(Some(hunks))) => merge.part(path, before, after, hunks)?,
-                _ => after,
-            };
+            let hunks = choices.hunks.get(path);
+            let after = hunks.map_or(Ok(after), |hunks| merge.part(path, before, after, hunks))?;
             merge.consider(path, before, after)?;
         }
         merge.conflicts.sort_by(|one, other| one.path.cmp(&other.path));

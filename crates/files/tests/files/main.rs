@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod folder;
+mod merge;
 mod moving;
 mod paths;
 mod private;

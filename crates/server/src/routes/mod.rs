@@ -26,6 +26,7 @@ mod playbooks;
 mod previews;
 mod processes;
 mod projects;
+mod proposals;
 mod quotas;
 mod runs;
 mod schedules;
@@ -71,6 +72,7 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         schedules::routes(),
         tasks::routes(),
         undo::routes(),
+        proposals::routes(),
         drive::routes(),
         library::routes(),
         history::routes(),

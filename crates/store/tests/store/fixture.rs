@@ -94,6 +94,7 @@ impl Fixture {
             parent_id: None,
             origin: None,
             copy_id: None,
+            private_copy: false,
             status: "todo".into(),
             mode: "default".into(),
             tools: Switches::default(),

@@ -20,6 +20,9 @@ pub struct Task {
     /// The chat's mode, such as plan or code. Only before its first message
     #[arg(long)]
     pub mode: Option<String>,
+    /// Work on a private copy of the project's folder, and propose the changes
+    #[arg(long)]
+    pub private_copy: bool,
     /// A file or image to attach; repeat it for more
     #[arg(long, short, value_name = "FILE")]
     pub attach: Vec<PathBuf>,

@@ -15,6 +15,7 @@ mod memory_connector;
 mod mode;
 mod process;
 mod project;
+mod proposal;
 mod rights;
 mod routine;
 mod skill;
@@ -49,6 +50,7 @@ pub use self::{
     mode::{ModeCommand, ModeFields},
     process::{ProcessAction, ProcessCommand, SweepVerdict},
     project::{AssetsCommand, Creation, ProjectCommand, ProjectText, Removal},
+    proposal::{Accepting, ProposalCommand, ProposalFlags, TakingBack},
     rights::{DecideCommand, DelegateCommand, NetworkCommand},
     routine::{HeartbeatFlags, RoutineAction, RoutineCommand, TimingFlags},
     skill::{SkillCommand, SkillSource},
@@ -102,6 +104,9 @@ pub enum ClientCommand {
     Project(ProjectCommand),
     /// Manage a project's process: its file, schedules, sweeps and webhook
     Process(ProcessCommand),
+    /// Read and decide the changes that were made on private copies
+    #[command(subcommand)]
+    Proposal(ProposalCommand),
     /// Manage agents and their home files
     #[command(subcommand)]
     Agent(AgentCommand),

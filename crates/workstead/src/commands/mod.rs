@@ -22,6 +22,7 @@ mod place;
 mod playbook;
 mod process;
 mod project;
+mod proposal;
 mod removal;
 mod rights;
 mod routine;
@@ -81,6 +82,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Process(command) => return process::run(client, command, terminal).await,
         ClientCommand::Connector(command) => return connector::run(client, command, terminal).await,
         ClientCommand::Routine(command) => return routine::run(client, command, terminal).await,
+        ClientCommand::Proposal(command) => return proposal::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
         ClientCommand::Undo(command) => undo::run(client, command, terminal).await?,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,

@@ -22,7 +22,8 @@ use workstead_core::{event::Body, id::ChatId, record::Chat, rights::Network, run
 use workstead_server::Problem;
 
 use super::{
-    budget, chat::reload, context, inbox, place::Place, sub_agents::SubAgents, transcript::Transcript,
+    budget, chat::reload, context, inbox, place::Place, proposal, sub_agents::SubAgents,
+    transcript::Transcript,
 };
 use crate::{
     WrongUsage,
@@ -51,7 +52,8 @@ impl Slash {
 }
 
 pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<ExitCode> {
-    let Task { prompt, place, chat, model, mode, attach } = task;
+    let Task { prompt, place, chat, model, mode, private_copy, attach } = task;
+    let mut private_copy = private_copy.then_some(true);
     let text = if prompt == input::STANDARD { input::text(prompt.as_ref())? } else { prompt };
     ensure!(
         !text.trim().is_empty() || !attach.is_empty(),
@@ -67,7 +69,7 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
     let id = match (chat, slash) {
         (None, Some(Slash::Reload)) => bail!(WrongUsage("Say which chat to reload, with --chat.".into())),
         (Some(id), None | Some(Slash::Reload)) => {
-            let change = ChatChange { model, mode, ..ChatChange::default() };
+            let change = ChatChange { model, mode, private_copy, ..ChatChange::default() };
             client.patch::<Chat>(&format!("/chats/{id}"), &change).await?;
             if slash.is_some() {
                 return reload(client, id, terminal).await.map(|()| ExitCode::SUCCESS);
@@ -81,12 +83,13 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
                 // A read-only chat must not turn into one that can write.
                 Some(id) => {
                     let old: Chat = client.get(&format!("/chats/{id}")).await?;
+                    private_copy = private_copy.or(Some(old.wants_copy()));
                     (Place::of(client, &old).await?, mode.or(Some(old.mode)))
                 }
                 None => (Place::choose(client, &place, terminal).await?, mode),
             };
             let (project_id, agent) = place.keys();
-            let new = NewChat { project_id, agent, mode, model, ..NewChat::default() };
+            let new = NewChat { project_id, agent, mode, model, private_copy, ..NewChat::default() };
             let fresh: Chat = client.post("/chats", &new).await?;
             if slash.is_some() {
                 terminal.result(&fresh, |_| {
@@ -131,6 +134,10 @@ pub async fn see_through(
         if io::stderr().is_terminal() && run.outcome.status != RunStatus::Waiting {
             terminal::remark(QUIET, &to_go_on(run.chat_id));
         }
+    }
+    tokio::select! {
+        announced = proposal::announce(client, run.chat_id) => announced?,
+        () = signals.next() => {}
     }
     Ok(if matches!(run.outcome.status, RunStatus::Done) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -39,6 +39,7 @@ mod playbooks;
 mod previews;
 mod processes;
 mod projects;
+mod proposals;
 mod providers;
 mod quotas;
 mod recall;

@@ -1,28 +1,16 @@
-import { clsx } from 'clsx';
-import { ChevronRight } from 'lucide-react';
-import { memo, useMemo, useState } from 'react';
-import type { ChangedFile, RunChanges } from '@/api/runs';
+import { memo, useMemo } from 'react';
+import type { RunChanges } from '@/api/runs';
 import { plural } from '@/lib/format';
-import { type DiffLine, parseDiff } from '@/shared/diff';
-import { DiffCounts, DiffLines } from '@/shared/DiffView';
+import { Commits, Skipped } from '@/shared/ChangesParts';
+import { DiffCounts } from '@/shared/DiffView';
+import { FileDiff, withLines } from '@/shared/FileDiff';
 import { Badge } from '@/ui/Badge';
-import { Commits, FilePath, Skipped } from './ChangesParts';
 
-/** Diffs are open at first while they total no more lines than this. A closed one is not drawn. */
-const OPEN_LINES = 400;
-
-/** With more files than this, the list of them says more than the first few diffs. */
-const OPEN_FILES = 20;
-
-function withLines(files: ChangedFile[]) {
-  let room = files.length > OPEN_FILES ? -1 : OPEN_LINES;
-  return files.map((file) => {
-    const lines = parseDiff(file.diff ?? '').filter(({ kind }) => kind !== 'file');
-    const openAtFirst = file.change !== 'deleted' && lines.length <= room;
-    if (openAtFirst) room -= lines.length;
-    return { file, lines, openAtFirst };
-  });
-}
+const CLASH = (
+  <span title="Undo and redo leave this file as it is" className="text-warn">
+    Clash
+  </span>
+);
 
 export const ChangesList = memo(function ChangesList({ changes }: { changes: RunChanges }) {
   const { files, more, commits, skipped, undone } = changes;
@@ -40,7 +28,7 @@ export const ChangesList = memo(function ChangesList({ changes }: { changes: Run
           </p>
           <ul aria-label="Changed files" className="-mx-4 border-t">
             {entries.map((entry) => (
-              <FileView key={entry.file.path} {...entry} />
+              <FileDiff key={entry.file.path} {...entry} mark={entry.file.clash && CLASH} />
             ))}
           </ul>
         </div>
@@ -56,40 +44,3 @@ export const ChangesList = memo(function ChangesList({ changes }: { changes: Run
     </>
   );
 });
-
-function FileView(props: { file: ChangedFile; lines: DiffLine[]; openAtFirst: boolean }) {
-  const { file, lines } = props;
-  const [open, setOpen] = useState(props.openAtFirst);
-  return (
-    <li>
-      <button
-        type="button"
-        aria-expanded={open}
-        className="sticky top-0 flex h-9 w-full items-center gap-2 border-b bg-sunken pr-4 pl-3 text-xs -outline-offset-2 hover:bg-canvas"
-        onClick={() => setOpen(!open)}
-      >
-        <ChevronRight className={clsx('size-3.5 text-muted', open && 'rotate-90')} />
-        <FilePath path={file.path} />
-        {file.change !== 'modified' && <Badge>{file.change === 'added' ? 'New' : 'Deleted'}</Badge>}
-        <span className="ml-auto flex shrink-0 gap-2">
-          {file.clash && (
-            <span title="Undo and redo leave this file as it is" className="text-warn">
-              Clash
-            </span>
-          )}
-          <DiffCounts lines={lines} />
-        </span>
-      </button>
-      {open && (
-        <div className="border-b">
-          {lines.length > 0 && <DiffLines lines={lines} wrap />}
-          {(lines.length === 0 || file.note) && (
-            <p className="px-4 py-2.5 text-muted first-letter:uppercase">
-              {file.note ?? 'No lines to show.'}
-            </p>
-          )}
-        </div>
-      )}
-    </li>
-  );
-}

@@ -15,7 +15,7 @@ import { Approvals } from './Approvals';
 import { Composer } from './Composer';
 import { ChatContext } from './context';
 import { checklistOf, fold, withDraft } from './fold';
-import { Rows, RunHold, Stages, SubAgentNotice } from './lazy';
+import { ChatProposal, CopySwitch, Rows, RunHold, Stages, SubAgentNotice } from './lazy';
 import { ReloadDue, Unbound } from './notices';
 import type { RowsHandle } from './Rows';
 
@@ -66,7 +66,7 @@ export function Conversation({
           Move this chat to a project or a home to begin it.
         </Empty>
       ) : (
-        <Start folder={folder} />
+        <Start chat={chat} folder={folder} />
       )}
       <div className="column shrink-0 space-y-2 pb-3 sm:pb-5">
         {folder?.project?.missing && <MissingFolder project={folder.project} />}
@@ -78,6 +78,11 @@ export function Conversation({
             >
               <Stages id="stages" checklist={checklist} />
             </Scroller>
+          </Suspense>
+        )}
+        {!chat.empty && !isSubAgent && (chat.privateCopy || chat.copyId) && (
+          <Suspense>
+            <ChatProposal chat={chat} />
           </Suspense>
         )}
         <Approvals />
@@ -132,12 +137,21 @@ const HOMES = {
   none: 'This agent has no files of its own.',
 };
 
-function Start({ folder }: { folder?: Folder }) {
+function Start({ chat, folder }: { chat: Chat; folder?: Folder }) {
   if (!folder) return <div className="grow" />;
   if (folder.project) {
     return (
-      <Empty icon={FolderIcon} title={`What should we do in ${folder.name}?`}>
-        The agent can {MAY[folder.rights.delegation]} in this project’s folder.
+      <Empty
+        icon={FolderIcon}
+        title={`What should we do in ${folder.name}?`}
+        action={
+          <Suspense fallback={<div className="h-8" />}>
+            <CopySwitch chat={chat} />
+          </Suspense>
+        }
+      >
+        The agent can {MAY[folder.rights.delegation]} in {chat.privateCopy && 'a private copy of '}
+        this project’s folder.
       </Empty>
     );
   }

@@ -8,7 +8,7 @@ import { Form } from '@/ui/Form';
 import { Notice } from '@/ui/Notice';
 import { Scroller } from '@/ui/Scroller';
 import { Loaded } from '@/ui/States';
-import { Commits, FilePath, Skipped } from './ChangesParts';
+import { Commits, FilePath, Skipped } from '@/shared/ChangesParts';
 import { redo, useUndo } from './useUndo';
 
 /** What will happen to a file, by what the run did to it. */

@@ -19,3 +19,7 @@ export const SubAgentNotice = lazyRouteComponent(
   () => import('./SubAgentNotice'),
   'SubAgentNotice',
 );
+
+export const ChatProposal = lazyRouteComponent(() => import('./PrivateCopy'), 'ChatProposal');
+
+export const CopySwitch = lazyRouteComponent(() => import('./CopySwitch'), 'CopySwitch');

@@ -1,6 +1,7 @@
 import type { Notice } from '@/api/inbox';
 import { BudgetCard } from '@/shared/BudgetCard';
 import { DecisionCard } from '@/shared/DecisionCard';
+import { ProposalCard } from '@/shared/ProposalCard';
 import { ProposedRoutineCard } from '@/shared/ProposedRoutineCard';
 import { LinkAcross } from './Source';
 
@@ -9,13 +10,15 @@ export function Decide({ notice: { subject, workspaceId, path } }: { notice: Not
   switch (subject.type) {
     case 'decision':
       return <DecisionCard decisionId={subject.decision} />;
+    case 'proposal':
+      return <ProposalCard proposalId={subject.proposal} />;
     case 'budget':
       return <BudgetCard holderId={subject.holder} />;
     case 'proposed-routine':
       return <ProposedRoutineCard routineId={subject.routine} />;
     default:
       return (
-        <LinkAcross workspaceId={workspaceId} path={path} className="inline-block link">
+        <LinkAcross workspaceId={workspaceId} path={path} className="link inline-block">
           Open it to decide
         </LinkAcross>
       );

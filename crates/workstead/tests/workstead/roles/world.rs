@@ -128,6 +128,19 @@ impl World {
         self.install.decide(&self.install.awaited(&run).await, "once").await;
         self.keep("run", &self.install.ends(&run, "done").await["id"]);
 
+        self.make(
+            "proposing",
+            "/chats?workspace={team}",
+            json!({"projectId": self.things["project"], "privateCopy": true}),
+        )
+        .await;
+        self.install.model.play([write("proposed.md", MARK), say(MARK)]);
+        self.install.ask(&self.things["proposing"], MARK).await;
+        self.keep(
+            "proposal",
+            &self.install.get(&self.fill("/chats/{proposing}/proposal?wait=80")).await["proposal"]["id"],
+        );
+
         let careful = json!({"name": format!("{MARK} careful"), "rights": {"delegation": "ask"}});
         self.make("careful", "/projects?workspace={team}", careful).await;
         self.make("asking", "/chats?workspace={team}", json!({"projectId": self.things["careful"]})).await;

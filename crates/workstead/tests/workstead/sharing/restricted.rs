@@ -39,6 +39,10 @@ async fn every_route_and_list_keeps_it_from_the_others() {
     team.patch(&format!("/chats/{chat}"), json!({"status": "todo"})).await;
     team.upload(&format!("/projects/{project}/files/a"), "one").await;
     team.upload(&format!("/projects/{project}/files/a"), "two").await;
+    let on_copy = team.post(&format!("/chats{IN}"), json!({"projectId": project, "privateCopy": true})).await;
+    team.model.play([write("c", "text"), workstead_scripted::say("Done.")]);
+    team.ask(on_copy["id"].text(), "Propose").await;
+    let proposed = team.get(&format!("/chats/{}/proposal?wait=80", on_copy["id"].text())).await;
     team.patch(&format!("/projects/{project}"), json!({"rights": {"delegation": "ask"}})).await;
     team.model.play([write("b", "text")]);
     let run = team.send(&chat, "Write").await;
@@ -56,6 +60,7 @@ async fn every_route_and_list_keeps_it_from_the_others() {
         ("/folders/{", &project),
         ("/chats/{", &chat),
         ("/runs/{", &run),
+        ("/proposals/{", proposed["proposal"]["id"].text()),
         ("/approvals/{", approval["id"].text()),
         ("/trash/{", trashed.each("id")[0]),
     ];

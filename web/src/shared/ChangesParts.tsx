@@ -29,11 +29,12 @@ export function Commits({ commits }: Pick<RunChanges, 'commits'>) {
   );
 }
 
-export function Skipped({ skipped }: Pick<RunChanges, 'skipped'>) {
+export function Skipped(props: Pick<RunChanges, 'skipped'> & { lead?: string }) {
+  const { skipped, lead = 'Not recorded, so undo never touches:' } = props;
   if (skipped.length === 0) return null;
   return (
     <div>
-      <p className="text-muted">Not recorded, so undo never touches:</p>
+      <p className="text-muted">{lead}</p>
       <Scroller label="Not recorded" className="max-h-21">
         <ul className="text-xs/6">
           {skipped.map(({ path, why }) => (

@@ -1,0 +1,133 @@
+import { useMutation } from '@tanstack/react-query';
+import { Check, CornerUpLeft, Redo2, Undo2 } from 'lucide-react';
+import { useState } from 'react';
+import { hasCode } from '@/api/client';
+import {
+  type Acceptance,
+  acceptProposal,
+  type Proposal,
+  rejectProposal,
+  sendProposalBack,
+  takeProposalBack,
+} from '@/api/proposals';
+import { Button } from '@/ui/Button';
+import { Dialog } from '@/ui/Dialog';
+import { LongField } from '@/ui/Field';
+import { Form } from '@/ui/Form';
+import { canBeDecided, isPartial } from './proposal';
+import { offerUndo } from './undo';
+import { showError, useAction } from './useAction';
+
+/** What can be done with a proposal now. One at a review is decided there. */
+export function ProposalActions(props: { proposal: Proposal; acceptance?: Acceptance }) {
+  const { proposal, acceptance } = props;
+  const [dialog, setDialog] = useState<'send-back' | 'reject'>();
+  const accept = useAction(async (chosen: Acceptance) => {
+    await acceptProposal(proposal.id, chosen);
+    offerUndo('Proposal accepted', () => takeProposalBack(proposal.id, 'undo'));
+  });
+  if (proposal.status === 'accepted') return <TakeBack key="undo" id={proposal.id} how="undo" />;
+  if (proposal.status === 'undone') return <TakeBack key="redo" id={proposal.id} how="redo" />;
+  if (!canBeDecided(proposal) || proposal.atReview) return null;
+  const close = () => setDialog(undefined);
+  return (
+    <div className="flex flex-wrap gap-2">
+      <Button
+        changes
+        look="primary"
+        icon={Check}
+        busy={accept.isPending}
+        disabled={!acceptance}
+        onClick={() => acceptance && accept.mutate(acceptance)}
+      >
+        {isPartial(acceptance) ? 'Accept selected' : 'Accept'}
+      </Button>
+      {!proposal.taskId && (
+        <Button changes icon={CornerUpLeft} onClick={() => setDialog('send-back')}>
+          Send back
+        </Button>
+      )}
+      <Button changes look="quiet" onClick={() => setDialog('reject')}>
+        Reject
+      </Button>
+      {dialog === 'send-back' && <SendBack id={proposal.id} onClose={close} />}
+      {dialog === 'reject' && <Reject proposal={proposal} onClose={close} />}
+    </div>
+  );
+}
+
+function SendBack({ id, onClose }: { id: string; onClose: () => void }) {
+  const send = useMutation({
+    mutationFn: (comment: string) => sendProposalBack(id, comment),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog title="Send this proposal back" onClose={onClose}>
+      <Form
+        action="Send back"
+        state={send}
+        onCancel={onClose}
+        onSubmit={(field) => send.mutate(field('comment'))}
+      >
+        <LongField
+          name="comment"
+          label="What should change?"
+          hint="The agent goes on in the same copy, and is shown the checks that did not pass."
+        />
+      </Form>
+    </Dialog>
+  );
+}
+
+function Reject({ proposal, onClose }: { proposal: Proposal; onClose: () => void }) {
+  const reject = useMutation({ mutationFn: () => rejectProposal(proposal), onSuccess: onClose });
+  return (
+    <Dialog title="Reject this proposal?" onClose={onClose}>
+      <Form
+        action="Reject"
+        danger
+        state={reject}
+        onCancel={onClose}
+        onSubmit={() => reject.mutate()}
+      >
+        <p>
+          Its copy and commits are discarded, and what its agents added to memory is retired. The
+          folder stays as it is. This cannot be undone.
+        </p>
+      </Form>
+    </Dialog>
+  );
+}
+
+function TakeBack({ id, how }: { id: string; how: 'undo' | 'redo' }) {
+  const verb = how === 'undo' ? 'Undo' : 'Redo';
+  const whole = useMutation({
+    mutationFn: () => takeProposalBack(id, how),
+    onError: (error) => hasCode(error, 'clash') || showError(error),
+  });
+  const rest = useMutation({ mutationFn: () => takeProposalBack(id, how, true) });
+  return (
+    <>
+      <Button
+        changes
+        icon={how === 'undo' ? Undo2 : Redo2}
+        busy={whole.isPending}
+        onClick={() => whole.mutate()}
+      >
+        {verb}
+      </Button>
+      {hasCode(whole.error, 'clash') && (
+        <Dialog title="Some files have changed since" onClose={whole.reset}>
+          <Form
+            action={`${verb} the rest`}
+            state={rest}
+            onCancel={whole.reset}
+            onSubmit={() => rest.mutate()}
+          >
+            <p className="wrap-anywhere">{whole.error?.message}</p>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}
