@@ -73,7 +73,8 @@ test('an unknown price shows as unknown until it is entered', async ({
   await app.button('Set the budget of mia@example.com').click();
   await app.field('US dollars').fill('20');
   await page.keyboard.press('Enter');
-  await expect(page.getByText('$0 of $20.00 this month')).toBeVisible();
+  await expect(page.getByText('$0 of $20.00 this month', { exact: true })).toBeVisible();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
   await inspect(page, 'budgets');
 
   await page.setViewportSize({ width: 375, height: 760 });

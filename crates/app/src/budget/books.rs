@@ -14,7 +14,7 @@ use workstead_core::{
 };
 use workstead_store::{Db, Tab};
 
-use crate::{App, Result, feed::Change, notice};
+use crate::{App, Result, notice};
 
 /// What the end of a run has let go of, for those who must hear of it after the commit.
 #[derive(Default)]
@@ -150,7 +150,7 @@ impl App {
             self.budgets.settle();
         }
         if closed.was_held {
-            self.live.announce(caller, Change::Inbox);
+            self.notify(caller);
         }
     }
 }

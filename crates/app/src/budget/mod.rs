@@ -192,7 +192,7 @@ impl App {
         db.commit().await?;
         self.budgets.changed.send_replace(());
         self.dispatch.select();
-        self.live.announce(caller, Change::Inbox);
+        self.notify(caller);
         Ok(())
     }
 

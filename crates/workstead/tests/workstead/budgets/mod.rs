@@ -191,6 +191,22 @@ async fn sub_agents_spend_from_their_parents_budget() {
 }
 
 #[tokio::test]
+async fn a_task_waits_with_its_run() {
+    let install = Install::with_budget(daily(1)).await;
+    install.post("/agents", json!({"name": "Ada"})).await;
+    let steps = json!([{"name": "Write", "placements": [{"agent": "ada"}]}]);
+    install.put("/projects/site/process", json!({"type": "workflow", "steps": steps})).await;
+    let task = install.post("/projects/site/tasks", json!({"text": "Go"})).await;
+    let path = format!("/tasks/{}?wait=60", task["id"].text());
+    assert_eq!(install.get(&path).await["status"], "waiting");
+
+    install.finish_at_once();
+    install.put(BUDGET, daily(100_000)).await;
+    assert_eq!(install.get(&path).await["status"], "done");
+    assert_eq!(install.get("/usage").await["agents"][0]["name"], "Ada");
+}
+
+#[tokio::test]
 async fn a_summary_waits_for_room_for_all_of_it() {
     let install = Install::with_budget(daily(30_000)).await;
     install.model.play((0..4).map(|step| write(&step.to_string(), &"words ".repeat(200)).usage(1_000, 10)));
