@@ -21,7 +21,7 @@ export const usageQuery = (days: number, project?: string) =>
     queryKey: ['work', 'usage', days, project],
     queryFn: () => body(api.GET('/usage', { params: { query: { days, project } } })),
     placeholderData: keepPreviousData,
-    ...SPENDING,
+    staleTime: 0,
   });
 
 export const budgetsQuery = queryOptions({

@@ -11,7 +11,8 @@ export function DayChart({ days, measure }: { days: UsageShare[]; measure: Measu
   const [pointed, setPointed] = useState<UsageShare>();
   const most = Math.max(...days.map((day) => valueOf(day, measure)));
   const isUnknown = (day: UsageShare) => measure === 'cost' && day.unpricedCalls > 0;
-  const peak = `Highest day: ${formatValue(most, measure)}`;
+  const isAllUnknown = most === 0 && days.some(isUnknown);
+  const peak = isAllUnknown ? 'No known cost' : `Highest day: ${formatValue(most, measure)}`;
   return (
     <div className="space-y-1.5">
       <div className="flex h-4 justify-between gap-3 text-xs text-muted tabular-nums">
