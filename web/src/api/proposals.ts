@@ -1,10 +1,14 @@
 import { infiniteQueryOptions, queryOptions } from '@tanstack/react-query';
 import { api, body, itemsOf, paging, refresh } from './client';
+import type { paths } from './schema.gen';
 import type { Schemas } from './types';
 
+type ItemOf<Path extends '/proposals/{id}/files' | '/proposals/{id}/conflicts'> =
+  paths[Path]['get']['responses'][200]['content']['application/json']['items'][number];
+
 export type Proposal = Schemas['Proposal'];
-export type ProposalFile = Schemas['ProposalFile'];
-export type Conflict = Schemas['ProposalConflict'];
+export type ProposalFile = ItemOf<'/proposals/{id}/files'>;
+export type Conflict = ItemOf<'/proposals/{id}/conflicts'>;
 export type Acceptance = Schemas['ProposalAcceptance'];
 export type Keep = Schemas['Keep'];
 export type Check = Schemas['ProposalCheck'];

@@ -134,7 +134,9 @@ function File({
       : [...taken, header];
     pick?.(path, next.length === 0 ? 'folder' : next.length === hunks.length ? undefined : next);
   };
-  const byHunk = change === 'modified' && hunks.length > 1 && !!(pick ?? some);
+  // The hunks that a long diff leaves out could not be picked, and would be lost.
+  const isWhole = !entry.lines.some(({ kind }) => kind === 'omission');
+  const byHunk = change === 'modified' && isWhole && hunks.length > 1 && !!(pick ?? some);
   const remark = !isTaken ? 'Left out' : some && `${some.length} of ${hunks.length} parts`;
   return (
     <FileDiff

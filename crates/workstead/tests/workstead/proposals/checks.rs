@@ -102,6 +102,18 @@ async fn unattended_work_is_accepted_only_when_nothing_needs_a_person() {
 }
 
 #[tokio::test]
+async fn no_check_runs_in_an_archived_project() {
+    let shop = Shop::new().await;
+    shop.set(json!({"checks": ["true"]})).await;
+    let proposal = shop.work("echo a > a.txt").await;
+    shop.install.patch("/projects/shop", json!({"archived": true})).await;
+    shop.act(&proposal, "renew", Value::Null).await.ok();
+    let renewed = shop.proposal().await;
+    assert_eq!(statuses(&renewed), ["not-run"]);
+    assert_has(renewed["checks"][0]["output"].text(), "archived");
+}
+
+#[tokio::test]
 async fn settings_are_checked_and_tidied() {
     let shop = Shop::new().await;
     let path = "/projects/shop/proposal-settings";
