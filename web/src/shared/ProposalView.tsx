@@ -61,7 +61,7 @@ function Revision({ proposal, onChoice, isBrief }: Omit<Props, 'id'> & { proposa
   return (
     <div className="space-y-3">
       <div className="flex min-h-8 items-center justify-between gap-4">
-        <p className="text-muted">{factsOf(proposal)}</p>
+        <p className="text-pretty text-muted">{factsOf(proposal)}</p>
         {isOpen && (
           <Button
             changes

@@ -33,7 +33,7 @@ export function Proposals({ project }: { project: Project }) {
                 <Link key={proposal.id} {...toProposal(proposal.id)} className={LINK_ROW}>
                   <div className="min-w-0 grow">
                     <p className="truncate font-medium">{proposal.title}</p>
-                    <p className="text-muted">{factsOf(proposal)}</p>
+                    <p className="text-pretty text-muted">{factsOf(proposal)}</p>
                   </div>
                   <span className="text-xs text-muted max-sm:hidden">
                     <Ago time={proposal.updatedAt} />
