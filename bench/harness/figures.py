@@ -55,6 +55,8 @@ class Figure(Enum):
     CUED_HYBRID_MISSES = "Questions missed in the first 10: with the local model and cues"
     IDLE_SCHEDULES_CPU_MS = "10,000 idle schedules: processor time (ms)"
     IDLE_SCHEDULES_WALL_MS = "10,000 idle schedules: time that passed (ms)"
+    HANDOVER_MS = "Workflow: hand-over to the next step (ms)"
+    WORKFLOW_STEP_MS = "Workflow: overhead per file-tool step (ms)"
     LONG_CHAT_MS = "Browser: opening a chat of 10,000 messages (ms)"
     SHORT_CHAT_MS = "Browser: opening a chat of 10 messages (ms)"
     SCRIPT_KB = "Browser: script for the first screen, with gzip (KB)"

@@ -20,6 +20,7 @@ ANSWER = "".join(_PIECES)
 _SCRIPT_ID = re.compile(rb"bench-[0-9a-f]{8}")
 # Encoded ahead, to keep the model's own work out of the figures.
 _ANSWERS = {path: wire.text(_PIECES) for path, wire in WIRES.items()}
+_WHOLE_ANSWERS = {path: [b"".join(wire.text([ANSWER]))] for path, wire in WIRES.items()}
 
 
 @dataclass
@@ -46,6 +47,8 @@ class Script:
     calls: list[Call] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)
     keep_bodies: range = range(0)
+    answers_at_once: bool = False
+    """In one event, as a call is sent, instead of word by word."""
     on_request: Callable[[], None] | None = None
 
 
@@ -84,7 +87,7 @@ class Model(ThreadingHTTPServer):
         if script.on_request:
             script.on_request()
         if step >= len(script.calls):
-            return _ANSWERS[path], exchange
+            return (_WHOLE_ANSWERS if script.answers_at_once else _ANSWERS)[path], exchange
         return [WIRES[path].call(f"call_{script.id[-8:]}_{step}", script.calls[step])], exchange
 
     def handle_error(self, request: Any, client_address: Any) -> None:

@@ -46,6 +46,7 @@ SMALL_COMMON_RECALL = Baseline("10,000 entries", [Workstead], Figure.SMALL_COMMO
 SMALL_LONG_RECALL = Baseline("10,000 entries", [Workstead], Figure.SMALL_LONG_RECALL_MS)
 SMALL_HYBRID_RECALL = Baseline("10,000 entries", [Workstead], Figure.SMALL_HYBRID_RECALL_MS)
 BM25 = Baseline("BM25 with stemming", [Workstead], Figure.BM25_MISSES)
+FILE_TOOL_STEP = Baseline("a file-tool step", [Workstead], Figure.WORKFLOW_STEP_MS)
 SHORT_CHAT = Baseline("10 messages", [Workstead], Figure.SHORT_CHAT_MS)
 ONE_CORE = Baseline("one core", [Workstead], Figure.IDLE_SCHEDULES_WALL_MS)
 SHADOW_GIT = Baseline("git add and write-tree", [Workstead], Figure.GIT_CHECKPOINT_MS)
@@ -77,6 +78,7 @@ TARGETS = [
     Target("Recall among 100,000 entries, long message (ms)", Figure.LONG_RECALL_MS, SMALL_LONG_RECALL, 2),
     Target("Recall among 100,000 entries, local model (ms)", Figure.HYBRID_RECALL_MS, SMALL_HYBRID_RECALL, 2),
     Target("10,000 idle schedules, processor time (ms)", Figure.IDLE_SCHEDULES_CPU_MS, ONE_CORE, 1 / 100),
+    Target("Hand-over from one step to the next (ms)", Figure.HANDOVER_MS, FILE_TOOL_STEP, 3),
     Target("Questions missed, no embeddings", Figure.MISSES, BM25, 4 / 5),
     Target("Questions missed, local model", Figure.HYBRID_MISSES, BM25, 1 / 2),
     Target("Questions missed, no embeddings, entries with cues", Figure.CUED_MISSES, BM25, 4 / 5),

@@ -12,6 +12,7 @@ from . import (
     checkpoint,
     drive,
     file_search,
+    handover,
     long,
     one_shot,
     open_chat,
@@ -48,5 +49,6 @@ GROUPS: dict[str, list[Trial[Any]]] = {
     ],
     "recall-quality": [Trial(recall_quality.misses, [Workstead], recall_quality.provide)],
     "schedules": [Trial(schedules.idle, [Workstead])],
+    "handover": [Trial(handover.between_steps, [Workstead])],
     "browser": [Trial(open_chat.long_and_short, [Workstead])],
 }
