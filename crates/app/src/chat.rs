@@ -173,7 +173,7 @@ impl App {
         let moves_to = owner.filter(|owner| before.owner() != Some(*owner));
         if let Some(owner) = moves_to {
             before.active_run_id.map_or(Ok(()), |_| Err(busy()))?;
-            task::require_no_open_task(&mut db, &before).await?;
+            task::require_no_open_task(&mut db, caller, id).await?;
             db.move_chat(caller, id, owner).await?;
         }
         let stored = StoredChange {
@@ -209,7 +209,7 @@ impl App {
     pub async fn delete_chat(&self, caller: &Caller, id: ChatId) -> Result<()> {
         loop {
             let (mut db, chat) = self.lock_chat(caller, id).await?;
-            task::require_no_open_task(&mut db, &chat).await?;
+            task::require_no_open_task(&mut db, caller, id).await?;
             if let Some(run) = chat.active_run_id {
                 drop(db);
                 self.stop_run(caller, run).await?;

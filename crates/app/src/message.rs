@@ -201,7 +201,7 @@ impl App {
             };
             let run = if let Some(active) = active {
                 active
-            } else if was_a_steps && db.chat(caller, chat).await?.is_some_and(|chat| chat.task().is_some()) {
+            } else if was_a_steps && task::is_in_open_task(&mut db, caller, chat).await? {
                 return Err(task::not_by_hand());
             } else {
                 let errand = on_copy.as_ref().and_then(|chat| chat.copy_id).map(Errand::Proposal);

@@ -86,8 +86,7 @@ impl App {
         Ok(unattended.run)
     }
 
-    /// Stores a run that goes on where the chat's last one ended, so that nothing is done twice. `None` if the chat
-    /// is gone.
+    /// Stores a run that goes on where the chat's last one ended, so that nothing is done twice.
     pub(crate) async fn resume(
         &self,
         db: &mut Db,
@@ -96,18 +95,13 @@ impl App {
         model: &str,
         errand: Errand,
         text: Option<&str>,
-    ) -> Result<Option<RunRecord>> {
-        if !db
-            .update_chat(caller, chat, ChatChange { active_at: Some(now()), ..ChatChange::default() })
-            .await?
-        {
-            return Ok(None);
-        }
+    ) -> Result<RunRecord> {
+        db.update_chat(caller, chat, ChatChange { active_at: Some(now()), ..ChatChange::default() }).await?;
         let last_seq = db.last_seq(chat).await?;
         let run = self.unattended_run(caller, chat, model, last_seq + 1, errand);
         db.insert_run(&run).await?;
         db.append(&run, &numbered(&run, last_seq, text.map(message).into_iter().collect())).await?;
-        Ok(Some(run))
+        Ok(run)
     }
 
     fn unattended_run(

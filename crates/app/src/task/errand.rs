@@ -11,7 +11,7 @@ use workstead_core::{
 use workstead_store::Backing;
 
 use super::moving::{Moving, lost_footing, obstacle};
-use crate::{App, Error, Result, now};
+use crate::{App, Error, Result, now, proposal::TaskWork};
 
 fn failure(Error { code, detail, .. }: Error) -> Failure {
     Failure { code, detail }
@@ -72,7 +72,7 @@ impl App {
         let barred = match chore {
             Chore::MakeCopy | Chore::Fork { .. } => obstacle(backing),
             Chore::Merge { .. } | Chore::Propose { .. } => lost_footing(backing),
-            Chore::Stop(_) => None,
+            Chore::Settle(_) | Chore::Stop(_) => None,
         };
         let done = match barred {
             Some(why) => Err(why),
@@ -100,14 +100,36 @@ impl App {
             drop(db);
             done.ok().and_then(|made| made.copy)
         };
-        let _ = spare;
-        Ok(())
+        match spare {
+            Some(copy) => self.discard_copy(&backing.caller, copy).await,
+            None => Ok(()),
+        }
     }
 
     async fn do_chore(&self, caller: &Caller, task: &TaskRecord, chore: Chore) -> Result<Made> {
-        let (made, _) = (Made::default(), task);
+        let propose = |copy, at_review| {
+            let (title, runs) = (task.title.clone(), task.flow.unaccepted_runs());
+            self.propose_for_task(
+                caller,
+                TaskWork { project: task.project, copy, task: task.id, title, runs, at_review },
+            )
+        };
+        let mut made = Made::default();
         match chore {
-            Chore::MakeCopy | Chore::Fork { .. } | Chore::Merge { .. } | Chore::Propose { .. } => {}
+            Chore::MakeCopy => {
+                let project = self.project_record(caller, &task.project.to_string()).await?;
+                made.copy = self.copy_for_unattended(caller, &project).await?;
+            }
+            Chore::Fork { from, .. } => {
+                made.copy = Some(self.make_copy(caller, task.project, Some(from)).await?)
+            }
+            Chore::Merge { from, into, .. } => made.conflicts = self.merge_copy(caller, from, into).await?,
+            Chore::Propose { copy, at_review } => made.proposal = propose(copy, at_review).await?,
+            Chore::Settle(copy) => {
+                self.see_to_proposal(copy).await?;
+                // This discards a copy with no changes, and leaves to a person an acceptance that has not gone through.
+                propose(copy, false).await?;
+            }
             // Also if its member may no longer see it.
             Chore::Stop(run) => drop(self.stop_run(&Caller { in_shared: false, ..*caller }, run).await?),
         }

@@ -18,7 +18,6 @@ use crate::{App, Result};
 
 pub(super) async fn handover(
     db: &mut Db,
-    caller: &Caller,
     task: &TaskRecord,
     request: &Request,
     placement: PlacementId,
@@ -26,7 +25,7 @@ pub(super) async fn handover(
     let sources = task.flow.sources(placement);
     let mut answers = Answers::new();
     for id in sources.runs() {
-        answers.extend(db.run(caller, id).await?.and_then(|run| Some((id, run.outcome?.text))));
+        answers.extend(db.outcome_of(id).await?.map(|outcome| (id, outcome.text)));
     }
     let saves =
         if sources.follows_work() { db.library_saves(task.project, task.id).await? } else { Vec::new() };
@@ -51,7 +50,7 @@ impl ReadHandover {
     async fn page(&self, Input { part, offset }: Input) -> Result<Option<String>> {
         let mut db = self.app.store.read().await?;
         let (task, request) = db.task(&self.caller, self.task).await?.ok_or_else(no_such_task)?;
-        Ok(handover(&mut db, &self.caller, &task, &request, self.placement).await?.page(part, offset))
+        Ok(handover(&mut db, &task, &request, self.placement).await?.page(part, offset))
     }
 }
 

@@ -14,11 +14,11 @@ use tokio::time::{Instant, timeout_at};
 use utoipa::{IntoParams, ToSchema};
 use workstead_core::{
     errand::Errand,
-    id::{ProjectId, TaskId},
+    id::{ChatId, ProjectId, TaskId},
     member::Role,
     name::{self, MAX_TITLE_CHARS},
     process::ProcessType,
-    record::{Caller, Chat, Cursor, Owner, ProjectRecord},
+    record::{Caller, Cursor, Owner, ProjectRecord},
     task::{Flow, MAX_OPEN, MAX_REQUEST_CHARS, Next, Request, Source, TaskRecord, TaskStatus},
 };
 use workstead_store::Db;
@@ -109,15 +109,20 @@ pub(crate) async fn start(
     Ok(task.id)
 }
 
+pub(crate) async fn is_in_open_task(db: &mut Db, caller: &Caller, chat: ChatId) -> Result<bool> {
+    let Some(task) = db.chat(caller, chat).await?.and_then(|chat| chat.task()) else { return Ok(false) };
+    Ok(db.is_task_open(task).await?)
+}
+
 /// A task goes on from its chats, so they stay where they are until it has ended.
-pub(crate) async fn require_no_open_task(db: &mut Db, chat: &Chat) -> Result<()> {
-    match chat.task() {
-        Some(task) if db.is_task_open(task).await? => Err(Error::conflict(
+pub(crate) async fn require_no_open_task(db: &mut Db, caller: &Caller, chat: ChatId) -> Result<()> {
+    if is_in_open_task(db, caller, chat).await? {
+        return Err(Error::conflict(
             "task-open",
             "This chat is part of a task that has not ended. Stop the task first.",
-        )),
-        _ => Ok(()),
+        ));
     }
+    Ok(())
 }
 
 /// For a project that leaves its workspace. Tasks stay no more than the chats and agents that they name.
@@ -131,7 +136,7 @@ pub(crate) async fn leave_behind(db: &mut Db, project: ProjectId) -> Result<()> 
     Ok(db.purge_tasks(project.0).await?)
 }
 
-/// Only its task starts a run in a step's chat.
+/// While a task is open, it alone starts runs in its chats.
 pub(crate) fn not_by_hand() -> Error {
     let detail = "This chat is a step of a task, and takes messages only while its agent is at work. \
                   Retry the task or send it back from its page, or fork this chat to talk on.";

@@ -14,7 +14,7 @@ use workstead_core::{
 };
 use workstead_store::{Backing, Db};
 
-use super::handover::handover;
+use super::{handover::handover, is_in_open_task};
 use crate::{
     App, Result,
     feed::Change,
@@ -112,18 +112,23 @@ impl Moving {
         let (task, caller, errand) = (&self.task, &self.backing.caller, Errand::Task(self.task.id));
         let (visit, work) = (task.flow.visit(), &task.flow.visit().works[place]);
         let resumed = match work.chat {
-            Some(chat) => app.resume(db, caller, chat, model, errand, work.advice.as_deref()).await?,
-            None => None,
+            // While its project was in the trash, the chat may have been moved or deleted.
+            Some(chat) if is_in_open_task(db, caller, chat).await? => {
+                Some(app.resume(db, caller, chat, model, errand, work.advice.as_deref()).await?)
+            }
+            _ => None,
         };
         let run = if let Some(run) = resumed {
             run
         } else {
             let (step, placement) = (visit.step.try_into().unwrap_or(u32::MAX), work.placement.id);
+            let mut text = handover(db, task, &self.request, placement).await?.text();
+            text.extend(work.advice.iter().flat_map(|advice| ["\n\nA person adds:\n", advice]));
             let assignment = Assignment {
                 owner: Owner::Project(task.project),
                 origin: Origin::Step { task: task.id, step, placement, agent: agent.id },
                 title: format!("{}: {}", task.flow.step().name, task.title),
-                text: handover(db, caller, task, &self.request, placement).await?.text(),
+                text,
                 tools: Switches::default(),
                 copy: work.copy.or(task.flow.copy()),
                 errand,

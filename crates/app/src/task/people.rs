@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use workstead_core::{
     id::TaskId,
     member::Role,
+    proposal::Acceptance,
     record::Caller,
     task::{Decided, Flow, MAX_COMMENT_CHARS, Refusal, TaskRecord, Verdict},
 };
@@ -18,6 +19,7 @@ use super::{
 };
 use crate::{
     App, Error, Result, member, now,
+    proposal::{self, Ruling},
 };
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -31,6 +33,8 @@ pub struct NewDecision {
     pub step: Option<String>,
     /// That of the review which the person looked at. If the task has moved on since, the answer is 409.
     pub visit: Option<usize>,
+    /// What advancing past the last review accepts of the proposal. Without it, all.
+    pub accept: Option<Acceptance>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -62,18 +66,37 @@ impl App {
         let mut after = task.flow.clone();
         after.decide(visit, decided.clone(), now())?;
         let entry = self.persons_entry(caller, task.project, &record(&task, &after, &decided)).await?;
+        let ruling = if verdict == Verdict::Reject {
+            Ruling::Reject
+        } else {
+            Ruling::Accept(new.accept.unwrap_or_default())
+        };
+        let on_changes = match task.flow.copy().filter(|_| task.flow.is_final(verdict)) {
+            Some(copy) => self.verdict_on_copy(caller, copy, ruling).await?,
+            None => None,
+        };
 
         let mut db = self.store.begin().await?;
         let mut moving = Moving::lock(&mut db, id).await?.ok_or_else(no_such_task)?;
         moving.task.flow.decide(visit, decided, now())?;
+        if let Some(on_changes) = &on_changes {
+            on_changes.store(&mut db).await?;
+        } else if verdict == Verdict::Reject {
+            proposal::retire_entries(&mut db, caller, &task.flow.unaccepted_runs()).await?;
+        }
         if let Some(entry) = &entry {
             db.add_entry(caller.org, entry).await?;
         }
         let moved = moving.save(&mut db).await?;
         db.commit().await?;
 
+        let settled = match on_changes {
+            Some(on_changes) => self.carry_out_verdict(caller, on_changes).await,
+            None => Ok(()),
+        };
         self.announce_memory(caller, Some(task.project));
         self.task_moved(moved);
+        settled?;
         self.task(caller, id, Duration::ZERO).await
     }
 

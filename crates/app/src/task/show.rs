@@ -57,6 +57,7 @@ pub(super) async fn card(db: &mut Db, caller: &Caller, task: &TaskRecord) -> Res
         step: flow.step().name.clone(),
         waits_for,
         error,
+        hold: runs.into_iter().find_map(|run| run.hold),
         at_work: at_work.map(|work| work.name.clone()).collect(),
         source: task.source,
         version: task.version,

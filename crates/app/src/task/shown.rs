@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
+    budget::Hold,
     id::{AgentId, ChatId, CopyId, PlacementId, ProjectId, ProposalId, RunId, TaskId},
     run::Failure,
     task::{Cost, Source, TaskStatus, Verdict},
@@ -25,6 +26,8 @@ pub struct TaskCard {
     pub waits_for: Option<WaitsFor>,
     /// Why it waits, if something failed.
     pub error: Option<Failure>,
+    /// The budget that one of its runs has met.
+    pub hold: Option<Hold>,
     /// The names of the agents that are at work on it.
     pub at_work: Vec<String>,
     pub source: Source,

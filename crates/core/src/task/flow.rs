@@ -38,6 +38,8 @@ pub(super) enum Folder {
     Unsettled,
     InPlace,
     Copy(CopyId),
+    /// A review has accepted or rejected it.
+    Decided(CopyId),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,6 +73,8 @@ pub enum Chore {
         copy: CopyId,
         at_review: bool,
     },
+    /// Seeing a review's decision on the copy through, so that a later step finds the folder as it was accepted.
+    Settle(CopyId),
     Stop(RunId),
 }
 
@@ -215,13 +219,16 @@ impl Flow {
                     self.visit.works.iter().position(|work| work.copy.is_none() && !work.is_finished());
                 work.map(|work| Chore::Fork { work, from })
             }
-            Folder::Copy(_) | Folder::InPlace => None,
+            Folder::Copy(_) | Folder::Decided(_) | Folder::InPlace => None,
         }
     }
 
     fn clearing_up(&self) -> Option<Chore> {
         if let Some(run) = self.active_runs().next() {
             return self.end.map(|_| Chore::Stop(run));
+        }
+        if let Folder::Decided(copy) = self.folder {
+            return Some(Chore::Settle(copy));
         }
         let copy = self.copy()?;
         if self.visit.works.iter().all(Work::is_finished)
@@ -272,6 +279,7 @@ impl Flow {
                 (self.visit.proposal, self.is_presented) = (made.proposal, true)
             }
             Chore::Propose { .. } => (self.visit.proposal, self.folder) = (made.proposal, Folder::Unsettled),
+            Chore::Settle(_) => self.start_afresh(self.place()),
             // The run's end is what counts.
             Chore::Stop(_) => {}
         }
@@ -294,6 +302,10 @@ impl Flow {
             self.go_on(Some(self.place()), now);
         }
         self.has_turn &= self.status() == TaskStatus::Running;
+    }
+
+    pub(super) fn start_afresh(&mut self, from: usize) {
+        (self.folder, self.unaccepted_from) = (Folder::Unsettled, from);
     }
 
     /// To the following step, or to the end.

@@ -40,7 +40,10 @@ impl Flow {
             return Err(Refusal::NoReview);
         }
         if self.is_final(decided.verdict) {
-            (self.folder, self.unaccepted_from) = (Folder::Unsettled, self.place() + 1);
+            match self.copy() {
+                Some(copy) => self.folder = Folder::Decided(copy),
+                None => self.start_afresh(self.place()),
+            }
         }
         match decided.verdict {
             Verdict::Advance => {

@@ -104,7 +104,8 @@ impl World {
             Act::Stop => {
                 self.flow.stop(NOW);
                 // A second stop lets go of copies that cannot be cleared up.
-                self.copies.retain(|_| before.copy().is_none() || self.flow.copy().is_some());
+                let is_stuck = before.end().is_some() && before.status() == TaskStatus::Waiting;
+                self.copies.retain(|_| !is_stuck);
                 false
             }
         };
@@ -120,13 +121,12 @@ impl World {
     }
 
     fn decide(&mut self, verdict: Verdict, to: Option<usize>) -> bool {
-        let (visit, copy, is_final) = (self.flow.place(), self.flow.copy(), self.flow.is_final(verdict));
+        let visit = self.flow.place();
         let decided = Decided { verdict, comment: format!("COMMENT-{visit}."), by: id(0), to };
         if self.flow.decide(visit, decided.clone(), NOW).is_err() {
             return true;
         }
         assert!(self.flow.clone().decide(visit, decided, NOW).is_err(), "a review was decided twice");
-        self.copies.retain(|&kept| !is_final || Some(kept) != copy);
         false
     }
 
@@ -141,7 +141,9 @@ impl World {
                 match chore {
                     Chore::MakeCopy if !self.has_copies => {}
                     Chore::MakeCopy | Chore::Fork { .. } => made.copy = Some(self.fresh()),
-                    Chore::Merge { from: copy, .. } | Chore::Propose { copy, at_review: false } => {
+                    Chore::Merge { from: copy, .. }
+                    | Chore::Settle(copy)
+                    | Chore::Propose { copy, at_review: false } => {
                         assert!(self.flow.active_runs().next().is_none() && self.copies.remove(&copy));
                     }
                     Chore::Propose { .. } | Chore::Stop(_) => {}
@@ -155,7 +157,9 @@ impl World {
     fn trip(&mut self) {
         match self.flow.next(Timestamp::MAX) {
             Next::Start(work) => self.flow.not_started(work, Failure::new("no-agent", ""), NOW),
-            Next::Chore(_) => self.flow.hinder(Failure::new("disk-full", ""), NOW),
+            Next::Chore(chore) if !matches!(chore, Chore::Stop(_)) => {
+                self.flow.hinder(Failure::new("disk-full", ""), NOW)
+            }
             _ => {}
         }
     }

@@ -38,7 +38,7 @@ pub async fn run(client: &Client, command: TaskCommand, terminal: Terminal) -> R
         }
         TaskCommand::Wait { id } => (client.get(&format!("/tasks/{id}")).await?, true),
         TaskCommand::Decide { id, decision, comment, step, no_wait } => {
-            let new = NewDecision { decision, comment, step, visit: None };
+            let new = NewDecision { decision, comment, step, visit: None, accept: None };
             (client.post(&format!("/tasks/{id}/decision"), &new).await?, !no_wait)
         }
         TaskCommand::Retry { id, comment } => {
@@ -147,6 +147,7 @@ fn summary(task: &Task) -> String {
         ("Task", &format!("{title} ({id})")),
         ("Status", &format!("{}, on the step \"{step}\"", state(&task.card))),
         ("Cause", error.as_ref().map_or("", |error| &error.detail)),
+        ("Budget", task.card.hold.as_ref().map_or("", |hold| &hold.detail)),
         ("Reviewers", &reviewers.collect::<Vec<_>>().join(", ")),
         ("Proposal", &proposal.map(|id| id.to_string()).unwrap_or_default()),
         ("Cost", &(count(usage.input + usage.output, "token") + &price)),

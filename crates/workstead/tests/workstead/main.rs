@@ -54,6 +54,7 @@ mod skills;
 mod steps;
 mod streams;
 mod sub_agents;
+mod tasks;
 mod tenants;
 mod trash;
 mod undo;

@@ -51,6 +51,7 @@ impl World {
         world.furnish_workspace(&[viewer.id, admin.id, owner]).await;
         world.work().await;
         world.sweep().await;
+        world.start_task().await;
         world.install.act_as(&world.ranks[3]);
         world.furnish_organization().await;
         world.install.act_as(&world.ranks[0]);
@@ -170,6 +171,18 @@ impl World {
             "decision",
             &self.install.get(&self.fill("/projects/{cycle}/decisions")).await["items"][0]["id"],
         );
+    }
+
+    /// A task that waits on a review.
+    async fn start_task(&mut self) {
+        self.make("workflow", "/projects?workspace={team}", json!({"name": format!("{MARK} workflow")}))
+            .await;
+        let steps = json!([{"name": MARK, "placements": [{"agent": self.things["agent"]}]}, {"name": "Check", "review": {}}]);
+        self.install
+            .put(&self.fill("/projects/{workflow}/process"), json!({"type": "workflow", "steps": steps}))
+            .await;
+        self.make("task", "/projects/{workflow}/tasks", json!({"text": MARK})).await;
+        self.install.get(&self.fill("/tasks/{task}?wait=300")).await;
     }
 
     async fn furnish_organization(&mut self) {
