@@ -19,7 +19,7 @@ use workstead_files::{
     library::{Library, PREFIX, Shown},
 };
 
-use crate::{App, Page, Result, blocking, feed::Change, place::Recording, quota::OldVersions};
+use crate::{App, Error, Page, Result, blocking, feed::Change, place::Recording, quota::OldVersions};
 
 /// The folder that commands outside any task are shown.
 const WHOLE: &str = "project";
@@ -72,9 +72,11 @@ impl App {
     }
 
     /// What a task's runs and reviewers have saved, oldest first.
-    pub async fn library_saves(&self, caller: &Caller, project: &str, task: TaskId) -> Result<Page<Save>> {
-        let project = self.project_record(caller, project).await?.id;
-        Ok(self.store.read().await?.library_saves(project, task).await?.into_iter().collect())
+    pub async fn task_saves(&self, caller: &Caller, id: TaskId) -> Result<Page<Save>> {
+        self.require_projects()?;
+        let mut db = self.store.read().await?;
+        let (task, _) = db.task(caller, id).await?.ok_or_else(|| Error::not_found("such task"))?;
+        Ok(db.library_saves(task.project, id).await?.into_iter().collect())
     }
 
     /// This does no I/O. Its changes are announced, and reach the project's jobs and terminals at once.

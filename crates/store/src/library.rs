@@ -193,12 +193,12 @@ impl Db {
         rows.await?.iter().map(|row| row.integer("number")).collect()
     }
 
-    /// Removes all but each path's latest version. It returns the contents that they named.
+    /// Removes all but each path's latest version, unless a task is open. It returns the contents that they named.
     pub async fn prune_library(&mut self, project: ProjectId) -> Result<Vec<String>> {
         let delete = concat!(
             "DELETE FROM library_versions WHERE project_id = $1 AND number NOT IN ",
             latest!(),
-            " RETURNING content"
+            " AND NOT EXISTS (SELECT 1 FROM tasks WHERE project_id = $1 AND is_open = 1) RETURNING content"
         );
         let rows = sql!(delete, project.to_string()).fetch_all(self.link()).await?;
         rows.iter().filter_map(|row| row.maybe_text("content").transpose()).collect()

@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub(super) fn routes() -> Vec<Route> {
-    let mut routes = routes![list_library, list_library_saves, read_library_file, delete_library_file];
+    let mut routes = routes![list_library, list_task_saves, read_library_file, delete_library_file];
     routes.extend(routes![write_library_file].into_iter().map(|route| route.with_body_limit(MAX_FILE_BYTES)));
     routes
 }
@@ -30,12 +30,6 @@ struct AsSeen {
     task: Option<TaskId>,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct OfTask {
-    task: TaskId,
-}
-
 /// The files in a project's Library. The routes under `/folders` take `PROJECT:library` and `PROJECT:library:TASK`.
 #[utoipa::path(get, path = "/projects/{project}/library", responses((status = OK, body = inline(Page<FileEntry>))))]
 async fn list_library(Auth(app, caller): Auth, Path(project): Path<String>) -> Result<Json<Page<FileEntry>>> {
@@ -43,13 +37,9 @@ async fn list_library(Auth(app, caller): Auth, Path(project): Path<String>) -> R
 }
 
 /// What a task's runs and reviewers have saved to the Library, oldest first.
-#[utoipa::path(get, path = "/projects/{project}/saves", params(OfTask), responses((status = OK, body = inline(Page<Save>))))]
-async fn list_library_saves(
-    Auth(app, caller): Auth,
-    Path(project): Path<String>,
-    Query(of): Query<OfTask>,
-) -> Result<Json<Page<Save>>> {
-    Ok(Json(app.library_saves(&caller, &project, of.task).await?))
+#[utoipa::path(get, path = "/tasks/{id}/saves", params(("id" = TaskId, Path)), responses((status = OK, body = inline(Page<Save>))))]
+async fn list_task_saves(Auth(app, caller): Auth, Path(id): Path<TaskId>) -> Result<Json<Page<Save>>> {
+    Ok(Json(app.task_saves(&caller, id).await?))
 }
 
 /// A Library file's bytes.

@@ -1,5 +1,7 @@
 //! A project's Library, for agents, commands and people.
 
+mod tasks;
+
 use std::fs;
 
 use serde_json::{Value, json};
