@@ -140,9 +140,7 @@ impl App {
 
     async fn spec_with(&self, caller: &Caller, place: &Place, gate: Arc<dyn Gate>) -> Result<Spec> {
         let library = match place.owner.project() {
-            Some(project) => {
-                Some(self.show_library(caller, project, &place.vantage, place.record.shown()).await?)
-            }
+            Some(project) => Some(self.show_library(caller, project, place).await?),
             None => None,
         };
         Ok(Spec {

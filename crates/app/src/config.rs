@@ -6,7 +6,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use uuid::Uuid;
 use workstead_core::{
-    id::WorkspaceId,
+    id::{CopyId, WorkspaceId},
     part::Part,
     record::{Agent, Caller, ProjectRecord},
     tools::Allowed,
@@ -66,6 +66,11 @@ impl Record {
     /// The Library as commands see it.
     pub fn shown(&self) -> PathBuf {
         self.0.join("shown")
+    }
+
+    /// The part of that for the boundary of the project's folder, or of one private copy.
+    pub fn shown_in(&self, copy: Option<CopyId>) -> PathBuf {
+        self.shown().join(copy.map_or("folder".into(), |copy| copy.to_string()))
     }
 
     pub fn commands_home(&self) -> PathBuf {

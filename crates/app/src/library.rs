@@ -19,7 +19,12 @@ use workstead_files::{
     library::{Library, PREFIX, Shown},
 };
 
-use crate::{App, Error, Page, Result, blocking, feed::Change, place::Recording, quota::OldVersions};
+use crate::{
+    App, Error, Page, Result, blocking,
+    feed::Change,
+    place::{Place, Recording},
+    quota::OldVersions,
+};
 
 /// The folder that commands outside any task are shown.
 const WHOLE: &str = "project";
@@ -84,7 +89,7 @@ impl App {
         let record = self.config.record(caller, project.0);
         let open = |from| Library::new(self.store.clone(), caller, project, record.library(), from);
         let (whole, shown) =
-            (open(Standpoint::default()), Shown { among: record.shown(), name: WHOLE.into() });
+            (open(Standpoint::default()), Shown { among: record.shown_in(None), name: WHOLE.into() });
         let (app, caller) = (self.clone(), *caller);
         open(from).telling(move || {
             if shown.is_used()
@@ -112,15 +117,15 @@ impl App {
         roots.with(PREFIX, Arc::clone(&files), Access::Write).with("$LIBRARY", files, Access::Read)
     }
 
-    /// Brings up to date, and returns, the folder that a command is to see as `$LIBRARY`. It lies in `among`, with
-    /// those of the others who use the same boundary.
+    /// Brings up to date, and returns, the folder that a command is to see as `$LIBRARY`.
     pub(crate) async fn show_library(
         &self,
         caller: &Caller,
         project: ProjectId,
-        vantage: &Vantage,
-        among: PathBuf,
+        place: &Place,
     ) -> Result<PathBuf> {
+        let (among, vantage) =
+            (place.record.shown_in(place.copy.as_ref().map(|copy| copy.id)), &place.vantage);
         let shown = Shown { among, name: vantage.own.as_ref().map_or(WHOLE, |(name, _)| name).into() };
         if let Some((_, passing)) = &vantage.own {
             passing.get_or_init(|| Passing(shown.clone()));

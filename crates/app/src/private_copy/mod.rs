@@ -21,7 +21,7 @@ use workstead_store::CopyRecord;
 pub(crate) use self::changes::CopyChanges;
 pub(crate) use self::place::{OnCopy, Site};
 use self::room::Room;
-use crate::{App, Error, Result, blocking, boundary::is_tenant, new_id, now};
+use crate::{App, Error, Result, blocking, boundary::is_tenant, config::Record, new_id, now, trash};
 
 /// In a project's record.
 const COPIES: &str = "copies";
@@ -121,6 +121,8 @@ impl App {
         if let Some(folder) = &folder {
             self.boundaries.end(folder).await;
         }
+        let library = self.record_in(record.workspace, record.project).shown_in(Some(record.id));
+        blocking(move || Ok(trash::remove(&library)?)).await?;
         blocking(move || Ok(copies.discard(&name, may_keep && folder.is_some())?)).await?;
         Ok(self.store.write().await?.delete_copy(record.id).await?)
     }
@@ -130,7 +132,11 @@ impl App {
     }
 
     fn copies(&self, workspace: WorkspaceId, project: ProjectId) -> Copies {
-        Copies(self.config.workspace_folder(workspace).join("records").join(project.to_string()).join(COPIES))
+        Copies(self.record_in(workspace, project).0.join(COPIES))
+    }
+
+    fn record_in(&self, workspace: WorkspaceId, project: ProjectId) -> Record {
+        Record(self.config.workspace_folder(workspace).join("records").join(project.to_string()))
     }
 }
 
