@@ -224,7 +224,8 @@ const pages = [
     path: '/tasks/$taskId',
     beforeLoad: requireProjects,
     remountDeps: ({ params }) => params,
-    component: lazyRouteComponent(() => import('@/features/tasks/TaskPage'), 'TaskPage'),
+    component: lazyRouteComponent(() => import('./TaskRoute'), 'TaskRoute'),
+    validateSearch: openFile,
   }),
   createRoute({
     getParentRoute,

@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { useSyncExternalStore } from 'react';
 import { queryClient } from '@/api/client';
 import { documentQuery, type Edit, saveDocument, type TextFile } from '@/api/documents';
 import { stored, useStored } from '@/lib/stored';
@@ -8,6 +9,13 @@ const unsavedOf = (key: string) => stored<Edit | null>(`unsaved.${key}`, null);
 
 export function useUnsaved(file: TextFile): Edit | null {
   return useStored(unsavedOf(file.key));
+}
+
+/** The place among `files` of the first that has edits which are not saved, or -1. */
+export function useFirstUnsaved(files: TextFile[]): number {
+  return useSyncExternalStore(unsavedOf('').subscribe, () =>
+    files.findIndex(({ key }) => unsavedOf(key).get()),
+  );
 }
 
 /** Has unsaved texts follow a file, or the folder around it, to its new name. */

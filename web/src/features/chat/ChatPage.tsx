@@ -21,7 +21,7 @@ import { Menu } from '@/ui/Menu';
 import { Page } from '@/ui/Page';
 import { Loaded } from '@/ui/States';
 import { Conversation } from './Conversation';
-import { SidePanel } from './lazy';
+import { Origin, SidePanel } from './lazy';
 
 export function ChatPage({ views }: { views: FolderViews }) {
   const { chatId } = useParams({ from: '/shell/chats/$chatId' });
@@ -45,6 +45,11 @@ function LoadedChat({ chat, views }: { chat: Chat; views: FolderViews }) {
       parent={isUnbound(chat) ? 'Unbound' : folder && <FolderName folder={folder} />}
       actions={
         <>
+          {chat.origin && (
+            <Suspense>
+              <Origin origin={chat.origin} folder={folder} />
+            </Suspense>
+          )}
           {chat.parentId && <Badge>Sub-agent</Badge>}
           {chat.archived && <Badge>Archived</Badge>}
           {!chat.empty && chat.mode !== DEFAULT_MODE && <ModeName id={chat.mode} />}

@@ -23,3 +23,5 @@ export const SubAgentNotice = lazyRouteComponent(
 export const ChatProposal = lazyRouteComponent(() => import('./PrivateCopy'), 'ChatProposal');
 
 export const CopySwitch = lazyRouteComponent(() => import('./CopySwitch'), 'CopySwitch');
+
+export const Origin = lazyRouteComponent(() => import('./Origin'), 'Origin');
