@@ -32,6 +32,7 @@ struct Setup {
 #[derive(Deserialize)]
 struct Place {
     folder: PathBuf,
+    original: Option<PathBuf>,
     home: PathBuf,
     assets: PathBuf,
     hosts: PathBuf,
@@ -64,7 +65,7 @@ struct Granted {
 }
 
 impl From<Place> for Spec {
-    fn from(Place { folder, home, assets, hosts, grants, limits, quota }: Place) -> Self {
+    fn from(Place { folder, original, home, assets, hosts, grants, limits, quota }: Place) -> Self {
         let Granted { variables, folders, github, ssh_agent } = grants;
         let grants = Grants { variables, folders, github, ssh_agent };
         let tenant = quota.map(|bytes| Tenant {
@@ -76,7 +77,7 @@ impl From<Place> for Spec {
         let limits = limits.unwrap_or(Limits::NONE);
         Self {
             folder,
-            original: None,
+            original,
             home,
             assets,
             skills: None,

@@ -63,6 +63,8 @@ pub struct Rig {
     pub machine: Machine,
     pub root: PathBuf,
     pub folder: PathBuf,
+    /// The one that `folder` is a copy of.
+    pub original: Option<PathBuf>,
     /// Added to the server's environment.
     pub variables: Vec<(&'static str, String)>,
     /// Shell words that the server is started under.
@@ -99,6 +101,7 @@ impl Rig {
             machine,
             root,
             folder,
+            original: None,
             variables,
             wrapper,
             grants: json!({}),
@@ -214,7 +217,7 @@ impl Rig {
         let [home, assets, hosts] = ["data/home", "data/assets", self.gate].map(|name| self.root.join(name));
         json!({
             "folder": self.folder, "home": home, "assets": assets, "hosts": hosts, "grants": self.grants,
-            "limits": self.limits, "quota": self.quota,
+            "limits": self.limits, "quota": self.quota, "original": self.original,
         })
     }
 

@@ -18,8 +18,8 @@ use self::scratch::Scratch;
 
 /// Every name below the working directory, with all that a copy keeps of it.
 const INVENTORY: &str =
-    "find . \\( -type d -printf '%p d %m %T@\\n' \\) -o -printf '%p %y %m %T@ %s %n %l\\n' | sort
-    find . -type f -exec cksum {} + | sort";
+    "find . \\( -type d -printf '%p d %m %T@\\n' \\) -o -printf '%p %y %m %T@ %s %n %l\\n' | cat -v | sort
+    find . -type f -exec cksum {} + | cat -v | sort";
 const ANY_ROOM: Room<'static> = &|_| Ok(());
 
 struct Site {
