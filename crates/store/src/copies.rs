@@ -73,7 +73,9 @@ impl Db {
             "SELECT * FROM copies c WHERE created_at < $1 AND (
                  (NOT EXISTS (SELECT 1 FROM projects p WHERE p.id = c.project_id AND p.workspace_id = c.workspace_id)
                   AND NOT EXISTS (SELECT 1 FROM trash WHERE id = c.project_id))
-              OR id NOT IN (SELECT copy_id FROM proposals UNION ALL SELECT copy_id FROM chats WHERE copy_id IS NOT NULL))",
+              OR (id NOT IN (SELECT copy_id FROM proposals UNION ALL SELECT copy_id FROM chats WHERE copy_id IS NOT NULL)
+                  AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = c.project_id AND t.is_open = 1
+                                     AND t.flow LIKE '%' || c.id || '%')))",
             before.as_millisecond(),
         );
         select.fetch_all(self.link()).await?.iter().map(record).collect()
