@@ -8,6 +8,7 @@ export type Rights = Project['rights'];
 
 /** Where a chat works: a project, or an agent's home. */
 export interface Folder {
+  /** In the panels of a chat on a private copy, that of the copy. */
   id: string;
   name: string;
   rights: Rights;
@@ -62,5 +63,7 @@ export function useFolderOf({ projectId, agentId }: Chat): Folder | undefined {
 
 /** What is left out stays as it is. */
 export function changeRights(folder: Folder, rights: Partial<Rights>) {
-  return (folder.project ? updateProject : updateAgent)(folder.id, { rights });
+  return (folder.project ? updateProject : updateAgent)(folder.project?.id ?? folder.id, {
+    rights,
+  });
 }

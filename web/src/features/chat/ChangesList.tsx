@@ -5,6 +5,7 @@ import { Commits, Skipped } from '@/shared/ChangesParts';
 import { DiffCounts } from '@/shared/DiffView';
 import { FileDiff, withLines } from '@/shared/FileDiff';
 import { Badge } from '@/ui/Badge';
+import { Notice } from '@/ui/Notice';
 
 const CLASH = (
   <span title="Undo and redo leave this file as it is" className="text-warn">
@@ -13,10 +14,15 @@ const CLASH = (
 );
 
 export const ChangesList = memo(function ChangesList({ changes }: { changes: RunChanges }) {
-  const { files, more, commits, skipped, undone } = changes;
+  const { files, more, commits, skipped, undone, copyIsGone } = changes;
   const entries = useMemo(() => withLines(files), [files]);
   return (
     <>
+      {copyIsGone && (
+        <Notice tone="info">
+          This run worked on a private copy, which is gone. If its proposal was accepted, undo that.
+        </Notice>
+      )}
       {files.length === 0 ? (
         <p className="text-muted">This run has no changes on record.</p>
       ) : (
@@ -28,7 +34,7 @@ export const ChangesList = memo(function ChangesList({ changes }: { changes: Run
           </p>
           <ul aria-label="Changed files" className="-mx-4 border-t">
             {entries.map((entry) => (
-              <FileDiff key={entry.file.path} {...entry} mark={entry.file.clash && CLASH} />
+              <FileDiff key={entry.file.path} {...entry} mark={entry.file.clash && !copyIsGone && CLASH} />
             ))}
           </ul>
         </div>

@@ -4,6 +4,7 @@ import { Suspense } from 'react';
 import { type Folder, isUnbound } from '@/api/folders';
 import type { Chat } from '@/api/types';
 import { type FolderViews, type Panel, type PanelEntry, panelsOf } from '@/shared/panels';
+import { Badge } from '@/ui/Badge';
 import { IconButton } from '@/ui/Button';
 import { Scroller } from '@/ui/Scroller';
 import { Empty, Loading } from '@/ui/States';
@@ -38,7 +39,10 @@ export function SidePanel({ onClose, ...shown }: Props) {
       )}
     >
       <div className="flex h-10 shrink-0 items-center justify-between border-b pr-3 pl-4">
-        <h2 className="font-medium">{label}</h2>
+        <div className="flex items-center gap-2">
+          <h2 className="font-medium">{label}</h2>
+          {shown.chat.copyId && id !== 'context' && <Badge>Private copy</Badge>}
+        </div>
         <IconButton icon={X} label="Close the panel" onClick={onClose} />
       </div>
       <Body key={id} {...shown} />
@@ -64,10 +68,11 @@ function Body({ chat, folder, views, panel }: Omit<Props, 'onClose'>) {
     );
   }
   const View = views[panel.id];
+  const shown = folder && { ...folder, id: chat.copyId ?? folder.id };
   return (
     <div className="relative flex min-h-0 grow flex-col">
       <Suspense fallback={<Loading />}>
-        {folder ? <View key={folder.id} folder={folder} /> : <Loading />}
+        {shown ? <View key={shown.id} folder={shown} /> : <Loading />}
       </Suspense>
     </div>
   );

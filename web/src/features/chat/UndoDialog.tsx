@@ -37,11 +37,12 @@ export function UndoDialog({ verb, chat, runId, onClose }: Props) {
   return (
     <Dialog title={`${verb} this run?`} onClose={onClose}>
       <Loaded query={{ ...query, data: ready ? query.data : undefined }}>
-        {({ files, more, commits, skipped }) => {
+        {({ files, more, commits, skipped, copyIsGone }) => {
           const clashes = files.filter(({ clash }) => clash);
           const clean = files.filter(({ clash }) => !clash);
           // Clashes among the files beyond the list show only when the server refuses.
-          const skipClashes = clashes.length > 0 || (more > 0 && hasCode(apply.error, 'clash'));
+          const skipClashes =
+            copyIsGone || clashes.length > 0 || (more > 0 && hasCode(apply.error, 'clash'));
           const despiteCommits = commits.length > 0;
           const count = clean.length + more;
           return (
@@ -67,8 +68,9 @@ export function UndoDialog({ verb, chat, runId, onClose }: Props) {
                     cleanly.
                   </p>
                   <p>
-                    {clashes.length === 1 ? 'It is' : 'They are'} left alone, so that no other work
-                    is lost.
+                    {copyIsGone
+                      ? 'The run’s private copy is gone. If its proposal was accepted, undo that.'
+                      : `${clashes.length === 1 ? 'It is' : 'They are'} left alone, so that no other work is lost.`}
                   </p>
                   <Scroller label="Clashes" className="mt-1 max-h-28">
                     <ul className="font-mono text-xs/5">
