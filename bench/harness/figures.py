@@ -26,6 +26,8 @@ class Figure(Enum):
     CHECKPOINT_MS = "50,000 files, 10 changed: a checkpoint (ms)"
     GIT_CHECKPOINT_MS = "50,000 files, 10 changed: git add and write-tree (ms)"
     FIRST_COMMAND_MS = "50,000 files: the first command of a run (ms)"
+    COPY_MS = "50,000 files: a private copy, after the first (ms)"
+    WORKTREE_MS = "50,000 files: git worktree add (ms)"
     GREP_MS = "50,000 files: grep (ms)"
     RIPGREP_MS = "50,000 files: ripgrep (ms)"
     FIND_MS = "50,000 files: find (ms)"

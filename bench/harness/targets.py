@@ -49,6 +49,7 @@ BM25 = Baseline("BM25 with stemming", [Workstead], Figure.BM25_MISSES)
 FILE_TOOL_STEP = Baseline("a file-tool step", [Workstead], Figure.WORKFLOW_STEP_MS)
 SHORT_CHAT = Baseline("10 messages", [Workstead], Figure.SHORT_CHAT_MS)
 ONE_CORE = Baseline("one core", [Workstead], Figure.IDLE_SCHEDULES_WALL_MS)
+WORKTREE = Baseline("git worktree add", [Workstead], Figure.WORKTREE_MS)
 SHADOW_GIT = Baseline("git add and write-tree", [Workstead], Figure.GIT_CHECKPOINT_MS)
 
 TARGETS = [
@@ -63,6 +64,7 @@ TARGETS = [
     Target("First request (bytes)", Figure.REQUEST_BYTES, LLMS, 1 / 2),
     Target("Overhead per step at step 500 (ms)", Figure.LATE_STEP_MS, BARE_CLIENT, 2),
     Target("Checkpoint of 50,000 files (ms)", Figure.CHECKPOINT_MS, SHADOW_GIT, 1 / 2),
+    Target("A private copy of 50,000 files (ms)", Figure.COPY_MS, WORKTREE, 1 / 2),
     Target("grep in 50,000 files (ms)", Figure.GREP_MS, RIPGREP, 1.2),
     Target("find in 50,000 files (ms)", Figure.FIND_MS, RIPGREP_FILES, 1.2),
     Target("Search in a million messages (ms)", Figure.SEARCH_MS, SMALL_SEARCH, 2),

@@ -16,6 +16,7 @@ from . import (
     long,
     one_shot,
     open_chat,
+    private_copy,
     recall_quality,
     recall_speed,
     schedules,
@@ -42,6 +43,7 @@ GROUPS: dict[str, list[Trial[Any]]] = {
     "files": [Trial(file_search.grep_and_find, [Workstead])],
     "search": [Trial(chat_search.in_100_000, [Workstead]), Trial(chat_search.in_a_million, [Workstead])],
     "checkpoint": [Trial(checkpoint.large_folder, [Workstead])],
+    "copy": [Trial(private_copy.after_the_first, [Workstead])],
     "drive": [Trial(drive.among_1_000, [Workstead]), Trial(drive.among_100_000, [Workstead])],
     "recall": [
         Trial(recall_speed.among_10_000, [Workstead], recall_speed.provide_model),

@@ -23,11 +23,9 @@ ROUNDS = 5
 def large_folder(product: Product, model: Model) -> Sample:
     """A command's step holds two checkpoints, and ten files change before each."""
     if not (product.files / FILES[0]).exists():
-        for name in FILES:
-            (product.files / name).parent.mkdir(parents=True, exist_ok=True)
-            (product.files / name).write_text(secrets.token_hex(512))
+        fill(product.files)
 
-    script = Script(on_request=lambda: _change(product.files))
+    script = Script(on_request=lambda: change(product.files))
     append = f"for name in {' '.join(CHANGED)}; do echo $RANDOM >> $name; done"
     # The first step also loads the baseline, or makes it.
     script.calls = [Call("bash", {"command": f"{append}; echo {number}"}) for number in range(1 + ROUNDS)]
@@ -48,7 +46,13 @@ def large_folder(product: Product, model: Model) -> Sample:
     }
 
 
-def _change(folder: Path) -> None:
+def fill(folder: Path) -> None:
+    for name in FILES:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(secrets.token_hex(512))
+
+
+def change(folder: Path) -> None:
     for name in CHANGED:
         (folder / name).write_text(secrets.token_hex(512))
 
@@ -60,7 +64,7 @@ def _git(product: Product) -> float:
         subprocess.run(["git", *arguments], cwd=product.files, env=env, check=True, capture_output=True)
 
     git("init")
-    _change(product.files)
+    change(product.files)
     start = perf_counter()
     git("add", "-A")
     git("write-tree")
