@@ -37,6 +37,7 @@ mod notices;
 mod organize;
 mod playbooks;
 mod previews;
+mod private_copies;
 mod processes;
 mod projects;
 mod proposals;
