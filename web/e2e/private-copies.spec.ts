@@ -11,7 +11,8 @@ test('the panels of a chat on a private copy show the copy, until it is gone', a
 }) => {
   const project = await install.project({ name: 'Site' });
   const chat = await install.api('POST', '/chats', { projectId: project.id, privateCopy: true });
-  model.play(call('write', { path: 'draft.txt', content: 'Only in the copy\n' }), say('Drafted.'));
+  const draft = call('write', { path: 'draft.txt', content: 'Only in the copy\n' });
+  model.play([draft], [say('Drafted.')]);
   await install.api('POST', `/chats/${chat.id}/messages`, { text: 'Draft it' });
   const open = (panel: string) => page.goto(`${install.url}/chats/${chat.id}?panel=${panel}`);
 

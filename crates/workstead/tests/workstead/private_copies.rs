@@ -33,8 +33,13 @@ impl Install {
     }
 
     async fn decide_on_copy(&self, chat: &str, how: &str) -> Value {
-        let proposal = self.get(&format!("/chats/{chat}/proposal?wait=300")).await;
-        self.post(&format!("/proposals/{}/{how}", proposal["proposal"]["id"].text()), json!({})).await
+        let proposal = self.proposal_on_copy(chat).await;
+        let path = format!("/proposals/{}/{how}", proposal["id"].text());
+        self.post(&path, json!({"revision": proposal["revision"]})).await
+    }
+
+    async fn proposal_on_copy(&self, chat: &str) -> Value {
+        self.get(&format!("/chats/{chat}/proposal?wait=300")).await["proposal"].take()
     }
 }
 
@@ -98,7 +103,9 @@ async fn an_undo_works_on_the_copy_and_never_on_the_folder() {
 
     install.model.play([write("other", "kept"), say("Done")]);
     install.ask(&chat, "More").await;
+    install.proposal_on_copy(&chat).await;
     install.post(&format!("{run}/undo"), json!({})).await;
+    assert_eq!(install.proposal_on_copy(&chat).await["files"], 1);
     assert_eq!(fs::read_to_string(&page).unwrap(), "old\n");
     install.post(&format!("{run}/redo"), json!({})).await;
     install.decide_on_copy(&chat, "accept").await;
@@ -131,7 +138,8 @@ async fn a_copy_has_files_jobs_and_previews_of_its_own_which_end_with_it() {
     assert_eq!(install.get(&format!("{folder}/jobs")).await.each("status"), ["running"]);
     assert_eq!(install.get("/folders/site/jobs").await.each("status"), [""; 0]);
     let preview = install.post(&format!("{folder}/previews"), json!({"path": "index.html"})).await;
-    let visit = install.visit(Method::GET, preview["url"].text().strip_prefix(&install.origin).unwrap());
+    let url: reqwest::Url = preview["url"].text().parse().unwrap();
+    let visit = install.visit(Method::GET, url.path()).header("host", url.authority());
     let again = visit.try_clone().unwrap();
     assert_has(&visit.send().await.unwrap().text().await.unwrap(), "<p>Draft");
 
@@ -163,7 +171,7 @@ async fn a_grant_that_is_taken_away_ends_what_runs_in_a_copy() {
     let mut command = LongCommand::script(&install, &install.path_of_copy(&chat).await);
     install.send(&chat, "Go on").await;
     command.started().await;
-    install.delete("/folders/site/grants/variable/STAGE").await;
+    install.delete("/folders/site/grants?kind=variable&name=STAGE").await;
     command.gone().await;
 }
 
@@ -214,7 +222,7 @@ async fn a_copy_outlasts_a_crash_and_one_that_nothing_names_is_tidied() {
     let [kept, lost] = [install.chat_on_copy().await, install.chat_on_copy().await];
     for chat in [&kept, &lost] {
         install.results(chat, [write("page", "new")]).await;
-        install.get(&format!("/chats/{chat}/proposal?wait=300")).await;
+        install.proposal_on_copy(chat).await;
     }
     let (copy, path) = (install.copy_of(&lost).await, install.path_of_copy(&lost).await);
     install.end(Signal::KILL).await;
