@@ -14,8 +14,8 @@ from ..process import Process
 from ..products import Workstead
 from .server import SETTLE_SECONDS, free_port, wait_until_ready
 
-PROJECTS = 20
-ROUTINES_PER_PROJECT = 500
+PROJECTS = 200
+ROUTINES_PER_PROJECT = 50
 WATCHED_SECONDS = 30
 """Twice the longest that the server sleeps between two looks at its schedules."""
 
@@ -35,7 +35,7 @@ def idle(product: Workstead, _: Model) -> Sample:
 
 
 def _fill(product: Workstead) -> None:
-    """Through the API. Each is due at another minute of the next 29 February."""
+    """Through the API. They are due at various times on the next 29 February."""
     if _waiting(product):
         return
     port = free_port()
@@ -45,7 +45,7 @@ def _fill(product: Workstead) -> None:
         for project in range(PROJECTS):
             folder = client.field("id", "/api/v1/projects", {"name": f"Project {project}"})
             for number in range(ROUTINES_PER_PROJECT):
-                timing = {"cron": f"{number % 60} {project} 29 2 *", "timeZone": "Europe/Berlin"}
+                timing = {"cron": f"{number} {project % 24} 29 2 *", "timeZone": "Europe/Berlin"}
                 routine = {"name": f"Routine {number}", "prompt": "Sum up the day.", "timing": timing}
                 if not json.loads(client.send(f"/api/v1/folders/{folder}/routines", routine))["nextAt"]:
                     raise InvalidRunError("a routine has no next time")

@@ -150,6 +150,11 @@ impl Db {
         Ok(())
     }
 
+    pub async fn delete_firings(&mut self, schedule: ScheduleId) -> Result<()> {
+        sql!("DELETE FROM firings WHERE schedule_id = $1", schedule.to_string()).execute(self.link()).await?;
+        Ok(())
+    }
+
     /// The newest first.
     pub async fn firings(&mut self, schedule: ScheduleId, limit: i64) -> Result<Vec<Firing>> {
         let select = "SELECT firing FROM firings WHERE schedule_id = $1 ORDER BY number DESC LIMIT $2";

@@ -87,7 +87,7 @@ impl App {
         crate::task::leave_behind(&mut db, id).await?;
         crate::proposal::leave_behind(&mut db, id).await?;
         db.purge_grants(caller, id.0).await?;
-        crate::routine::leave_connectors_behind(&mut db, Owner::Project(id)).await?;
+        crate::routine::leave_behind(&mut db, Owner::Project(id)).await?;
         db.delete_project(caller, id).await?;
         db.put_project(there, &new, now()).await.map_err(|error| match error {
             workstead_store::Error::Duplicate => Error::name_taken("project", &new.slug),

@@ -207,10 +207,12 @@ impl App {
     }
 }
 
-/// For a project that moves to a shared workspace, where a connector of the same name would be another one.
-pub(crate) async fn leave_connectors_behind(db: &mut Db, owner: Owner) -> Result<()> {
+/// For a project that moves to a shared workspace. A connector of the same name would be another one there, and the
+/// history quotes chats that stay behind.
+pub(crate) async fn leave_behind(db: &mut Db, owner: Owner) -> Result<()> {
     for schedule in db.schedules(owner).await? {
         let Some(mut schedule) = db.lock_schedule(owner, schedule.target.id()).await? else { continue };
+        db.delete_firings(schedule.id).await?;
         if let Target::Routine(routine) = &mut schedule.target {
             routine.tools.on.retain(|name| !connector::is_switch(name));
             db.put_schedule(&schedule).await?;

@@ -138,15 +138,19 @@ async fn it_runs_as_whoever_saved_it_last_and_only_while_they_may() {
 }
 
 #[tokio::test]
-async fn a_shared_project_takes_its_routines_along_without_their_connectors() {
+async fn a_shared_project_takes_its_routines_along_without_their_connectors_or_history() {
     let install = Install::serving().await;
     install.project("Shop").await;
     install.post("/workspaces", json!({"name": "Team", "shared": true})).await;
     let timed = install.routine("shop", json!(RARELY)).await;
     install.patch(&timed.path(), json!({"tools": {"on": ["codemode", "mcp__mail"]}})).await;
+    install.model.play([say("Something personal.")]);
+    install.run_now(&timed).await;
+    install.history(&timed, &["done"]).await;
     install.post("/projects/shop/move", json!({"workspace": "Team"})).await;
     let moved = install.get("/folders/shop/routines?workspace=Team").await["items"][0].clone();
     assert_eq!((&moved["target"]["tools"]["on"], &moved["held"]), (&json!(["codemode"]), &Value::Null));
+    assert_eq!(moved["last"], Value::Null);
 }
 
 #[tokio::test]
