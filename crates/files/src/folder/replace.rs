@@ -22,18 +22,25 @@ const STREAM_BUFFER_BYTES: usize = 256 << 10;
 
 pub fn update(mut place: Place<'_>, change: Change<'_>) -> Result<(), Error> {
     // No folder is made for a change that fails.
-    let first = place.lacks_parents().then(|| change(None)).transpose()?;
+    let first = place.kind.is_none().then(|| change(None)).transpose()?;
     place.make_parents()?;
+    // A file that is not there yet takes its whole folder's turn, so the slow part is done ahead.
+    let ahead = first.map(|bytes| written(&place, &bytes, None)).transpose()?;
 
     let turn = Turn::take(&place)?;
-    let bytes = match (first, turn.content()) {
-        (Some(bytes), None) => bytes,
-        (_, content) => change(content)?,
+    let new = match (ahead, turn.content()) {
+        (Some(new), None) => new,
+        (_, content) => written(&place, &change(content)?, Some(&turn))?,
     };
+    put_in_place(new, &place, turn)
+}
+
+fn written<'a>(place: &'a Place<'_>, bytes: &[u8], turn: Option<&Turn>) -> io::Result<TempFile<'a>> {
     let mut new = TempFile::new(place.parent())?;
-    turn.hand_down(&new)?;
-    new.write_all(&bytes)?;
-    put_in_place(new, &place)
+    turn.map(|turn| turn.hand_down(&new)).transpose()?;
+    new.write_all(bytes)?;
+    new.as_file().sync_all()?;
+    Ok(new)
 }
 
 pub fn stream(mut place: Place<'_>, from: &mut dyn Read, executable: bool) -> Result<Written, Error> {
@@ -52,13 +59,15 @@ pub fn stream(mut place: Place<'_>, from: &mut dyn Read, executable: bool) -> Re
         // Whoever may read it may run it.
         new.as_file().set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
     }
-    put_in_place(new, &place)?;
-    Ok(Written { bytes, replaced: turn.old.is_some() })
+    new.as_file().sync_all()?;
+    let replaced = turn.old.is_some();
+    put_in_place(new, &place, turn)?;
+    Ok(Written { bytes, replaced })
 }
 
-fn put_in_place(new: TempFile<'_>, place: &Place<'_>) -> Result<(), Error> {
-    new.as_file().sync_all()?;
+fn put_in_place(new: TempFile<'_>, place: &Place<'_>, turn: Turn) -> Result<(), Error> {
     place.replacing(new.as_file().try_clone()?, || new.replace(&place.name))?;
+    drop(turn);
     Ok(sync(place.parent())?)
 }
 

@@ -83,7 +83,7 @@ fn a_link_swapped_in_during_an_update_is_not_followed() {
     })
     .unwrap();
     update_while("fresh/f", &|| symlink(other.path(), dir.path().join("fresh")).unwrap()).unwrap_err();
-    update_while("g", &|| symlink(other.path().join("g"), dir.path().join("g")).unwrap()).unwrap();
+    update_while("g", &|| symlink(other.path().join("g"), dir.path().join("g")).unwrap()).unwrap_err();
 
     assert_eq!(fs::read(dir.path().join("moved/f")).unwrap(), b"new");
     assert_eq!(fs::read_dir(other.path()).unwrap().count(), 0);
