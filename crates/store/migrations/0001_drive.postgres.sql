@@ -1,6 +1,3 @@
--- SQLite's name for it, so that a query can cast to it on both.
-CREATE DOMAIN blob AS BYTEA;
-
 
 -- One row per file or folder, by its absolute path. The row of `/` has the size of all versions, and the
 -- latest version, and is what writers lock.

@@ -481,6 +481,20 @@ CREATE TABLE recall_places (
     PRIMARY KEY (scope_id, place)
 );
 
+-- The cues that a model writes for an entry that came without any.
+CREATE TABLE later_cues (
+    entry_id TEXT PRIMARY KEY REFERENCES entries (id) ON DELETE CASCADE,
+    org_id   TEXT NOT NULL,
+    scope_id TEXT NOT NULL,
+    user_id  TEXT NOT NULL,
+    place    BIGINT NOT NULL,
+    cues     TEXT,
+    attempts BIGINT NOT NULL DEFAULT 0,
+    -- Null once they are written, and while their person has selection switched off.
+    due_at   BIGINT
+);
+CREATE INDEX later_cues_due ON later_cues (due_at) WHERE due_at IS NOT NULL;
+
 CREATE TABLE recall_keys (
     scope_id TEXT NOT NULL REFERENCES recall_scopes (scope_id) ON DELETE CASCADE,
     key      TEXT NOT NULL,

@@ -1,4 +1,3 @@
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::AgentId,
     record::{Agent, Caller, LinkedProject},
@@ -6,11 +5,12 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
     sharing::{checked_user, open_to},
 };
 
-fn agent(row: &AnyRow) -> Result<Agent> {
+fn agent(row: &Row) -> Result<Agent> {
     Ok(Agent {
         id: row.id("id")?,
         slug: row.text("slug")?,
@@ -84,7 +84,7 @@ impl Db {
                    FROM projects WHERE workspace_id = $1) p
              WHERE agent_id = $2 OR is_placed = 1 ORDER BY name_slug"
         );
-        let project = |row: &AnyRow| {
+        let project = |row: &Row| {
             let (slug, name, archived) = (row.text("slug")?, row.text("name")?, row.flag("archived")?);
             let (linked, placed) = (row.maybe_id("agent_id")? == Some(agent), row.flag("is_placed")?);
             let project = LinkedProject { id: row.id("id")?, slug, name, archived, linked, placed };

@@ -1,5 +1,4 @@
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     approval::{ApprovalRecord, Decision, Scope},
     id::{ApprovalId, RunId},
@@ -9,7 +8,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, from_json, json, sql},
+    query::sql,
+    row::{Row, from_json, json},
     sharing::open_to,
 };
 
@@ -25,7 +25,7 @@ macro_rules! approvals {
     };
 }
 
-fn approval(row: &AnyRow) -> Result<ApprovalRecord> {
+fn approval(row: &Row) -> Result<ApprovalRecord> {
     let owner = match row.maybe_id("project_id")? {
         Some(project) => Owner::Project(project),
         None => Owner::Agent(row.id("agent_id")?),

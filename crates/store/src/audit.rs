@@ -1,7 +1,6 @@
 //! Who changed access, settings and keys, and who approved what.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     audit::AuditEntry,
@@ -11,10 +10,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
 };
 
-fn entry(row: &AnyRow) -> Result<AuditEntry> {
+fn entry(row: &Row) -> Result<AuditEntry> {
     Ok(AuditEntry {
         id: row.id("id")?,
         at: row.time("at")?,

@@ -3,7 +3,7 @@
 
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Result, Writers, events::NewEvent};
+use crate::{Access, Error, Pool, Result, events::NewEvent};
 
 const MAX_BATCH: usize = 256;
 
@@ -17,16 +17,16 @@ pub(crate) struct Batcher(mpsc::UnboundedSender<Request>);
 
 impl Batcher {
     /// Its task ends with the last clone. The queue is as long as there are runs, since each waits for its answer.
-    pub fn start(writers: Writers) -> Self {
+    pub fn start(pool: Pool) -> Self {
         let (sender, mut queue) = mpsc::unbounded_channel::<Request>();
         tokio::spawn(async move {
             let mut batch = Vec::new();
             while queue.recv_many(&mut batch, MAX_BATCH).await > 0 {
-                let together = if batch.len() > 1 { together(&writers, &batch).await } else { None };
+                let together = if batch.len() > 1 { together(&pool, &batch).await } else { None };
                 for (at, Request { events, answer }) in batch.drain(..).enumerate() {
                     let appended = match &together {
                         Some(appended) => Ok(appended[at]),
-                        None => writers.append(&events).await,
+                        None => pool.append(&events).await,
                     };
                     let _ = answer.send(appended);
                 }
@@ -38,13 +38,13 @@ impl Batcher {
     pub async fn append(&self, events: Vec<NewEvent>) -> Result<bool> {
         let (answer, answered) = oneshot::channel();
         let _ = self.0.send(Request { events, answer });
-        answered.await.map_err(|_| sqlx::Error::PoolClosed)?
+        answered.await.map_err(Error::database)?
     }
 }
 
 /// `None` if the batch cannot be stored as one. Each request is then tried alone, and gets its own error.
-async fn together(writers: &Writers, batch: &[Request]) -> Option<Vec<bool>> {
-    let (mut db, mut appended) = (writers.begin().await.ok()?, Vec::new());
+async fn together(pool: &Pool, batch: &[Request]) -> Option<Vec<bool>> {
+    let (mut db, mut appended) = (pool.lend(Access::Transaction).await.ok()?, Vec::new());
     for request in batch {
         match db.insert_events(&request.events).await.ok()? {
             0 => appended.push(false),

@@ -1,6 +1,5 @@
 //! Budgets, what calls under way have reserved of them, and the runs that wait for them.
 
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     budget::{BudgetRecord, Hold},
@@ -11,11 +10,12 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
     usage::{amount, signed},
 };
 
-fn budget(row: &AnyRow) -> Result<(Uuid, BudgetRecord)> {
+fn budget(row: &Row) -> Result<(Uuid, BudgetRecord)> {
     Ok((row.id("holder_id")?, row.json("terms")?))
 }
 

@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use sqlx::{AssertSqlSafe, any::AnyRow};
+use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 use workstead_core::{
     id::{AgentId, ChatId, ProjectId},
@@ -10,7 +10,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
     sharing::{chat_open_to, checked_user},
 };
 
@@ -65,7 +66,7 @@ macro_rules! chats {
     };
 }
 
-fn chat(row: &AnyRow) -> Result<Chat> {
+fn chat(row: &Row) -> Result<Chat> {
     Ok(Chat {
         id: row.id("id")?,
         title: row.maybe_text("title")?.unwrap_or_else(|| UNTITLED.into()),

@@ -1,6 +1,5 @@
 //! The audiences of company memory, whose ids are the scopes of its entries.
 
-use sqlx::any::AnyRow;
 use workstead_core::{
     company::Audience,
     id::{AudienceId, EntryId, OrgId},
@@ -8,10 +7,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
 };
 
-fn audience(row: &AnyRow) -> Result<Audience> {
+fn audience(row: &Row) -> Result<Audience> {
     Ok(Audience { kind: row.word("kind")?, name: row.text("name")? })
 }
 

@@ -1,6 +1,5 @@
 //! A workspace's connectors.
 
-use sqlx::any::AnyRow;
 use workstead_core::{
     connector::{Catalog, ConnectorRecord, Problem, belongs_to, group},
     record::{Agent, Caller, ProjectRecord},
@@ -11,7 +10,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
 };
 
 /// The queries that find and rewrite a JSON column which may name a connector.
@@ -155,7 +155,7 @@ impl Db {
     }
 }
 
-fn record(row: &AnyRow) -> Result<ConnectorRecord> {
+fn record(row: &Row) -> Result<ConnectorRecord> {
     Ok(ConnectorRecord {
         id: row.id("id")?,
         slug: row.text("slug")?,

@@ -1,16 +1,12 @@
 //! The private copies that exist, or are being made.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{CopyId, OrgId, ProjectId, UserId, WorkspaceId},
     record::Caller,
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
 #[derive(Debug, Clone, Copy)]
 pub struct CopyRecord {
@@ -23,7 +19,7 @@ pub struct CopyRecord {
     pub user: UserId,
 }
 
-fn record(row: &AnyRow) -> Result<CopyRecord> {
+fn record(row: &Row) -> Result<CopyRecord> {
     Ok(CopyRecord {
         id: row.id("id")?,
         org: row.id("org_id")?,

@@ -1,6 +1,5 @@
 //! The decisions that sweeps raise. The use cases reach them through their project.
 
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{DecisionId, PlacementId, ProjectId},
     process::decision::{DecisionRecord, Ruling},
@@ -9,10 +8,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
 };
 
-fn decision(row: &AnyRow) -> Result<DecisionRecord> {
+fn decision(row: &Row) -> Result<DecisionRecord> {
     Ok(DecisionRecord {
         id: row.id("id")?,
         project: row.id("project_id")?,

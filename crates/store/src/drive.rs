@@ -7,7 +7,6 @@ mod versions;
 use std::ops::Range;
 
 use jiff::Timestamp;
-use sqlx::{Row, any::AnyRow};
 use workstead_core::id::OrgId;
 
 pub use self::{
@@ -15,10 +14,7 @@ pub use self::{
     scan::{Scanned, Stretch},
     versions::{Author, Cause, Change, Version},
 };
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
 /// The condition for the path `$2` and all that is in it. `0` is the character after `/`.
 macro_rules! in_subtree {
@@ -52,7 +48,7 @@ pub struct Entry {
     pub modified_at: Timestamp,
 }
 
-fn entry(row: &AnyRow) -> Result<Entry> {
+fn entry(row: &Row) -> Result<Entry> {
     Ok(Entry {
         is_folder: row.flag("is_folder")?,
         size: row.integer("size")?.cast_unsigned(),
@@ -98,8 +94,7 @@ impl Db {
                              (SELECT bytes FROM drive_versions WHERE id = version AND is_folder = 0) AS bytes
                       FROM drive_entries WHERE org_id = $1 AND path = $2";
         let row = sql!(select, org.to_string(), path).fetch_optional(self.link()).await?;
-        let file =
-            |row: AnyRow| Ok((entry(&row)?, row.try_get::<Option<_>, _>("bytes")?.unwrap_or_default()));
+        let file = |row: Row| Ok((entry(&row)?, row.maybe("bytes", Row::bytes)?.unwrap_or_default().into()));
         row.map(file).transpose()
     }
 

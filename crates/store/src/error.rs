@@ -1,6 +1,6 @@
 use std::io;
 
-use sqlx::migrate::MigrateError;
+use rusqlite::ffi;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -14,33 +14,41 @@ pub enum Error {
     Gone,
     #[error("This data was written by a newer Workstead. Upgrade to open it.")]
     Newer,
-    #[error("The database could not be brought up to date: {0}")]
-    Migration(MigrateError),
+    #[error("This data was written by a development build of Workstead, in a format that no release has.")]
+    Unreleased,
     #[error("The database failed: {0}")]
-    Database(sqlx::Error),
+    Database(Box<dyn std::error::Error + Send + Sync>),
     #[error("The data folder could not be used: {0}")]
     Io(io::Error),
 }
 
-/// `SQLITE_FULL`, and PostgreSQL's `disk_full`.
-const FULL_CODES: [&str; 2] = ["13", "53100"];
+/// PostgreSQL's `disk_full`.
+const DISK_FULL: &str = "53100";
+
+impl Error {
+    pub(crate) fn database(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Database(cause.into())
+    }
+}
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error() {
             Some(cause) if cause.is_unique_violation() => Self::Duplicate,
             Some(cause) if cause.is_foreign_key_violation() => Self::Gone,
-            Some(cause) if cause.code().is_some_and(|code| FULL_CODES.contains(&&*code)) => Self::Full,
-            _ => Self::Database(error),
+            Some(cause) if cause.code().is_some_and(|code| code == DISK_FULL) => Self::Full,
+            _ => Self::database(error),
         }
     }
 }
 
-impl From<MigrateError> for Error {
-    fn from(error: MigrateError) -> Self {
-        match error {
-            MigrateError::VersionMissing(_) => Self::Newer,
-            other => Self::Migration(other),
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error().map(|cause| cause.extended_code) {
+            Some(ffi::SQLITE_CONSTRAINT_UNIQUE | ffi::SQLITE_CONSTRAINT_PRIMARYKEY) => Self::Duplicate,
+            Some(ffi::SQLITE_CONSTRAINT_FOREIGNKEY) => Self::Gone,
+            Some(ffi::SQLITE_FULL) => Self::Full,
+            _ => Self::database(error),
         }
     }
 }

@@ -4,7 +4,6 @@
 //! holds the run under. Whoever raises an epoch then appends too, which leaves a writer that was shut out no
 //! free place. That fences on both databases with one statement and no lock.
 
-use sqlx::any::AnyRow;
 use workstead_core::{
     event::Event,
     id::{ChatId, RunId, Seq},
@@ -12,11 +11,12 @@ use workstead_core::{
 };
 
 use crate::{
-    Db, Result, Store, Writers,
-    row::{Columns, json, sql},
+    Access, Db, Pool, Result, Store,
+    query::sql,
+    row::{Row, json},
 };
 
-fn event(row: &AnyRow) -> Result<Event> {
+fn event(row: &Row) -> Result<Event> {
     let body = row.json("body")?;
     Ok(Event { seq: row.integer("seq")?, run_id: row.id("run_id")?, at: row.time("at")?, body })
 }
@@ -49,14 +49,14 @@ impl Store {
         let events = encoded(run, events)?;
         match &self.batcher {
             Some(batcher) => batcher.append(events).await,
-            None => self.writers.append(&events).await,
+            None => self.pool.append(&events).await,
         }
     }
 }
 
-impl Writers {
+impl Pool {
     pub(crate) async fn append(&self, events: &[NewEvent]) -> Result<bool> {
-        let mut db = if events.len() == 1 { self.plain().await? } else { self.begin().await? };
+        let mut db = self.lend(if events.len() == 1 { Access::Write } else { Access::Transaction }).await?;
         let appended = db.insert_events(events).await? == events.len();
         if appended {
             db.commit().await?;
@@ -77,7 +77,10 @@ impl Db {
             let insert = "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
                           SELECT org_id, chat_id, $3, id, $4, $5 FROM runs WHERE id = $1 AND epoch = $2
                           ON CONFLICT DO NOTHING";
-            if sql!(insert, run.to_string(), epoch, seq, at, body).execute(self.link()).await?.rows_affected()
+            if sql!(insert, run.to_string(), *epoch, *seq, *at, body)
+                .execute(self.link())
+                .await?
+                .rows_affected()
                 == 0
             {
                 return Ok(count);

@@ -1,6 +1,5 @@
 //! The feedback inbox.
 
-use sqlx::any::AnyRow;
 use workstead_core::{
     feedback::{FeedbackRecord, FeedbackStatus},
     id::{FeedbackId, OrgId, RunId},
@@ -9,10 +8,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
 };
 
-fn feedback(row: &AnyRow) -> Result<FeedbackRecord> {
+fn feedback(row: &Row) -> Result<FeedbackRecord> {
     Ok(FeedbackRecord {
         id: row.id("id")?,
         user: row.id("user_id")?,

@@ -6,10 +6,7 @@ use workstead_core::{
     record::{Caller, Owner},
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql, word},
-};
+use crate::{Db, Result, query::sql, row::word};
 
 impl Db {
     pub async fn grants(&mut self, caller: &Caller, owner: Owner) -> Result<Vec<GrantRecord>> {

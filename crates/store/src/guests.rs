@@ -7,10 +7,7 @@ use workstead_core::{
     run::GUEST,
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql};
 
 impl Db {
     /// The caller's latest chat of this title in a project, if it has been active since then or has a change under way.

@@ -1,19 +1,15 @@
 //! The webhooks that start tasks, and the messages that have come to them.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::{ProjectId, TaskId},
     process::HookRecord,
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
-fn hook(row: &AnyRow) -> Result<HookRecord> {
+fn hook(row: &Row) -> Result<HookRecord> {
     Ok(HookRecord {
         id: row.id("id")?,
         org: row.id("org_id")?,

@@ -10,7 +10,6 @@ mod blobs;
 mod budgets;
 mod chats;
 mod company;
-mod connect;
 mod connectors;
 mod copies;
 mod decisions;
@@ -25,12 +24,15 @@ mod library;
 mod members;
 mod memory;
 mod memory_selections;
+mod migrate;
 mod modes;
 mod notices;
+mod postgres;
 mod processes;
 mod projects;
 mod proposals;
 mod providers;
+mod query;
 mod quotas;
 pub mod recall;
 mod row;
@@ -40,18 +42,18 @@ mod search;
 mod sharing;
 mod sign_in;
 mod skills;
+mod sqlite;
 mod tasks;
 mod trash;
 mod usage;
 mod users;
 mod workspaces;
 
-use sqlx::{Any, AnyConnection, AnyPool, Transaction, pool::PoolConnection};
+use std::{path::Path, sync::Arc};
 
 pub use crate::{
     blobs::Blobs,
     chats::{ChatChange, ChatFilter},
-    connect::Location,
     copies::CopyRecord,
     error::{Error, Result},
     library::Attributed,
@@ -64,44 +66,43 @@ pub use crate::{
     workspaces::LinkedFolder,
 };
 
+#[derive(Debug, Clone, Copy)]
+pub enum Location<'a> {
+    /// The file, which is made if it is missing.
+    Sqlite(&'a Path),
+    Postgres(&'a str),
+}
+
 #[derive(Debug, Clone)]
 pub struct Store {
-    readers: AnyPool,
-    writers: Writers,
+    pool: Pool,
     /// For SQLite. PostgreSQL shares syncs between its connections by itself.
     batcher: Option<batch::Batcher>,
 }
 
-#[derive(Debug, Clone)]
-struct Writers {
-    /// On SQLite one connection, so that writers queue here instead of polling for the file's lock.
-    pool: AnyPool,
-    begin: &'static str,
-}
-
-impl Writers {
-    async fn plain(&self) -> Result<Db> {
-        Ok(Db(Link::Plain(self.pool.acquire().await?)))
-    }
-
-    async fn begin(&self) -> Result<Db> {
-        Ok(Db(Link::Transaction(self.pool.begin_with(self.begin).await?)))
-    }
-}
-
 impl Store {
+    pub async fn open(location: Location<'_>) -> Result<Self> {
+        let pool = match location {
+            Location::Sqlite(file) => Pool::Sqlite(sqlite::Pool::open(file)?),
+            Location::Postgres(url) => Pool::Postgres(postgres::connect(url).await?),
+        };
+        pool.lend(Access::Transaction).await?.migrate().await?;
+        let batcher = matches!(pool, Pool::Sqlite(_)).then(|| batch::Batcher::start(pool.clone()));
+        Ok(Self { pool, batcher })
+    }
+
     pub async fn read(&self) -> Result<Db> {
-        Ok(Db(Link::Plain(self.readers.acquire().await?)))
+        self.pool.lend(Access::Read).await
     }
 
     /// For a change that is a single statement, which commits by itself.
     pub async fn write(&self) -> Result<Db> {
-        self.writers.plain().await
+        self.pool.lend(Access::Write).await
     }
 
     /// A transaction, which is rolled back unless [`Db::commit`] is called.
     pub async fn begin(&self) -> Result<Db> {
-        self.writers.begin().await
+        self.pool.lend(Access::Transaction).await
     }
 
     /// Instead of [`Self::close`], for a process that is about to exit and will soon be run again. Closing SQLite
@@ -111,8 +112,32 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        self.readers.close().await;
-        self.writers.pool.close().await;
+        match &self.pool {
+            Pool::Sqlite(pool) => pool.close().await,
+            Pool::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Pool {
+    Sqlite(Arc<sqlite::Pool>),
+    Postgres(sqlx::PgPool),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Read,
+    Write,
+    Transaction,
+}
+
+impl Pool {
+    async fn lend(&self, access: Access) -> Result<Db> {
+        Ok(Db(match self {
+            Self::Sqlite(pool) => Link::Sqlite(pool.lend(access).await?),
+            Self::Postgres(pool) => Link::Postgres(Box::pin(postgres::Loan::new(pool, access)).await?.into()),
+        }))
     }
 }
 
@@ -120,23 +145,24 @@ impl Store {
 pub struct Db(Link);
 
 enum Link {
-    Plain(PoolConnection<Any>),
-    Transaction(Transaction<'static, Any>),
+    Sqlite(sqlite::Loan),
+    Postgres(Box<postgres::Loan>),
 }
 
 impl Db {
     /// Returns once the changes would survive a power cut.
     pub async fn commit(self) -> Result<()> {
-        if let Link::Transaction(transaction) = self.0 {
-            transaction.commit().await?;
+        match self.0 {
+            Link::Sqlite(loan) => loan.commit().await,
+            Link::Postgres(loan) => Box::pin(loan.commit()).await,
         }
-        Ok(())
     }
 
-    fn link(&mut self) -> &mut AnyConnection {
-        match &mut self.0 {
-            Link::Plain(connection) => connection,
-            Link::Transaction(transaction) => transaction,
-        }
+    fn link(&mut self) -> &mut Link {
+        &mut self.0
+    }
+
+    fn is_sqlite(&self) -> bool {
+        matches!(self.0, Link::Sqlite(_))
     }
 }

@@ -1,7 +1,6 @@
 //! The versions of each project's Library. Their bytes lie in the project's record.
 
 use jiff::Timestamp;
-use sqlx::{Row, any::AnyRow};
 use uuid::Uuid;
 use workstead_core::{
     id::{ChatId, ProjectId, RunId, TaskId},
@@ -12,18 +11,19 @@ use workstead_core::{
 use crate::{
     Db, Result,
     drive::user_name,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
 };
 
-fn version(row: &AnyRow) -> Result<Version> {
-    let (size, step) = (row.integer("size")?.cast_unsigned(), row.try_get::<Option<i64>, _>("step")?);
+fn version(row: &Row) -> Result<Version> {
+    let (size, step) = (row.integer("size")?.cast_unsigned(), row.maybe("step", Row::integer)?);
     let seat = step.and_then(|step| step.try_into().ok()).zip(row.maybe_id("placement_id")?);
     Ok(Version {
         number: row.integer("number")?,
         path: row.text("path")?,
         alias: row.maybe_text("alias")?,
         content: row.maybe_id("content")?.map(|id| Stored { id, size }),
-        previous: row.try_get("previous")?,
+        previous: row.maybe("previous", Row::integer)?,
         from: Standpoint {
             task: row.maybe_id("task_id")?,
             seat: seat.map(|(step, placement)| Seat { step, placement }),
@@ -34,7 +34,7 @@ fn version(row: &AnyRow) -> Result<Version> {
     })
 }
 
-fn versions(rows: &[AnyRow]) -> Result<Vec<Version>> {
+fn versions(rows: &[Row]) -> Result<Vec<Version>> {
     rows.iter().map(version).collect()
 }
 
@@ -65,8 +65,8 @@ macro_rules! select_attributed {
     };
 }
 
-fn attributed(row: &AnyRow) -> Result<Attributed> {
-    let (version, replaced) = (version(row)?, row.try_get::<Option<i64>, _>("replaced_size")?);
+fn attributed(row: &Row) -> Result<Attributed> {
+    let (version, replaced) = (version(row)?, row.maybe("replaced_size", Row::integer)?);
     let title = row.maybe_text("title")?.unwrap_or_default();
     Ok(Attributed {
         size: version.content.map_or(replaced.unwrap_or_default().cast_unsigned(), |stored| stored.size),

@@ -1,7 +1,6 @@
 //! Organizations and their members.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::{OrgId, UserId, WorkspaceId},
@@ -11,11 +10,12 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
     users::caller,
 };
 
-fn member(row: &AnyRow) -> Result<Member> {
+fn member(row: &Row) -> Result<Member> {
     Ok(Member {
         id: row.id("id")?,
         org_id: row.id("org_id")?,
@@ -28,7 +28,7 @@ fn member(row: &AnyRow) -> Result<Member> {
     })
 }
 
-fn organization(row: &AnyRow) -> Result<Organization> {
+fn organization(row: &Row) -> Result<Organization> {
     Ok(Organization { id: row.id("id")?, slug: row.text("slug")?, name: row.text("name")? })
 }
 

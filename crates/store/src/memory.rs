@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, fmt::Display};
 
 use jiff::Timestamp;
-use sqlx::{AssertSqlSafe, any::AnyRow};
+use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 use workstead_core::{
     id::{EntryId, OrgId, RunId},
@@ -13,7 +13,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
 };
 
 /// Selects what [`entry`] reads, from the entries `e` and their retirements `r`.
@@ -21,7 +22,8 @@ macro_rules! entries {
     ($($rest:expr),+) => {
         concat!(
             "SELECT e.*, r.by_entry, r.chat_id AS retired_in, r.run_id AS retired_by,
-                    COALESCE(r.is_undo, -1) AS is_undo, COALESCE(r.at, 0) AS retired_at
+                    COALESCE(r.is_undo, -1) AS is_undo, COALESCE(r.at, 0) AS retired_at,
+                    (SELECT cues FROM later_cues WHERE entry_id = e.id) AS later_cues
              FROM entries e LEFT JOIN retirements r ON r.entry_id = e.id ",
             $($rest),+
         )
@@ -29,11 +31,11 @@ macro_rules! entries {
 }
 pub(crate) use entries;
 
-fn link(row: &AnyRow, chat: &str, run: &str) -> Result<Option<RunLink>> {
+fn link(row: &Row, chat: &str, run: &str) -> Result<Option<RunLink>> {
     Ok(row.maybe_id(chat)?.zip(row.maybe_id(run)?).map(|(chat_id, run_id)| RunLink { chat_id, run_id }))
 }
 
-pub(crate) fn entry(row: &AnyRow) -> Result<EntryRecord> {
+pub(crate) fn entry(row: &Row) -> Result<EntryRecord> {
     let retirement = Retirement {
         by: row.maybe_id("by_entry")?,
         run: link(row, "retired_in", "retired_by")?,
@@ -49,6 +51,7 @@ pub(crate) fn entry(row: &AnyRow) -> Result<EntryRecord> {
         },
         text: row.text("text")?,
         cues: row.text("cues")?,
+        later_cues: row.maybe_text("later_cues")?.unwrap_or_default(),
         author: row.word("author")?,
         user: row.id("user_id")?,
         agent: row.text("agent")?,

@@ -1,7 +1,6 @@
 //! The selections that runs are owed, and what they came to.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{ChatId, ProcessId, RunId, Seq, UserId, WorkspaceId},
     memory::{
@@ -14,7 +13,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
     sharing::chat_open_to,
 };
 
@@ -24,7 +24,7 @@ macro_rules! selections {
     };
 }
 
-fn selection(row: &AnyRow) -> Result<SelectionRecord> {
+fn selection(row: &Row) -> Result<SelectionRecord> {
     Ok(SelectionRecord {
         run: RunLink { chat_id: row.id("chat_id")?, run_id: row.id("run_id")? },
         user: row.id("user_id")?,

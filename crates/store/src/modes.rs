@@ -1,12 +1,12 @@
-use sqlx::any::AnyRow;
 use workstead_core::{mode::Mode, record::Caller};
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
 };
 
-fn mode(row: &AnyRow) -> Result<Mode> {
+fn mode(row: &Row) -> Result<Mode> {
     Ok(Mode {
         id: row.text("id")?,
         name: row.text("name")?,

@@ -4,10 +4,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 use workstead_core::{id::ProjectId, process::Process, record::Caller};
 
-use crate::{
-    Db, Result,
-    row::{Columns, json, sql},
-};
+use crate::{Db, Result, query::sql, row::json};
 
 impl Db {
     /// The newest version and its number, which counts from 1. It has no steps if the process was removed.

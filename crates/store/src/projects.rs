@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{AgentId, ProjectId},
     name,
@@ -10,7 +9,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
     sharing::{checked_user, open_to},
 };
 
@@ -47,7 +47,7 @@ macro_rules! going_by {
     };
 }
 
-fn project(row: &AnyRow) -> Result<ProjectRecord> {
+fn project(row: &Row) -> Result<ProjectRecord> {
     Ok(ProjectRecord {
         id: row.id("id")?,
         slug: row.text("slug")?,
@@ -66,7 +66,7 @@ fn project(row: &AnyRow) -> Result<ProjectRecord> {
     })
 }
 
-fn activity(row: &AnyRow) -> Result<Activity> {
+fn activity(row: &Row) -> Result<Activity> {
     Ok(Activity { chats: row.integer("chats")?.unsigned_abs(), last_at: row.time("last_at")? })
 }
 

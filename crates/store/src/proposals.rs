@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::{ChatId, CopyId, ProjectId, ProposalId, RunId},
@@ -13,7 +12,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
     sharing::{checked_user, open_to},
     users::caller,
 };
@@ -31,7 +31,7 @@ macro_rules! shown {
     };
 }
 
-fn proposal<D: DeserializeOwned>(row: &AnyRow) -> Result<ProposalRecord<D>> {
+fn proposal<D: DeserializeOwned>(row: &Row) -> Result<ProposalRecord<D>> {
     Ok(ProposalRecord {
         id: row.id("id")?,
         org: row.id("org_id")?,

@@ -2,10 +2,7 @@
 
 use workstead_core::{id::OrgId, provider::Wire};
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql, word},
-};
+use crate::{Db, Result, query::sql, row::word};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct StoredProvider {

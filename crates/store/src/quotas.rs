@@ -2,7 +2,6 @@
 
 use std::{collections::HashMap, path::PathBuf};
 
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::{ChatId, OrgId, UserId, WorkspaceId},
@@ -11,7 +10,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, sql},
+    query::sql,
+    row::Row,
     sharing::{checked_user, open_to},
 };
 
@@ -32,7 +32,7 @@ pub struct Holdings {
     pub linked_folders: Vec<PathBuf>,
 }
 
-fn bytes(row: &AnyRow) -> Result<u64> {
+fn bytes(row: &Row) -> Result<u64> {
     Ok(row.integer("bytes")?.unsigned_abs())
 }
 
@@ -65,7 +65,7 @@ impl Db {
     pub async fn shares(&mut self, org: OrgId) -> Result<Vec<Share>> {
         let select = "SELECT s.workspace_id, w.owner_id, s.bytes
                       FROM storage s JOIN workspaces w ON w.id = s.workspace_id WHERE s.org_id = $1";
-        let share = |row: &AnyRow| {
+        let share = |row: &Row| {
             Ok(Share { workspace: row.id("workspace_id")?, payer: row.id("owner_id")?, bytes: bytes(row)? })
         };
         sql!(select, org.to_string()).fetch_all(self.link()).await?.iter().map(share).collect()

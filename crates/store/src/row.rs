@@ -1,87 +1,95 @@
-//! Values to and from the two column types, text and integers.
+//! Values to and from the column types: text, integers and bytes.
 
-use std::{error::Error, str::FromStr};
+use std::{str::FromStr, sync::Arc};
 
 use jiff::Timestamp;
+use rusqlite::types::{Value, ValueRef};
 use serde::{
     Serialize,
     de::{DeserializeOwned, value::StrDeserializer},
 };
-use sqlx::{Row, any::AnyRow};
 
-use crate::Result;
+use crate::{Error, Result};
 
-fn undecodable(error: impl Error + Send + Sync + 'static) -> crate::Error {
-    sqlx::Error::Decode(Box::new(error)).into()
+pub(crate) struct Row {
+    pub names: Arc<[String]>,
+    pub values: Vec<Value>,
 }
 
-pub(crate) trait Columns {
-    fn text(&self, column: &str) -> Result<String>;
-    fn maybe_text(&self, column: &str) -> Result<Option<String>>;
-    fn integer(&self, column: &str) -> Result<i64>;
+impl Row {
+    pub fn text(&self, column: &str) -> Result<String> {
+        self.str(column).map(Into::into)
+    }
 
-    fn flag(&self, column: &str) -> Result<bool> {
+    pub fn maybe_text(&self, column: &str) -> Result<Option<String>> {
+        self.maybe(column, Self::text)
+    }
+
+    pub fn integer(&self, column: &str) -> Result<i64> {
+        self.value(column)?.as_i64().map_err(Error::database)
+    }
+
+    pub fn bytes(&self, column: &str) -> Result<&[u8]> {
+        self.value(column)?.as_bytes().map_err(Error::database)
+    }
+
+    pub fn flag(&self, column: &str) -> Result<bool> {
         Ok(self.integer(column)? == 1)
     }
 
-    fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        from_json(&self.text(column)?)
+    pub fn json<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
+        from_json(self.str(column)?)
     }
 
-    fn maybe_json<T: DeserializeOwned>(&self, column: &str) -> Result<Option<T>> {
-        self.maybe_text(column)?.as_deref().map(from_json).transpose()
+    pub fn maybe_json<T: DeserializeOwned>(&self, column: &str) -> Result<Option<T>> {
+        self.maybe(column, Self::json)
     }
 
-    fn time(&self, column: &str) -> Result<Timestamp> {
-        Timestamp::from_millisecond(self.integer(column)?).map_err(undecodable)
+    pub fn time(&self, column: &str) -> Result<Timestamp> {
+        Timestamp::from_millisecond(self.integer(column)?).map_err(Error::database)
     }
 
-    fn id<T: FromStr<Err: Error + Send + Sync + 'static>>(&self, column: &str) -> Result<T> {
-        self.text(column)?.parse().map_err(undecodable)
+    pub fn id<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(&self, column: &str) -> Result<T> {
+        self.str(column)?.parse().map_err(Error::database)
     }
 
-    fn maybe_id<T: FromStr<Err: Error + Send + Sync + 'static>>(&self, column: &str) -> Result<Option<T>> {
-        self.maybe_text(column)?.map(|text| text.parse().map_err(undecodable)).transpose()
+    pub fn maybe_id<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
+        &self,
+        column: &str,
+    ) -> Result<Option<T>> {
+        self.maybe(column, Self::id)
     }
 
     /// Reads what [`word`] wrote.
-    fn word<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
-        T::deserialize(StrDeserializer::<serde::de::value::Error>::new(&self.text(column)?))
-            .map_err(undecodable)
-    }
-}
-
-impl Columns for AnyRow {
-    fn text(&self, column: &str) -> Result<String> {
-        Ok(self.try_get(column)?)
+    pub fn word<T: DeserializeOwned>(&self, column: &str) -> Result<T> {
+        T::deserialize(StrDeserializer::<serde::de::value::Error>::new(self.str(column)?))
+            .map_err(Error::database)
     }
 
-    fn maybe_text(&self, column: &str) -> Result<Option<String>> {
-        Ok(self.try_get(column)?)
+    /// `None` for a null.
+    pub fn maybe<'a, T>(&'a self, column: &str, read: fn(&'a Self, &str) -> Result<T>) -> Result<Option<T>> {
+        (self.value(column)? != ValueRef::Null).then(|| read(self, column)).transpose()
     }
 
-    fn integer(&self, column: &str) -> Result<i64> {
-        Ok(self.try_get(column)?)
+    fn str(&self, column: &str) -> Result<&str> {
+        self.value(column)?.as_str().map_err(Error::database)
+    }
+
+    fn value(&self, column: &str) -> Result<ValueRef<'_>> {
+        let found = self.names.iter().zip(&self.values).rfind(|(name, _)| *name == column);
+        Ok(found.ok_or_else(|| Error::database(format!("a query gave no column {column}")))?.1.into())
     }
 }
 
 pub(crate) fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    serde_json::from_str(text).map_err(undecodable)
+    serde_json::from_str(text).map_err(Error::database)
 }
 
 pub(crate) fn json(value: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string(value).map_err(|error| sqlx::Error::Encode(Box::new(error)))?)
+    serde_json::to_string(value).map_err(Error::database)
 }
 
 /// A plain enum's name, spelled as in the API.
 pub(crate) fn word(value: impl Serialize) -> Result<String> {
     from_json(&json(&value)?)
 }
-
-/// Runs a query whose parameters are `$1`, `$2` and so on, in order.
-macro_rules! sql {
-    ($text:expr $(, $parameter:expr)* $(,)?) => {
-        sqlx::query($text)$(.bind($parameter))*
-    };
-}
-pub(crate) use sql;

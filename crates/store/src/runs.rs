@@ -1,4 +1,3 @@
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{ChatId, ProcessId, RunId},
     record::Caller,
@@ -8,7 +7,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
     sharing::{chat_open_to, checked_user},
 };
 
@@ -27,13 +27,13 @@ macro_rules! runs {
     };
 }
 
-fn parent(row: &AnyRow) -> Result<Option<Parent>> {
+fn parent(row: &Row) -> Result<Option<Parent>> {
     let Some(run) = row.maybe_id("parent_id")? else { return Ok(None) };
     let max_steps = row.integer("max_steps")?.try_into().unwrap_or_default();
     Ok(Some(Parent { run, chat: row.id("parent_chat_id")?, max_steps }))
 }
 
-fn run(row: &AnyRow) -> Result<RunRecord> {
+fn run(row: &Row) -> Result<RunRecord> {
     let waits = row.integer("waits")? > 0;
     let hold = row.maybe_json("hold")?.or(row.maybe_json("hold_below")?.filter(|_| waits));
     Ok(RunRecord {

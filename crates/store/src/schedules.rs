@@ -1,7 +1,6 @@
 //! Schedules and their firings. They name no workspace: the use cases reach them through their project or home.
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::ScheduleId,
@@ -11,15 +10,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
 };
 
-fn maybe_time(row: &AnyRow, column: &str) -> Result<Option<Timestamp>> {
-    let is_set = sqlx::Row::try_get::<Option<i64>, _>(row, column)?.is_some();
-    is_set.then(|| row.time(column)).transpose()
-}
-
-fn schedule(row: &AnyRow) -> Result<ScheduleRecord> {
+fn schedule(row: &Row) -> Result<ScheduleRecord> {
     Ok(ScheduleRecord {
         id: row.id("id")?,
         org: row.id("org_id")?,
@@ -32,8 +27,8 @@ fn schedule(row: &AnyRow) -> Result<ScheduleRecord> {
         target: row.json("target")?,
         timing: row.json("timing")?,
         is_on: row.flag("is_on")?,
-        due_at: maybe_time(row, "due_at")?,
-        wake_at: maybe_time(row, "wake_at")?,
+        due_at: row.maybe("due_at", Row::time)?,
+        wake_at: row.maybe("wake_at", Row::time)?,
         revision: row.integer("revision")?,
     })
 }

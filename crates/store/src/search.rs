@@ -10,7 +10,7 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, sql},
+    query::sql,
     sharing::{chat_open_to, checked_user},
 };
 
@@ -80,7 +80,7 @@ impl Db {
         search: Search<'_>,
         limit: u32,
     ) -> Result<Vec<(ChatId, Seq)>> {
-        let (select, quote, and, prefix) = if self.link().backend_name() == "SQLite" {
+        let (select, quote, and, prefix) = if self.is_sqlite() {
             (
                 hits!(
                     "passages_index i CROSS JOIN passages p",
@@ -110,6 +110,7 @@ impl Db {
             checked_user(caller),
             search.except_task.map(|id| format!("%{id}%"))
         )
+        .slow()
         .fetch_all(self.link())
         .await?;
         rows.iter().map(|row| Ok((row.id("chat_id")?, row.integer("seq")?))).collect()

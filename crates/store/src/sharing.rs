@@ -1,16 +1,12 @@
 //! Who takes part in a workspace or a project.
 
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::{ProjectId, UserId},
     record::Caller,
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
 /// The one rule of who sees what: the user is a member of the workspace and, if the project is restricted, is
 /// named in it. The project may be null, or an agent's id. A null user, as [`checked_user`] gives, passes at once.
@@ -51,7 +47,7 @@ pub(crate) fn checked_user(caller: &Caller) -> Option<String> {
     caller.in_shared.then(|| caller.user.to_string())
 }
 
-fn users(rows: &[AnyRow]) -> Result<Vec<UserId>> {
+fn users(rows: &[Row]) -> Result<Vec<UserId>> {
     rows.iter().map(|row| row.id("user_id")).collect()
 }
 

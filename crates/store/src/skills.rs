@@ -1,5 +1,4 @@
 use jiff::Timestamp;
-use sqlx::{Row, any::AnyRow};
 use uuid::Uuid;
 use workstead_core::{
     id::{AgentId, SkillId},
@@ -7,16 +6,13 @@ use workstead_core::{
     skill::{Skill, SkillAttachment, SkillVersion},
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
 fn number(value: i64) -> u32 {
     value.try_into().unwrap_or_default()
 }
 
-fn version(row: &AnyRow) -> Result<SkillVersion> {
+fn version(row: &Row) -> Result<SkillVersion> {
     Ok(SkillVersion {
         version: number(row.integer("version")?),
         description: row.text("description")?,
@@ -27,7 +23,7 @@ fn version(row: &AnyRow) -> Result<SkillVersion> {
     })
 }
 
-fn skill(row: &AnyRow) -> Result<Skill> {
+fn skill(row: &Row) -> Result<Skill> {
     Ok(Skill {
         id: row.id("id")?,
         name: row.text("name")?,
@@ -49,7 +45,7 @@ impl Db {
         for row in sql!(select, caller.workspace.to_string()).fetch_all(self.link()).await? {
             let id = row.id("id")?;
             let mut one = skills.pop_if(|last| last.id == id).map_or_else(|| skill(&row), Ok)?;
-            let pinned = row.try_get::<Option<i64>, _>("pinned")?.map(number);
+            let pinned = row.maybe("pinned", Row::integer)?.map(number);
             one.agents.extend(row.maybe_id("agent_id")?.map(|agent| SkillAttachment { agent, pinned }));
             skills.push(one);
         }

@@ -1,5 +1,4 @@
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::{ProjectId, TaskId},
@@ -9,7 +8,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
     sharing::{checked_user, open_to},
     users,
 };
@@ -49,7 +49,7 @@ macro_rules! tasks {
     };
 }
 
-fn task(row: &AnyRow) -> Result<TaskRecord> {
+fn task(row: &Row) -> Result<TaskRecord> {
     Ok(TaskRecord {
         id: row.id("id")?,
         workspace: row.id("workspace_id")?,
@@ -64,7 +64,7 @@ fn task(row: &AnyRow) -> Result<TaskRecord> {
     })
 }
 
-fn with_request(row: Option<AnyRow>) -> Result<Option<(TaskRecord, Request)>> {
+fn with_request(row: Option<Row>) -> Result<Option<(TaskRecord, Request)>> {
     row.map(|row| Ok((task(&row)?, row.json("request")?))).transpose()
 }
 

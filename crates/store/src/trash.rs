@@ -1,5 +1,4 @@
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     id::UserId,
@@ -9,11 +8,12 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql},
+    query::sql,
+    row::{Row, json},
     sharing::{checked_user, open_to},
 };
 
-fn item(row: &AnyRow) -> Result<(Trashed, Remains)> {
+fn item(row: &Row) -> Result<(Trashed, Remains)> {
     let remains: Remains = row.json("remains")?;
     let (name, deleted_at) = (row.text("name")?, row.time("deleted_at")?);
     Ok((Trashed { id: row.id("id")?, kind: remains.kind(), name, deleted_at }, remains))

@@ -3,7 +3,6 @@
 use std::ops::{Range, RangeInclusive};
 
 use jiff::civil::Date;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{
     budget::Hold,
@@ -14,11 +13,7 @@ use workstead_core::{
     usage::{Account, Amount, Charge, Total, usd},
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-    sharing::open_to,
-};
+use crate::{Db, Result, query::sql, row::Row, sharing::open_to};
 
 /// Where a run stands in the books.
 #[derive(Debug)]
@@ -82,15 +77,15 @@ pub(crate) fn signed(count: u64) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
 
-fn count(row: &AnyRow, column: &str) -> Result<u64> {
+fn count(row: &Row, column: &str) -> Result<u64> {
     Ok(row.integer(column)?.try_into().unwrap_or_default())
 }
 
-pub(crate) fn amount(row: &AnyRow) -> Result<Amount> {
+pub(crate) fn amount(row: &Row) -> Result<Amount> {
     Ok(Amount { tokens: count(row, "tokens")?, nanos: count(row, "nanos")? })
 }
 
-fn total(row: &AnyRow) -> Result<(String, Total)> {
+fn total(row: &Row) -> Result<(String, Total)> {
     let total = Total {
         calls: count(row, "calls")?,
         input: count(row, "input")?,
@@ -102,7 +97,7 @@ fn total(row: &AnyRow) -> Result<(String, Total)> {
     Ok((row.text("key")?, total))
 }
 
-fn unpriced(row: &AnyRow) -> Result<(Account, Charge)> {
+fn unpriced(row: &Row) -> Result<(Account, Charge)> {
     let account = Account {
         org: row.id("org_id")?,
         user: row.id("user_id")?,

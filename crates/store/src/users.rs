@@ -1,14 +1,9 @@
 //! Who is calling.
 
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{id::UserId, record::Caller, run::RunRecord};
 
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-    sharing::chat_open_to,
-};
+use crate::{Db, Result, query::sql, row::Row, sharing::chat_open_to};
 
 /// Each member, once for every workspace that they may enter.
 macro_rules! callers {
@@ -45,7 +40,7 @@ macro_rules! holder_or_personal {
 
 pub(crate) use {callers, holder_or_personal};
 
-pub(crate) fn caller(row: &AnyRow) -> Result<Caller> {
+pub(crate) fn caller(row: &Row) -> Result<Caller> {
     Ok(Caller {
         user: row.id("id")?,
         org: row.id("org_id")?,
@@ -65,8 +60,18 @@ impl Db {
 
     /// In the workspace of theirs that holds a thing with this id, and if none does in their personal one.
     pub async fn member(&mut self, user: UserId, holding: Option<Uuid>) -> Result<Caller> {
+        self.maybe_member(user, holding).await?.ok_or(crate::Error::Gone)
+    }
+
+    /// `None` for one who has been removed.
+    pub async fn maybe_member(&mut self, user: UserId, holding: Option<Uuid>) -> Result<Option<Caller>> {
         let select = callers!("", "WHERE u.id = $2", holder_or_personal!());
-        caller(&sql!(select, holding.map(String::from), user.to_string()).fetch_one(self.link()).await?)
+        sql!(select, holding.map(String::from), user.to_string())
+            .fetch_optional(self.link())
+            .await?
+            .as_ref()
+            .map(caller)
+            .transpose()
     }
 
     /// Who a run acts as, in its chat's workspace. `None` if they no longer take part there. In a shared one

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{ChatId, UserId, WorkspaceId},
     record::{Caller, Workspace},
@@ -11,7 +10,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result, Store,
-    row::{Columns, from_json, json, sql},
+    query::sql,
+    row::{Row, from_json, json},
 };
 
 /// A project on a folder that a person linked.
@@ -22,7 +22,7 @@ pub struct LinkedFolder {
     pub workspace: Workspace,
 }
 
-fn workspace(row: &AnyRow) -> Result<Workspace> {
+fn workspace(row: &Row) -> Result<Workspace> {
     Ok(Workspace {
         id: row.id("id")?,
         slug: row.text("slug")?,
@@ -141,7 +141,7 @@ impl Db {
     pub async fn linked_folders(&mut self) -> Result<Vec<LinkedFolder>> {
         let select = "SELECT p.folder, p.name AS project, w.id, w.slug, w.name, w.is_personal, w.is_shared
                       FROM projects p JOIN workspaces w ON w.id = p.workspace_id WHERE p.folder LIKE '/%'";
-        let linked = |row: &AnyRow| {
+        let linked = |row: &Row| {
             Ok(LinkedFolder {
                 folder: row.text("folder")?.into(),
                 project: row.text("project")?,

@@ -1,15 +1,11 @@
 //! How the install's owner has changed the core layer, and the edits that others propose to it.
 
 use jiff::Timestamp;
-use sqlx::{Row, any::AnyRow};
 use uuid::Uuid;
 use workstead_core::{id::OrgId, record::Cursor};
 
 use super::{Author, user_name};
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
 /// What stands in place of a shipped file, or beside those.
 #[derive(Debug, Clone)]
@@ -47,7 +43,7 @@ macro_rules! select_edits {
     };
 }
 
-fn edit(row: &AnyRow) -> Result<ProposedEdit> {
+fn edit(row: &Row) -> Result<ProposedEdit> {
     Ok(ProposedEdit {
         id: row.id("id")?,
         org: row.id("org_id")?,
@@ -64,8 +60,8 @@ fn edit(row: &AnyRow) -> Result<ProposedEdit> {
 impl Db {
     pub async fn core_files(&mut self) -> Result<Vec<CoreFile>> {
         let select = "SELECT path, CAST(octet_length(text) AS BIGINT) AS size, modified_at FROM core_files ORDER BY path";
-        let file = |row: &AnyRow| {
-            let size = row.try_get::<Option<i64>, _>("size")?.map(i64::cast_unsigned);
+        let file = |row: &Row| {
+            let size = row.maybe("size", Row::integer)?.map(i64::cast_unsigned);
             Ok(CoreFile { path: row.text("path")?, size, modified_at: row.time("modified_at")? })
         };
         sql!(select).fetch_all(self.link()).await?.iter().map(file).collect()

@@ -2,14 +2,10 @@
 
 use std::ops::Range;
 
-use sqlx::Row;
 use workstead_core::id::OrgId;
 
 use super::from_range;
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql, row::Row};
 
 #[derive(Debug)]
 pub struct Scanned {
@@ -60,8 +56,6 @@ impl Db {
     }
 
     /// In no particular order, with the bytes of each file that is shorter than `bytes_below`.
-    ///
-    /// All come in one row, since passing a row from SQLite's thread to this one costs more than searching a file.
     pub async fn scan_drive(
         &mut self,
         org: OrgId,
@@ -69,18 +63,15 @@ impl Db {
         bytes_below: u32,
     ) -> Result<Vec<Scanned>> {
         let select = concat!(
-            "SELECT string_agg(CASE WHEN is_folder = 0 THEN size || path ELSE path END, '//'),
-                    CAST(string_agg((SELECT bytes FROM drive_versions WHERE id = version), $5)
-                         FILTER (WHERE is_folder = 0 AND size < $4) AS BLOB) ",
+            "SELECT path, is_folder, (SELECT bytes FROM drive_versions WHERE id = version AND is_folder = 0 AND size < $4) AS bytes ",
             from_range!()
         );
-        let select =
-            sql!(select, org.to_string(), &paths.start, &paths.end, i64::from(bytes_below), Vec::<u8>::new());
-        let row = select.fetch_one(self.link()).await?;
-        let (listing, bytes): (Option<&str>, Option<&[u8]>) = (row.try_get(0)?, row.try_get(1)?);
-        unpack(listing.unwrap_or_default(), bytes.unwrap_or_default(), bytes_below).ok_or_else(|| {
-            sqlx::Error::Decode("a drive's files are not of the sizes that it lists".into()).into()
-        })
+        let select = sql!(select, org.to_string(), &paths.start, &paths.end, i64::from(bytes_below));
+        let scanned = |row: Row| {
+            let bytes = row.maybe("bytes", Row::bytes)?.map(Into::into);
+            Ok(Scanned { path: row.text("path")?, is_folder: row.flag("is_folder")?, bytes })
+        };
+        select.fetch_all(self.link()).await?.into_iter().map(scanned).collect()
     }
 
     /// Those that end in `ignore`, which have an index to themselves.
@@ -89,18 +80,4 @@ impl Db {
         let rows = sql!(select, org.to_string(), &paths.start, &paths.end).fetch_all(self.link()).await?;
         rows.iter().map(|row| row.text("path")).collect()
     }
-}
-
-/// `listing` is like `/folder//12/folder/file`: a file has its size in front, and no path holds `//`.
-fn unpack(listing: &str, mut rest: &[u8], bytes_below: u32) -> Option<Vec<Scanned>> {
-    let scanned = |entry: &str| {
-        let (size, path) = entry.split_at(entry.find('/')?);
-        let bytes = match size.parse::<u32>() {
-            Ok(size) if size < bytes_below => Some(rest.split_off(..size as usize)?.to_vec()),
-            _ => None,
-        };
-        Some(Scanned { path: path.into(), is_folder: size.is_empty(), bytes })
-    };
-    let all = listing.split_terminator("//").map(scanned).collect();
-    if rest.is_empty() { all } else { None }
 }

@@ -2,14 +2,14 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::{Row, any::AnyRow};
 use workstead_core::id::{OrgId, RunId, UserId};
 pub use workstead_core::library::Cause;
 
 use super::{in_subtree, user_name};
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
 };
 
 /// Who changes which drive, and in which run.
@@ -57,13 +57,13 @@ macro_rules! select_versions {
     };
 }
 
-fn version(row: &AnyRow) -> Result<Version> {
+fn version(row: &Row) -> Result<Version> {
     Ok(Version {
         id: row.integer("id")?,
         path: row.text("path")?,
         change: row.word("change")?,
         cause: row.word("cause")?,
-        previous: row.try_get("previous")?,
+        previous: row.maybe("previous", Row::integer)?,
         size: row.integer("size")?.cast_unsigned(),
         at: row.time("at")?,
         user_name: row.text("user_name")?,
@@ -146,7 +146,7 @@ impl Db {
     pub async fn version_bytes(&mut self, org: OrgId, id: i64) -> Result<Option<Vec<u8>>> {
         let select = "SELECT bytes FROM drive_versions WHERE id = $2 AND org_id = $1 AND change = 'written'";
         let row = sql!(select, org.to_string(), id).fetch_optional(self.link()).await?;
-        Ok(row.map(|row| row.try_get("bytes")).transpose()?)
+        Ok(row.map(|row| row.bytes("bytes").map(Vec::from)).transpose()?)
     }
 
     /// Of one drive or of all, removes what was replaced or deleted before a time. It needs a transaction.

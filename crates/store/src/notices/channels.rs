@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{ChannelId, OrgId, UserId},
     notice::{
@@ -14,10 +13,11 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
 };
 
-fn channel(row: &AnyRow) -> Result<ChannelRecord> {
+fn channel(row: &Row) -> Result<ChannelRecord> {
     Ok(ChannelRecord {
         id: row.id("id")?,
         org: row.id("org_id")?,
@@ -91,7 +91,7 @@ impl Db {
     pub async fn owed_channels(&mut self) -> Result<Vec<(ChannelId, Timestamp)>> {
         let select = "SELECT c.id, c.rest_until, MIN(d.due_at) AS due_at
                       FROM deliveries d JOIN channels c ON c.id = d.channel_id GROUP BY c.id, c.rest_until";
-        let owed = |row: &AnyRow| Ok((row.id("id")?, row.time("due_at")?.max(row.time("rest_until")?)));
+        let owed = |row: &Row| Ok((row.id("id")?, row.time("due_at")?.max(row.time("rest_until")?)));
         sql!(select).fetch_all(self.link()).await?.iter().map(owed).collect()
     }
 

@@ -3,7 +3,6 @@
 mod channels;
 
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use workstead_core::{
     id::{OrgId, UserId},
     name::Name,
@@ -13,7 +12,8 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, json, sql, word},
+    query::sql,
+    row::{Row, json, word},
     sharing::open_to,
 };
 
@@ -34,7 +34,7 @@ macro_rules! notices {
     };
 }
 
-fn notice(row: &AnyRow) -> Result<(NoticeRecord, Option<Folder>)> {
+fn notice(row: &Row) -> Result<(NoticeRecord, Option<Folder>)> {
     let owner =
         row.maybe_id("project_id")?.map(Owner::Project).or(row.maybe_id("agent_id")?.map(Owner::Agent));
     let record = NoticeRecord {
@@ -51,7 +51,7 @@ fn notice(row: &AnyRow) -> Result<(NoticeRecord, Option<Folder>)> {
     Ok((record, owner.map(|owner| folder(row, owner)).transpose()?))
 }
 
-fn folder(row: &AnyRow, owner: Owner) -> Result<Folder> {
+fn folder(row: &Row, owner: Owner) -> Result<Folder> {
     let (slug, name) = (row.text("slug")?, row.text("name")?);
     let name = match owner {
         Owner::Project(_) => name,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 use workstead_core::recall::{
     Size,
@@ -10,10 +10,7 @@ use workstead_core::recall::{
 };
 
 use super::{among, count};
-use crate::{
-    Db, Result,
-    row::{Columns, sql},
-};
+use crate::{Db, Result, query::sql};
 
 /// SQLite prepares a statement in time that grows with the square of its parameters.
 const KEYS_AT_ONCE: usize = 128;
@@ -39,24 +36,25 @@ impl Db {
         for keys in keys.chunks(KEYS_AT_ONCE) {
             for row in among(select, scope, keys.iter().copied()).fetch_all(self.link()).await? {
                 let postings =
-                    Postings { entries: count(&row, "entries")?, packed: row.try_get("postings")? };
+                    Postings { entries: count(&row, "entries")?, packed: row.bytes("postings")?.into() };
                 found.insert(row.text("key")?, postings);
             }
         }
         Ok(found)
     }
 
-    /// Adds to an index of the size `from`, and does nothing if another has been quicker. Call it in a transaction.
-    pub async fn add_postings(&mut self, scope: Uuid, from: Size, addition: &Addition) -> Result<()> {
+    /// Adds to an index of the size `from`, unless another has been quicker. Whether it did. Call it in a transaction.
+    pub async fn add_postings(&mut self, scope: Uuid, from: Size, addition: &Addition) -> Result<bool> {
         let claim = sql!(
-            "UPDATE recall_scopes SET indexed = $3, words = $4 WHERE scope_id = $1 AND indexed = $2",
+            "UPDATE recall_scopes SET indexed = $3, words = $4 WHERE scope_id = $1 AND indexed = $2 AND words = $5",
             scope.to_string(),
             i64::from(from.entries),
             i64::from(addition.size.entries),
             addition.size.words.cast_signed(),
+            from.words.cast_signed(),
         );
         if claim.execute(self.link()).await?.rows_affected() == 0 {
-            return Ok(());
+            return Ok(false);
         }
         let keys: Vec<_> = addition.postings.keys().map(String::as_str).collect();
         for keys in keys.chunks(KEYS_AT_ONCE) {
@@ -76,6 +74,6 @@ impl Db {
             }
             upsert.execute(self.link()).await?;
         }
-        Ok(())
+        Ok(true)
     }
 }

@@ -1,15 +1,12 @@
 //! The index for recall. Adding an entry only gives it a place; its keys and its vector follow later.
 
+mod cues;
 mod keys;
 mod vectors;
 
 use std::ops::Range;
 
-use sqlx::{
-    Any, AssertSqlSafe, Encode, Type,
-    any::{AnyArguments, AnyRow},
-    query::Query,
-};
+use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 use workstead_core::{
     id::OrgId,
@@ -17,10 +14,13 @@ use workstead_core::{
     recall::{Place, Size},
 };
 
+pub use self::cues::Uncued;
 use crate::{
     Db, Result,
     memory::{entries, entry},
-    row::{Columns, sql},
+    query::sql,
+    query::{Parameter, Query},
+    row::Row,
 };
 
 /// How far a scope's index has come.
@@ -40,7 +40,7 @@ impl Index {
         if self.embedded_by == model { self.embedded } else { 0 }
     }
 
-    fn read(row: &AnyRow) -> Result<Self> {
+    fn read(row: &Row) -> Result<Self> {
         Ok(Self {
             scope: row.id("scope_id")?,
             entries: count(row, "entries")?,
@@ -51,16 +51,12 @@ impl Index {
     }
 }
 
-fn count(row: &AnyRow, column: &str) -> Result<u32> {
-    Ok(row.integer(column)?.try_into().map_err(|error| sqlx::Error::Decode(Box::new(error)))?)
+fn count(row: &Row, column: &str) -> Result<u32> {
+    row.integer(column)?.try_into().map_err(crate::Error::database)
 }
 
 /// A query of one scope, `$1`, that ends in `IN` and gets its list here. Lists vary too much to keep it prepared.
-fn among<'q, T: Encode<'q, Any> + Type<Any>>(
-    select: &'static str,
-    scope: Uuid,
-    values: impl ExactSizeIterator<Item = T>,
-) -> Query<'q, Any, AnyArguments> {
+fn among(select: &'static str, scope: Uuid, values: impl ExactSizeIterator<Item: Into<Parameter>>) -> Query {
     let list: Vec<_> = (2..values.len() + 2).map(|at| format!("${at}")).collect();
     let query = sql!(AssertSqlSafe(format!("{select} ({})", list.join(","))), scope.to_string());
     values.fold(query.persistent(false), Query::bind)
@@ -87,6 +83,16 @@ impl Db {
         let insert = "INSERT INTO recall_places (scope_id, place, entry_id)
                       SELECT scope_id, entries - 1, $2 FROM recall_scopes WHERE scope_id = $1";
         sql!(insert, &scope, &id).execute(self.link()).await?;
+        if new.cues.is_empty() && !new.text.is_empty() {
+            self.owe_cues(new).await?;
+        }
+        Ok(())
+    }
+
+    /// Until the commit, others who add to the scope or lock it wait.
+    pub async fn lock_memory(&mut self, scope: Uuid) -> Result<()> {
+        let update = "UPDATE recall_scopes SET entries = entries WHERE scope_id = $1";
+        sql!(update, scope.to_string()).execute(self.link()).await?;
         Ok(())
     }
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use sqlx::Row;
 use uuid::Uuid;
 use workstead_core::{
     id::OrgId,
@@ -10,7 +9,7 @@ use workstead_core::{
 };
 
 use super::{Index, among, count};
-use crate::{Db, Result, row::sql};
+use crate::{Db, Result, query::sql};
 
 /// Sketches are all read for each query, so many share a row.
 const SKETCHES_IN_A_ROW: u32 = 1024;
@@ -76,7 +75,7 @@ impl Db {
             );
             let stored = select.fetch_optional(self.link()).await?;
             let mut sketches: Vec<u8> =
-                stored.map(|row| row.try_get("sketches")).transpose()?.unwrap_or_default();
+                stored.map(|row| row.bytes("sketches").map(Vec::from)).transpose()?.unwrap_or_default();
             for (place, vector) in run {
                 sketches.extend(vector.sketch());
                 let insert = "INSERT INTO recall_vectors (scope_id, place, vector) VALUES ($1, $2, $3)";
@@ -94,7 +93,7 @@ impl Db {
         let select =
             sql!("SELECT place, sketches FROM recall_sketches WHERE scope_id = $1", scope.to_string());
         let rows = select.fetch_all(self.link()).await?;
-        rows.iter().map(|row| Ok((count(row, "place")?, row.try_get("sketches")?))).collect()
+        rows.iter().map(|row| Ok((count(row, "place")?, row.bytes("sketches")?.into()))).collect()
     }
 
     pub async fn vectors(&mut self, scope: Uuid, places: &[Place]) -> Result<HashMap<Place, Vector>> {
@@ -103,6 +102,6 @@ impl Db {
         }
         let select = "SELECT place, vector FROM recall_vectors WHERE scope_id = $1 AND place IN";
         let rows = among(select, scope, places.iter().copied().map(i64::from)).fetch_all(self.link()).await?;
-        rows.iter().map(|row| Ok((count(row, "place")?, Vector(row.try_get("vector")?)))).collect()
+        rows.iter().map(|row| Ok((count(row, "place")?, Vector(row.bytes("vector")?.into())))).collect()
     }
 }

@@ -7,10 +7,7 @@ use workstead_core::{
     record::Caller,
 };
 
-use crate::{
-    Db, Result,
-    row::{Columns, json, sql},
-};
+use crate::{Db, Result, query::sql, row::json};
 
 impl Db {
     pub async fn password_hash(&mut self, user: UserId) -> Result<Option<String>> {

@@ -1,11 +1,11 @@
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
 use uuid::Uuid;
 use workstead_core::{id::OrgId, sign_in::Invitation};
 
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
 };
 
 /// Those with `$1` in a column, newest first. One is void if its person has been a member there since it was
@@ -23,7 +23,7 @@ macro_rules! pending {
     };
 }
 
-fn invitation(row: &AnyRow) -> Result<Invitation> {
+fn invitation(row: &Row) -> Result<Invitation> {
     Ok(Invitation {
         id: row.id("id")?,
         org_id: row.id("org_id")?,

@@ -1,5 +1,4 @@
 use jiff::Timestamp;
-use sqlx::{Row, any::AnyRow};
 use uuid::Uuid;
 use workstead_core::{
     id::UserId,
@@ -9,12 +8,13 @@ use workstead_core::{
 
 use crate::{
     Db, Result,
-    row::{Columns, sql, word},
+    query::sql,
+    row::{Row, word},
     users::{caller, callers, holder_or_personal},
 };
 
-fn token(row: &AnyRow) -> Result<TokenRecord> {
-    let maybe_time = |column| row.try_get::<Option<i64>, _>(column)?.map(|_| row.time(column)).transpose();
+fn token(row: &Row) -> Result<TokenRecord> {
+    let maybe_time = |column| row.maybe(column, Row::integer)?.map(|_| row.time(column)).transpose();
     Ok(TokenRecord {
         id: row.id("token_id")?,
         kind: row.word("kind")?,

@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 use url::Url;
 use uuid::Uuid;
@@ -19,9 +19,9 @@ pub struct Fixture {
     pub caller: Caller,
     /// A member of another organization.
     pub stranger: Caller,
-    /// For statements that the store would never make.
-    pub url: String,
-    _folder: Option<TempDir>,
+    /// A path for SQLite.
+    url: String,
+    folder: Option<TempDir>,
 }
 
 pub fn id<T: From<Uuid>>() -> T {
@@ -49,18 +49,36 @@ impl Fixture {
         let folder = tempfile::Builder::new().prefix("odd name %41?#é").tempdir().unwrap();
         let file = folder.path().join("test.db");
         let store = Store::open(Location::Sqlite(&file)).await.unwrap();
-        Self::new(store, format!("sqlite://{}", Url::from_file_path(file).unwrap().path()), Some(folder))
-            .await
+        Self::new(store, file.to_str().unwrap().into(), Some(folder)).await
     }
 
     pub async fn postgres() -> Self {
-        sqlx::any::install_default_drivers();
         let mut url: Url = std::env::var("TEST_DATABASE_URL").unwrap().parse().unwrap();
         let name = format!("test_{}", Uuid::now_v7().simple());
-        let mut server = AnyConnection::connect(url.as_str()).await.unwrap();
+        let mut server = PgConnection::connect(url.as_str()).await.unwrap();
         sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut server).await.unwrap();
         url.set_path(&name);
         Self::new(Store::open(Location::Postgres(url.as_str())).await.unwrap(), url.into(), None).await
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    pub async fn reopen(&self) -> workstead_store::Result<Store> {
+        let url = &self.url;
+        Store::open(if self.is_sqlite() { Location::Sqlite(url.as_ref()) } else { Location::Postgres(url) })
+            .await
+    }
+
+    /// For statements that the store would never make.
+    pub async fn execute(&self, statement: &'static str) -> Result<(), String> {
+        if self.is_sqlite() {
+            let connection = rusqlite::Connection::open(&self.url).unwrap();
+            return connection.execute_batch(statement).map_err(|error| error.to_string());
+        }
+        let mut connection = PgConnection::connect(&self.url).await.unwrap();
+        sqlx::raw_sql(statement).execute(&mut connection).await.map(drop).map_err(|error| error.to_string())
     }
 
     async fn new(store: Store, url: String, folder: Option<TempDir>) -> Self {
@@ -78,7 +96,7 @@ impl Fixture {
             insert_member(&mut db, member).await.unwrap();
             db.put_workspace(member, &Workspace::personal(member.workspace)).await.unwrap();
         }
-        Self { store, caller, stranger, url, _folder: folder }
+        Self { store, caller, stranger, url, folder }
     }
 
     pub async fn db(&self) -> Db {

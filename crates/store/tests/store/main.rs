@@ -6,6 +6,7 @@ mod blobs;
 mod fixture;
 mod log;
 mod memory;
+mod migrations;
 mod records;
 mod sign_in;
 mod trash;

@@ -1,4 +1,3 @@
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use workstead_core::{
     company::Audience,
     id::ProjectId,
@@ -20,6 +19,7 @@ async fn add(fixture: &Fixture, scope: Scope, author: EntryAuthor, millis: i64) 
         scope,
         text: "Text".into(),
         cues: String::new(),
+        later_cues: String::new(),
         author,
         user: fixture.caller.user,
         agent: String::new(),
@@ -49,7 +49,6 @@ async fn no_statement_changes_or_deletes_an_entry(fixture: Fixture) {
     let all = async |scope| fixture.db().await.entries(scope, true, Cursor::START, 9).await.unwrap();
     let before = (all(scopes[0]).await, all(scopes[1]).await);
 
-    let mut raw = AnyConnection::connect(&fixture.url).await.unwrap();
     let mut statements = vec![
         "UPDATE entries SET text = 'Other'",
         "UPDATE retirements SET at = 0",
@@ -58,14 +57,13 @@ async fn no_statement_changes_or_deletes_an_entry(fixture: Fixture) {
         "DELETE FROM entries WHERE scope = 'company'",
         "DELETE FROM retirements",
     ];
-    statements.extend(if fixture.url.starts_with("sqlite") {
+    statements.extend(if fixture.is_sqlite() {
         vec!["REPLACE INTO entries SELECT * FROM entries"]
     } else {
         vec!["TRUNCATE entries CASCADE", "TRUNCATE retirements"]
     });
     for statement in statements {
-        let refusal =
-            sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut raw).await.unwrap_err().to_string();
+        let refusal = fixture.execute(statement).await.unwrap_err();
         assert!(refusal.contains("memory "), "{statement}: {refusal}");
     }
     assert_eq!((all(scopes[0]).await, all(scopes[1]).await), before);
