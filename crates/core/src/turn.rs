@@ -1,6 +1,6 @@
 //! A conversation as a model sees it, in no provider's format.
 
-use std::ops::AddAssign;
+use std::{ops::AddAssign, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -84,12 +84,12 @@ pub struct Call {
 }
 
 /// What a model is told about a tool.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
-    /// A JSON Schema.
-    pub parameters: Value,
+    /// A JSON Schema, which every run shares.
+    pub parameters: Arc<Value>,
 }
 
 /// Tokens of one or more model calls.

@@ -50,7 +50,7 @@ impl Toolbox {
         for tool in tools {
             let ConnectorTool { name, description, parameters, .. } = tool.clone();
             let remote = Remote { connector: Arc::clone(&connector), tool };
-            self.insert(ToolSpec { name, description, parameters }, Arc::new(remote));
+            self.insert(ToolSpec { name, description, parameters: parameters.into() }, Arc::new(remote));
         }
     }
 
@@ -179,7 +179,7 @@ fn spec<T: Tool>() -> ToolSpec {
     let derive = || ToolSpec {
         name: T::NAME.into(),
         description: T::DESCRIPTION.into(),
-        parameters: arguments::schema::<T::Input>(),
+        parameters: arguments::schema::<T::Input>().into(),
     };
     SPECS.lock().entry(TypeId::of::<T>()).or_insert_with(derive).clone()
 }

@@ -67,7 +67,7 @@ fn chat() -> impl Strategy<Value = (Wire, &'static str, Vec<Vec<Turn>>)> {
 }
 
 fn tools() -> [ToolSpec; 1] {
-    [ToolSpec { name: "read".into(), description: "Reads.".into(), parameters: json!({}) }]
+    [ToolSpec { name: "read".into(), description: "Reads.".into(), parameters: json!({}).into() }]
 }
 
 fn hello() -> Vec<Arc<Turn>> {

@@ -54,7 +54,11 @@ impl Chat {
             model: Client::new().model(&provider(&server, wire), name, "chat-1"),
             server,
             system: "Be brief.",
-            tools: vec![ToolSpec { name: "read".into(), description: "Reads a file.".into(), parameters }],
+            tools: vec![ToolSpec {
+                name: "read".into(),
+                description: "Reads a file.".into(),
+                parameters: parameters.into(),
+            }],
             turns: vec![Arc::new(Turn::User { text: "Hello".into(), images: Vec::new() })],
             images: HashMap::new(),
             purpose: None,

@@ -169,7 +169,7 @@ async fn a_schema_is_sent_as_a_plain_object() {
     for (wire, place) in WIRES.into_iter().zip(places) {
         let mut chat = Chat::new(wire).await;
         for (schema, properties) in [(&either, &merged), (&json!(true), &json!({}))] {
-            chat.tools[0].parameters = schema.clone();
+            chat.tools[0].parameters = schema.clone().into();
             let expected = json!({"type": "object", "properties": properties});
             assert_eq!(chat.sent().await.body.pointer(place), Some(&expected));
         }
