@@ -59,13 +59,16 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.scripts: dict[str, Script] = {}
+        self.housekeeping: Callable[[str], str] = lambda _: "Title"
+        """Answers the last message of a request that belongs to no script."""
 
     def reply(self, path: str, body: bytes, received: float) -> tuple[list[bytes], Exchange | None]:
         """The parsed request is freed on return, which keeps that cost out of the next gap."""
         request = json.loads(body)
         named = _SCRIPT_ID.search(body)
         if not (named and request.get("tools")):  # Housekeeping, such as naming the chat.
-            return WIRES[path].text(["Title"]), None
+            asked = request["messages"][-1]["content"] if "messages" in request else ""
+            return WIRES[path].text([self.housekeeping(asked)]), None
 
         script = self.scripts[named[0].decode()]
         results = [

@@ -83,8 +83,8 @@ TARGETS = [
     Target("Hand-over from one step to the next (ms)", Figure.HANDOVER_MS, FILE_TOOL_STEP, 3),
     Target("Questions missed, no embeddings", Figure.MISSES, BM25, 4 / 5),
     Target("Questions missed, local model", Figure.HYBRID_MISSES, BM25, 1 / 2),
-    Target("Questions missed, no embeddings, entries with cues", Figure.CUED_MISSES, BM25, 4 / 5),
-    Target("Questions missed, local model, entries with cues", Figure.CUED_HYBRID_MISSES, BM25, 1 / 2),
+    Target("Questions missed, no embeddings, selection off", Figure.UNCUED_MISSES, BM25, 4 / 5),
+    Target("Questions missed, local model, selection off", Figure.UNCUED_HYBRID_MISSES, BM25, 1 / 2),
 ]
 
 

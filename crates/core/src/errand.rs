@@ -1,6 +1,7 @@
 //! Work other than a run that a dispatcher sees to.
 
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use crate::id::{CopyId, ScheduleId, TaskId};
 
@@ -8,6 +9,9 @@ use crate::id::{CopyId, ScheduleId, TaskId};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Errand {
+    /// Having cues written for the entries of a memory, by its id, that came without any.
+    Cues(Uuid),
+
     /// Moving a task on.
     Task(TaskId),
 

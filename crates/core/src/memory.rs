@@ -1,5 +1,6 @@
 //! Memory: entries that are never rewritten, only retired.
 
+pub mod cues;
 pub mod note;
 pub mod selection;
 pub mod text;
@@ -81,6 +82,8 @@ pub struct EntryRecord {
     pub text: String,
     /// Other words under which it should be found.
     pub cues: String,
+    /// Those that a model wrote later, for one that came with none. They belong to the index, not to the entry.
+    pub later_cues: String,
     pub author: EntryAuthor,
     /// The person who wrote it, or whom its run was for.
     pub user: UserId,
@@ -115,7 +118,7 @@ pub enum CannotRetire {
 }
 
 impl EntryRecord {
-    /// All that it is found by.
+    /// All that it was written with.
     pub fn with_cues(&self) -> String {
         format!("{}\n{}", self.text, self.cues).trim_end().into()
     }

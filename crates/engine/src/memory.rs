@@ -34,10 +34,13 @@ pub(crate) async fn keep_selecting(app: &App, presence: &Presence, due: &Notify)
     }
 }
 
-/// For a process that is no server: those that are due now, for as long as it happens to live.
+/// For a process that is no server: those that are due now, and cues, for as long as it happens to live.
 pub(crate) async fn select_once(app: &App, presence: &Presence) {
     let mut selector = Selector::default();
     selector.start(app, presence).await;
+    for errand in app.due_cues().await.inspect_err(warn).unwrap_or_default() {
+        let _ = app.see_to(errand).await.inspect_err(warn);
+    }
     while selector.tasks.join_next().await.is_some() {}
 }
 

@@ -39,6 +39,8 @@ struct Script {
     requests: Vec<Sent>,
     gets: Vec<Sent>,
     selection_responder: Responder,
+    cue_responder: Responder,
+    cue_calls: Vec<Sent>,
     selections: Vec<Sent>,
 }
 
@@ -59,6 +61,8 @@ impl Scripted {
             gets: Vec::new(),
             selection_responder: Arc::new(|_| say("[]")),
             selections: Vec::new(),
+            cue_responder: Arc::new(|_| say("[]")),
+            cue_calls: Vec::new(),
         });
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
         let url = format!("http://{}", listener.local_addr().expect("a bound address"));
@@ -99,6 +103,16 @@ impl Scripted {
     /// The calls so far that select memory, which `requests` leaves out.
     pub fn selections(&self) -> Vec<Sent> {
         self.script.borrow().selections.clone()
+    }
+
+    /// Answers the calls for cues, in place of an empty list. They take no reply from the queue.
+    pub fn respond_to_cue_calls(&self, responder: impl Fn(&Sent) -> Reply + Send + Sync + 'static) {
+        self.script.send_modify(|script| script.cue_responder = Arc::new(responder));
+    }
+
+    /// The calls for cues so far, which `requests` leaves out.
+    pub fn cue_calls(&self) -> Vec<Sent> {
+        self.script.borrow().cue_calls.clone()
     }
 
     /// The model calls so far, oldest first.
@@ -152,6 +166,9 @@ async fn serve(
         } else if sent.header("x-workstead-purpose") == Some("memory") {
             script.selections.push(sent.clone());
             responder = Arc::clone(&script.selection_responder);
+        } else if sent.header("x-workstead-purpose") == Some("cues") {
+            script.cue_calls.push(sent.clone());
+            responder = Arc::clone(&script.cue_responder);
         } else {
             script.requests.push(sent.clone());
             (queued, number) = (script.queue.pop_front(), script.requests.len());

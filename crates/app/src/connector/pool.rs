@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::{
     sync::{OnceCell, watch},
     time::timeout,
@@ -50,13 +50,13 @@ struct Slot {
 impl Pool {
     /// Also fails the calls that are under way.
     pub fn end(&self, which: impl Fn(&Key) -> bool) {
-        for (_, slot) in self.slots().extract_if(|key, _| which(key)) {
+        for (_, slot) in self.slots.lock().extract_if(|key, _| which(key)) {
             slot.ended.send_replace(true);
         }
     }
 
     pub(super) fn state(&self, connector: ConnectorId) -> Option<ConnectorState> {
-        let slots = self.slots();
+        let slots = self.slots.lock();
         let states = slots.iter().filter(|(key, _)| key.connector == connector).filter_map(|(_, slot)| {
             match slot.connection.get() {
                 Some(connection) => connection.is_open().then_some(ConnectorState::Connected),
@@ -67,7 +67,7 @@ impl Pool {
     }
 
     fn slot(&self, key: &Key) -> Arc<Slot> {
-        let mut slots = self.slots();
+        let mut slots = self.slots.lock();
         let slot = slots.entry(key.clone()).or_default();
         if slot.connection.get().is_some_and(|connection| !connection.is_open()) {
             *slot = Arc::default();
@@ -77,11 +77,7 @@ impl Pool {
 
     /// Lets it close once no call uses it, unless another has taken its place.
     fn release(&self, key: &Key, slot: &Weak<Slot>) {
-        self.slots().retain(|its, held| its != key || Arc::as_ptr(held) != slot.as_ptr());
-    }
-
-    fn slots(&self) -> MutexGuard<'_, HashMap<Key, Arc<Slot>>> {
-        self.slots.lock()
+        self.slots.lock().retain(|its, held| its != key || Arc::as_ptr(held) != slot.as_ptr());
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::{task::AbortHandle, time};
 use workstead_core::{
     id::OrgId,
@@ -59,30 +59,26 @@ impl Embedders {
     }
 
     pub(super) fn problem(&self, org: OrgId) -> Option<String> {
-        self.states().get(&org)?.problem.clone()
+        self.states.lock().get(&org)?.problem.clone()
     }
 
     /// Ends the work for an earlier choice of model.
     pub(super) fn forget(&self, org: OrgId) {
-        if let Some(State { worker: Some(worker), .. }) = self.states().remove(&org) {
+        if let Some(State { worker: Some(worker), .. }) = self.states.lock().remove(&org) {
             worker.abort();
         }
     }
 
     fn set_problem(&self, org: OrgId, problem: Option<Error>) {
-        self.states().entry(org).or_default().problem = problem.map(|error| error.detail);
+        self.states.lock().entry(org).or_default().problem = problem.map(|error| error.detail);
     }
 
     /// Whether the worker is to go on. If not, its place is free from now.
     fn is_wanted_again(&self, org: OrgId) -> bool {
-        let mut states = self.states();
+        let mut states = self.states.lock();
         let state = states.entry(org).or_default();
         state.worker.take_if(|_| !state.is_wanted);
         std::mem::take(&mut state.is_wanted)
-    }
-
-    fn states(&self) -> MutexGuard<'_, HashMap<OrgId, State>> {
-        self.states.lock()
     }
 }
 
@@ -105,7 +101,7 @@ impl App {
 
     /// Has an organization's entries embedded, if it has chosen a model.
     pub(crate) fn embed_in_background(&self, org: OrgId) {
-        let mut states = self.embedders.states();
+        let mut states = self.embedders.states.lock();
         let state = states.entry(org).or_default();
         if state.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {
             state.is_wanted = true;

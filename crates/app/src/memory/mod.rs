@@ -2,6 +2,7 @@
 
 mod briefing;
 mod company;
+mod cues;
 mod decision;
 mod recall;
 mod secrets;
@@ -173,6 +174,7 @@ fn blank(caller: &Caller, scope: Scope) -> EntryRecord {
         scope,
         text: String::new(),
         cues: String::new(),
+        later_cues: String::new(),
         author: EntryAuthor::Person,
         user: caller.user,
         agent: String::new(),

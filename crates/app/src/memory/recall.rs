@@ -32,7 +32,9 @@ impl App {
         query: &str,
         limit: usize,
     ) -> Result<Vec<EntryRecord>> {
-        let Some(index) = self.current_index(scope).await? else { return Ok(Vec::new()) };
+        let Some(index) = self.current_index(scope, MIN_INDEXED_AT_ONCE).await? else {
+            return Ok(Vec::new());
+        };
         let meaning = self.meaning(caller.org, &index, query).await?;
         let (scope, query) = (index.scope, Query::new(query));
         let mut db = self.store.read().await?;
@@ -59,12 +61,12 @@ impl App {
         Ok(ranking.best(limit).iter().filter_map(|place| live.remove(place)).collect())
     }
 
-    /// A scope's index, once it lacks only a few entries.
-    async fn current_index(&self, scope: Scope) -> Result<Option<Index>> {
+    /// A scope's index, once it lacks fewer entries than `too_many`.
+    pub(super) async fn current_index(&self, scope: Scope, too_many: u32) -> Result<Option<Index>> {
         loop {
             let index = self.store.read().await?.recall_index(scope.id()).await?;
             let Some(Index { scope, entries, indexed, .. }) = index else { return Ok(None) };
-            if entries - indexed.entries < MIN_INDEXED_AT_ONCE {
+            if entries - indexed.entries < too_many {
                 return Ok(index);
             }
             let places = indexed.entries..entries.min(indexed.entries + MAX_INDEXED_AT_ONCE);

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 use workstead_core::record::Caller;
 use workstead_store::Db;
 
-use crate::{App, Result};
+use crate::{App, Result, now};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct MemorySettings {
@@ -55,6 +55,7 @@ impl App {
         if let Some(chosen) = chosen.as_deref() {
             db.put_setting(caller.org, &model(caller), Some(chosen).filter(|name| !name.is_empty())).await?;
         }
+        db.resume_cues(caller.user, now()).await?;
         db.commit().await?;
         self.memory_settings(caller).await
     }

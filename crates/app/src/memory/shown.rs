@@ -108,7 +108,7 @@ impl Lookups<'_> {
         Ok(Entry {
             id,
             text,
-            cues: cues(&record.cues).map(Into::into).collect(),
+            cues: cues(&record.cues).chain(cues(&record.later_cues)).map(Into::into).collect(),
             author,
             user_id: user,
             member: self.name(user).await?,

@@ -51,8 +51,10 @@ pub(crate) async fn take_back(db: &mut Db, caller: &Caller, run: RunLink, redo: 
     let (from, to) = if redo { (Cancelled, Pending) } else { (Pending, Cancelled) };
     let has_moved = db.move_selection(run.run_id, from, to).await?;
 
+    let Some(first) = db.entries_of_run(run.run_id).await?.into_iter().next() else { return Ok(has_moved) };
+    // Two runs may have a part in one entry, and their undos must not both bring it back.
+    db.lock_memory(first.scope.id()).await?;
     let entries = db.entries_of_run(run.run_id).await?;
-    let Some(first) = entries.first() else { return Ok(has_moved) };
     if redo {
         db.mark_redone(run.run_id).await?;
     } else {

@@ -80,7 +80,7 @@ impl Webhook {
         // The answer's body is left out, as it may repeat the address.
         let advice = match status.as_u16() {
             200..300 => return Ok(()),
-            300..400 => "Redirects are not followed. Add the address that it leads to.",
+            300..=399 => "Redirects are not followed. Add the address that it leads to.",
             401 | 403 if self.topic.is_some() => "Add the topic again, with a token that may write to it.",
             429 | 500.. => "It may work again later.",
             _ => "Check that the webhook still exists, and is of this kind.",

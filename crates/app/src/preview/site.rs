@@ -11,7 +11,7 @@ use std::{
 
 use bytes::Bytes;
 use futures::Stream;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use workstead_files::{Content, Error as FileError, Files, Folder, RelPath};
 
 use crate::{Error, Result, blocking};
@@ -104,7 +104,7 @@ impl Site {
     pub async fn version(&self) -> Result<u64> {
         let site = self.clone();
         blocking(move || {
-            let (files, mut loaded) = (Folder::open(&site.folder)?, site.loaded());
+            let (files, mut loaded) = (Folder::open(&site.folder)?, site.loaded.lock());
             if loaded.files.iter().any(|(path, was)| stamp(files.read(path).as_ref()) != *was) {
                 *loaded = Loaded { version: loaded.version + 1, ..Loaded::default() };
             }
@@ -115,7 +115,7 @@ impl Site {
 
     fn open(&self, files: &Folder, name: &str) -> Result<Content, FileError> {
         let path = within(self.root.as_str(), name)?;
-        let (opened, mut loaded) = (files.read(&path), self.loaded());
+        let (opened, mut loaded) = (files.read(&path), self.loaded.lock());
         if loaded.files.len() < MAX_WATCHED {
             loaded.files.entry(path.clone()).or_insert(stamp(opened.as_ref()));
         }
@@ -126,10 +126,6 @@ impl Site {
             Ok(inside) if !is_hidden(inside) => opened,
             _ => Err(FileError::Outside),
         }
-    }
-
-    fn loaded(&self) -> MutexGuard<'_, Loaded> {
-        self.loaded.lock()
     }
 }
 

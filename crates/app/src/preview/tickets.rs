@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use workstead_core::record::{Caller, Owner};
 use workstead_files::RelPath;
 
@@ -47,7 +47,7 @@ pub(crate) struct Previews(Mutex<HashMap<String, Issued>>);
 impl Previews {
     /// The same terms get the same ticket, with its life renewed.
     pub(super) fn issue(&self, terms: Terms, now: Timestamp) -> Result<(String, Timestamp)> {
-        let (mut tickets, expires) = (self.tickets(), now + LIFE);
+        let (mut tickets, expires) = (self.0.lock(), now + LIFE);
         tickets.retain(|_, issued| issued.expires > now);
         if let Some((ticket, issued)) = tickets.iter_mut().find(|(_, issued)| issued.terms == terms) {
             issued.expires = expires;
@@ -66,12 +66,8 @@ impl Previews {
     }
 
     pub(super) fn find(&self, ticket: &str, now: Timestamp) -> Option<(Terms, Arc<Mutex<Loaded>>)> {
-        let tickets = self.tickets();
+        let tickets = self.0.lock();
         let issued = tickets.get(ticket).filter(|issued| issued.expires > now)?;
         Some((issued.terms.clone(), Arc::clone(&issued.loaded)))
-    }
-
-    fn tickets(&self) -> MutexGuard<'_, HashMap<String, Issued>> {
-        self.0.lock()
     }
 }

@@ -1,7 +1,7 @@
 //! Selection: after a run, a model picks out what is worth knowing next time.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -110,12 +110,16 @@ pub fn is_trivial(events: &[Event], status: RunStatus) -> bool {
 }
 
 fn has_word(text: &str, listed: &str) -> bool {
-    let is_gap =
-        |c: char| c.is_whitespace() || (c.is_ascii_punctuation() && c != '\'') || "¿¡«»„“”…".contains(c);
+    let is_gap = |c: char| {
+        c.is_whitespace()
+            || (c.is_ascii_punctuation() && c != '\'')
+            || matches!(c, '¿' | '¡' | '«' | '»' | '„' | '“' | '”' | '…')
+    };
     let text = format!(" {} ", text.to_lowercase().replace('’', "'").replace(is_gap, " "));
-    let mut words =
-        listed.lines().filter_map(|line| line.split_once(' ')).flat_map(|(_, its)| its.split(", "));
-    words.any(|word| text.contains(&format!(" {word} ").replace(" *", "").replace("* ", "")))
+    let words = listed.lines().filter_map(|line| line.split_once(' ')).flat_map(|(_, its)| its.split(", "));
+    // Most are not there in any form, which is quicker to see.
+    let mut present = words.filter(|word| text.contains(word.trim_matches('*')));
+    present.any(|word| text.contains(&format!(" {word} ").replace(" *", "").replace("* ", "")))
 }
 
 pub fn instructions(scope: Scope) -> String {
@@ -219,12 +223,15 @@ pub struct Pick {
     pub retires: Option<EntryId>,
 }
 
-/// An answer that holds no JSON list selects nothing, and neither does an item of another shape.
 pub fn picks(answer: &str) -> Vec<Pick> {
+    listed_in(answer).take(MAX_PICKS).collect()
+}
+
+/// An answer that holds no JSON list gives nothing, and neither does an item of another shape.
+pub(super) fn listed_in<T: DeserializeOwned>(answer: &str) -> impl Iterator<Item = T> + use<T> {
     // Some local models think aloud first.
     let answer = answer.rsplit("</think>").next().unwrap_or(answer);
     let list = answer.find('[').zip(answer.rfind(']')).and_then(|(start, end)| answer.get(start..=end));
     let items: Vec<Value> = list.and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default();
-    let items = items.into_iter().filter(Value::is_object);
-    items.filter_map(|item| serde_json::from_value(item).ok()).take(MAX_PICKS).collect()
+    items.into_iter().filter(Value::is_object).filter_map(|item| serde_json::from_value(item).ok())
 }

@@ -1,6 +1,6 @@
 //! For each key, the entries that have it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Passage, Place, Size};
 
@@ -17,7 +17,7 @@ pub struct Postings {
 }
 
 impl Postings {
-    /// Adds those of later entries.
+    /// Adds others, which push out those that were added first.
     pub fn extend(&mut self, later: &Self) {
         self.entries += later.entries;
         self.packed.extend(&later.packed);
@@ -40,17 +40,32 @@ pub struct Addition {
 
 impl Addition {
     /// `passages` are those that come next after an index of `size`.
-    pub fn new(mut size: Size, passages: impl IntoIterator<Item = Passage>) -> Self {
-        let mut postings = BTreeMap::<String, Postings>::new();
+    pub fn new(size: Size, passages: impl IntoIterator<Item = Passage>) -> Self {
+        let mut addition = Self { size, postings: BTreeMap::new() };
         for passage in passages {
-            let length = u8::try_from(passage.0.len()).unwrap_or(u8::MAX);
-            for key in passage.keys() {
-                let Postings { entries, packed } = postings.entry(key).or_default();
-                *entries += 1;
-                packed.extend(size.entries.to_le_bytes().into_iter().chain([length]));
-            }
-            size = Size { entries: size.entries + 1, words: size.words + passage.0.len() as u64 };
+            addition.post(addition.size.entries, &passage, passage.keys());
+            addition.size.entries += 1;
+            addition.size.words += passage.0.len() as u64;
         }
-        Self { size, postings }
+        addition
+    }
+
+    /// For entries in an index of `size` that have gained words: their places, and their passages before and after.
+    pub fn of_gains(size: Size, gains: impl IntoIterator<Item = (Place, [Passage; 2])>) -> Self {
+        let mut addition = Self { size, postings: BTreeMap::new() };
+        for (place, [before, after]) in gains {
+            addition.post(place, &after, &after.keys() - &before.keys());
+            addition.size.words += after.0.len().saturating_sub(before.0.len()) as u64;
+        }
+        addition
+    }
+
+    fn post(&mut self, place: Place, passage: &Passage, keys: BTreeSet<String>) {
+        let length = u8::try_from(passage.0.len()).unwrap_or(u8::MAX);
+        for key in keys {
+            let Postings { entries, packed } = self.postings.entry(key).or_default();
+            *entries += 1;
+            packed.extend(place.to_le_bytes().into_iter().chain([length]));
+        }
     }
 }

@@ -39,7 +39,7 @@ pub struct Passage(pub(super) Vec<String>);
 
 impl Passage {
     pub fn of(entry: &EntryRecord) -> Self {
-        Self::new(&entry.with_cues())
+        Self::new(&format!("{}\n{}", entry.with_cues(), entry.later_cues))
     }
 
     pub fn new(text: &str) -> Self {

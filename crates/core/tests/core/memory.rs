@@ -31,6 +31,7 @@ fn entry(number: usize, author: EntryAuthor) -> EntryRecord {
         scope: Scope::Project(ProjectId(Uuid::nil())),
         text: number.to_string(),
         cues: String::new(),
+        later_cues: String::new(),
         author,
         user: UserId(Uuid::nil()),
         agent: String::new(),

@@ -7,7 +7,7 @@ use std::num::NonZero;
 use std::sync::LazyLock;
 use std::{io, thread};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
 
 pub(crate) use self::bulk::Batch;
@@ -132,7 +132,7 @@ impl<T: Send, V: FnMut(&mut Scanned) -> Vec<Hit<T>>, F: Fn() -> V + Sync> Walk<'
         if self.is_wanted(&folder) {
             match self.files.list(&folder) {
                 Ok(entries) => self.share_out(scope, &folder, entries, ignores),
-                Err(error) => self.first().add(folder, vec![Err(error)]),
+                Err(error) => self.first.lock().add(folder, vec![Err(error)]),
             }
         }
     }
@@ -167,17 +167,13 @@ impl<T: Send, V: FnMut(&mut Scanned) -> Vec<Hit<T>>, F: Fn() -> V + Sync> Walk<'
             let hits = visitor(&mut entry);
             must_ask = !hits.is_empty();
             if must_ask {
-                self.first().add(entry.path, hits);
+                self.first.lock().add(entry.path, hits);
             }
         }
     }
 
     fn is_wanted(&self, path: &RelPath) -> bool {
-        self.stop.check().is_ok() && self.first().has_room_for(path)
-    }
-
-    fn first(&self) -> MutexGuard<'_, First<T>> {
-        self.first.lock()
+        self.stop.check().is_ok() && self.first.lock().has_room_for(path)
     }
 }
 

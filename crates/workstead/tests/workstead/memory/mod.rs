@@ -1,5 +1,6 @@
 //! Entries, and what runs are told of them.
 
+mod cues;
 mod keeping;
 mod personal;
 mod selection;
