@@ -78,6 +78,11 @@ impl Db {
         select.fetch_all(self.link()).await?.iter().map(decision).collect()
     }
 
+    pub async fn delete_decisions(&mut self, project: ProjectId) -> Result<()> {
+        sql!("DELETE FROM decisions WHERE project_id = $1", project.to_string()).execute(self.link()).await?;
+        Ok(())
+    }
+
     /// False if it was decided already.
     pub async fn rule_on(&mut self, id: DecisionId, ruling: &Ruling) -> Result<bool> {
         let update = "UPDATE decisions SET ruling = $2, decided_at = $3 WHERE id = $1 AND ruling IS NULL";

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 use workstead_core::{
-    id::AgentId,
-    member::Member,
+    id::{AgentId, ProjectId},
+    member::{Member, Role},
     process::{Process, ProcessChange, ProcessError, Resolved, Scheduled, Surroundings},
-    record::{Agent, Caller, Owner, ProjectRecord},
+    record::{Agent, Caller, Cursor, Owner, ProjectRecord},
     schedule::{ScheduleRecord, Target, Timing},
 };
 use workstead_store::Db;
@@ -59,7 +59,7 @@ impl App {
         Standing::read(&mut db, caller, project).await?.show(&mut db, caller).await
     }
 
-    /// Tasks under way keep the version that they started with. Its schedules fire with the caller's rights.
+    /// Tasks under way keep the version that they started with. The schedules that it changes fire with the caller's rights.
     pub async fn save_process(
         &self,
         caller: &Caller,
@@ -126,7 +126,7 @@ impl App {
                 schedule::remove(&mut db, owner, gone).await?;
             }
         }
-        for Scheduled { target, timing, is_on, place } in schedules {
+        for Scheduled { target, timing, is_on, place } in schedules.into_iter().filter(|it| !old.has(it)) {
             let put = schedule::put(&mut db, caller, owner, target, &timing, is_on).await;
             put.map_err(|error| Error { detail: format!("{place}: {error}"), ..error })?;
         }
@@ -175,10 +175,28 @@ impl Standing {
         Ok(change.resolve(&Surroundings { old, schedules, people, agent: &agent, new_id: &new_id })?)
     }
 
+    /// Whether it is stored as it is, under someone who can still have it fire. Then a save does not take it over.
+    fn has(&self, new: &Scheduled) -> bool {
+        self.schedule(new.target.id()).is_some_and(|old| {
+            (&old.target, &old.timing, old.is_on) == (&new.target, &new.timing, new.is_on)
+                && self.people.iter().any(|person| person.id == old.user && person.role >= Role::Member)
+        })
+    }
+
     /// That of a placement or a start.
     fn schedule(&self, id: Uuid) -> Option<&ScheduleRecord> {
         self.schedules.iter().find(|it| it.target.id() == id)
     }
+}
+
+/// For a project that moves to a shared workspace. Its steps go along. Its webhook is a key, and its sweeps' questions
+/// come from chats that stay behind.
+pub(crate) async fn leave_behind(db: &mut Db, caller: &Caller, project: ProjectId) -> Result<()> {
+    if !db.decisions(project, false, Cursor::START, 1).await?.is_empty() {
+        return Err(Error::conflict("busy", "A sweep's question in this project waits. Decide it first."));
+    }
+    db.delete_decisions(project).await?;
+    hook::remove(db, caller, project).await
 }
 
 /// `agents` are those of the workspace.

@@ -86,6 +86,7 @@ impl App {
         }
         crate::task::leave_behind(&mut db, id).await?;
         crate::proposal::leave_behind(&mut db, id).await?;
+        crate::process::leave_behind(&mut db, caller, id).await?;
         db.purge_grants(caller, id.0).await?;
         crate::routine::leave_behind(&mut db, Owner::Project(id)).await?;
         db.delete_project(caller, id).await?;

@@ -30,11 +30,11 @@ impl Site {
     }
 }
 
-fn raise(question: &str) -> Reply {
+pub(super) fn raise(question: &str) -> Reply {
     call("raise_decision", json!({"question": question, "details": "DETAILS-1"}))
 }
 
-fn path_of(decision: &Value) -> String {
+pub(super) fn path_of(decision: &Value) -> String {
     format!("/decisions/{}", decision["id"].text())
 }
 

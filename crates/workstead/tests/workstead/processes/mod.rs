@@ -185,7 +185,19 @@ async fn a_project_that_is_shared_keeps_its_steps_but_no_personal_agent() {
     let (install, site) = Site::new().await;
     let saved = install.put(&site.path, cycle(&[step("Watch", &["ada"]), review("Decide")])).await;
     install.post("/workspaces", json!({"name": "Studio", "shared": true})).await;
-    install.post(&site.at("/move"), json!({"workspace": "team.studio"})).await;
+    let to = json!({"workspace": "team.studio"});
+    install.model.play([cycles::raise("Private?")]);
+    site.sweep(&install, &ids(&saved)[0]).await;
+    assert_has(
+        &install.attempt(Method::POST, &site.at("/move"), to.clone()).await.refused(409, "busy"),
+        "question",
+    );
+    let question = cycles::path_of(&install.get(&site.at("/decisions")).await["items"][0]);
+    install.post(&question, json!({"decision": "reject"})).await;
+    // Until then the sweep's private copy may hold the project back.
+    let has_moved = async || install.attempt(Method::POST, &site.at("/move"), to.clone()).await.status == 200;
+    Install::until("the move", has_moved).await;
+    install.attempt(Method::GET, &question, Value::Null).await.refused(404, "not-found");
 
     let moved = install.get(&site.path).await;
     assert_has(placements(&moved)[0]["problem"].text(), "personal one that stayed behind");

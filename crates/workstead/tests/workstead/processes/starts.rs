@@ -213,3 +213,31 @@ async fn a_webhook_starts_nothing_beyond_its_rate_or_with_rights_that_are_lost()
     install.delete(&site.at("")).await;
     assert_has(&sender.standard(&install, "c", "").await.refused(409, "held"), "deleted");
 }
+
+#[tokio::test]
+async fn a_save_takes_over_only_the_schedules_that_it_changes_or_that_have_lost_their_person() {
+    let mut install = Install::serving().await;
+    let ann = install.person("ann", "Default", "member").await;
+    let site = Site::shared(&install, &[&ann.id]).await;
+    let started = |name, second| {
+        let starts = ["First", second].map(|request| json!({"request": request, "schedule": "0 0 29 2 *"}));
+        json!({"type": "workflow", "steps": [step(name, &["ada"])], "starts": starts})
+    };
+    let (owner, schedules) = (install.act_as(&ann.token), format!("/folders/{}/schedules", site.id));
+    install.put(&site.path, started("Draft", "Second")).await;
+    install.act_as(&owner);
+    install.put(&site.path, started("Write", "Changed")).await;
+    assert_eq!(install.get(&schedules).await.each("runsAs"), ["ann@example.com", "Owner"]);
+    install.delete(&format!("/workspaces/team.studio/members/{}", ann.id)).await;
+    install.put(&site.path, started("Write", "Changed")).await;
+    assert_eq!(install.get(&schedules).await.each("runsAs"), ["Owner", "Owner"]);
+}
+
+#[tokio::test]
+async fn a_webhook_does_not_follow_its_project_to_a_shared_workspace() {
+    let (install, site) = Site::new().await;
+    let sender = Sender::new(&install, &site).await;
+    install.post("/workspaces", json!({"name": "Studio", "shared": true})).await;
+    install.post(&site.at("/move"), json!({"workspace": "team.studio"})).await;
+    sender.standard(&install, "a", "").await.refused(404, "not-found");
+}
