@@ -10,7 +10,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use crate::{App, Error, Result, audit, feed::Change, member, run::Ending};
+use crate::{App, Error, Result, audit, feed::Change, member, notice, run::Ending};
 
 /// A member, as those who work with them see them.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -112,7 +112,9 @@ impl App {
     /// no longer do. Their streams hear of it and end by themselves.
     pub(crate) async fn commit_people(&self, caller: &Caller, mut db: Db, gone: Vec<UserId>) -> Result<()> {
         let members = db.workspace_members(caller).await?;
+        notice::pass_on(&mut db, caller).await?;
         db.commit().await?;
+        self.deliver_soon();
         for &user in members.iter().chain(&gone) {
             self.live.announce(&Caller { user, ..*caller }, Change::People);
         }

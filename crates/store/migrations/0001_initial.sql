@@ -782,12 +782,15 @@ CREATE TABLE budgets (
 
 -- The most that each model call under way can use. Money is in billionths of a dollar.
 CREATE TABLE reservations (
-    run_id     TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    -- Its run's, if it is a step of one.
+    id         TEXT PRIMARY KEY,
     org_id     TEXT NOT NULL,
     user_id    TEXT NOT NULL,
     project_id TEXT NOT NULL,
-    -- The run itself, or a sub-agent's parent.
-    leader_id  TEXT NOT NULL,
+    agent_id   TEXT NOT NULL,
+    -- That run, or a sub-agent's parent.
+    leader_id  TEXT,
+    expires_at BIGINT,
     process    TEXT NOT NULL,
     tokens     BIGINT NOT NULL,
     nanos      BIGINT NOT NULL,
@@ -835,6 +838,8 @@ CREATE TABLE notices (
     -- The ids of those who have dismissed it, joined.
     dismissed_by TEXT NOT NULL DEFAULT '',
     at           BIGINT NOT NULL,
+    -- It has been sent to those who stand in for its recipients.
+    is_passed_on BIGINT NOT NULL DEFAULT 0,
     -- When deliveries of it were last stored.
     sent_at      BIGINT NOT NULL
 );

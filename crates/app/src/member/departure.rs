@@ -10,7 +10,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use crate::{App, Error, Result, feed::Change, live::POLL};
+use crate::{App, Error, Result, feed::Change, live::POLL, notice};
 
 /// Someone who is about to be removed or made a viewer.
 pub(super) struct Departure {
@@ -90,6 +90,7 @@ impl App {
     /// Commits the change, and returns once nothing of theirs is running.
     pub(super) async fn commit_departure(&self, mut db: Db, departure: Departure) -> Result<()> {
         db.delete_tokens_of(departure.person.user).await?;
+        notice::pass_on(&mut db, &departure.person).await?;
         let app = self.clone();
         // In a task of its own, as a request is dropped when its sender goes away.
         let ending = tokio::spawn(async move {
@@ -101,6 +102,7 @@ impl App {
 
     async fn end_work(&self, Departure { person, folders }: Departure) -> Result<()> {
         self.live.announce(&person, Change::Workspaces);
+        self.notify(&person);
         let runs = self.active_runs().await?;
         let runs =
             join_all(runs.iter().filter(|run| run.user == person.user).map(|run| self.abandon(run))).await;

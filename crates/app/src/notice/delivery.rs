@@ -103,9 +103,13 @@ impl App {
         let holder = db.member(channel.user, None).await?;
         db.commit().await?;
 
-        let outcome = match self.message(&holder, &channel, &abouts).await? {
-            Some(message) => Some(self.send_to(&holder, &channel, &message).await),
-            None => None,
+        let outcome = match self.message(&holder, &channel, &abouts).await {
+            Ok(Some(message)) => Some(self.send_to(&holder, &channel, &message).await),
+            Ok(None) => None,
+            Err(error) => {
+                tracing::warn!(%error, "a message could not be made");
+                Some(Err("The message could not be made. The server's log says why.".into()))
+            }
         };
         let (pace, over_after) = match outcome {
             None => (Pace { rest_until: now(), ..channel.pace }, 1),

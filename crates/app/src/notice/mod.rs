@@ -8,10 +8,14 @@ mod shown;
 mod webhook;
 
 use jiff::SignedDuration;
+use uuid::Uuid;
 use workstead_core::{
     approval::ApprovalRecord,
     connector::ConnectorRecord,
-    notice::{self, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Recipients, Subject, Topic},
+    notice::{
+        self, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Recipients, Subject, Topic,
+        channel::ChannelRecord,
+    },
     origin::Origin,
     record::{Caller, Owner},
     run::{Failure, RunRecord},
@@ -19,7 +23,7 @@ use workstead_core::{
 use workstead_store::Db;
 
 pub(crate) use self::delivery::Outbox;
-use self::readers::Readers;
+use self::readers::{Readers, Told};
 pub use self::{
     channel::{Channel, ChannelChange, Channels, NewChannel},
     mail::{MailSecurity, MailServer, MailSettings, NewMailServer},
@@ -78,15 +82,38 @@ pub async fn settle(db: &mut Db, subject: Subject) -> Result<()> {
 }
 
 async fn send_out(db: &mut Db, caller: &Caller, record: &NoticeRecord) -> Result<()> {
-    let (key, mut channels) = (record.subject.key(), db.channels(caller.org, None).await?);
-    channels.retain(|channel| channel.topics.contains(&record.subject.topic()));
+    let channels = db.channels(caller.org, None).await?;
     if !channels.is_empty()
-        && let Some((_, folder)) = db.notice(&key).await?
+        && let Some((_, folder)) = db.notice(&record.subject.key()).await?
     {
         let told = Readers::new(caller).told(db, &record.to, folder.as_ref()).await?;
-        for channel in channels.iter().filter(|channel| told.contains(&channel.user)) {
-            db.insert_delivery(&key, channel.id, record.at).await?;
+        send(db, record, &told, &channels).await?;
+    }
+    Ok(())
+}
+
+/// For a transaction in which people lose access: sends what waited for them alone to those who now stand in.
+pub(crate) async fn pass_on(db: &mut Db, caller: &Caller) -> Result<()> {
+    let (mut readers, channels) = (Readers::new(caller), db.channels(caller.org, None).await?);
+    if channels.is_empty() {
+        return Ok(());
+    }
+    for (record, folder) in db.notices_to_pass_on(caller.org).await? {
+        let told = readers.told(db, &record.to, folder.as_ref()).await?;
+        if told.stand_in {
+            send(db, &record, &told, &channels).await?;
         }
+    }
+    Ok(())
+}
+
+async fn send(db: &mut Db, record: &NoticeRecord, told: &Told, channels: &[ChannelRecord]) -> Result<()> {
+    let (key, topic) = (record.subject.key(), record.subject.topic());
+    for channel in channels.iter().filter(|it| it.topics.contains(&topic) && told.people.contains(&it.user)) {
+        db.insert_delivery(&key, channel.id, record.at).await?;
+    }
+    if told.stand_in {
+        db.mark_passed_on(&key).await?;
     }
     Ok(())
 }
@@ -121,8 +148,9 @@ pub(crate) async fn raise_failure(
         Some(Origin::Step { .. }) => return Ok(false),
         Some(Origin::Sweep { placement, .. }) => placement.0,
         Some(Origin::Routine { routine }) => routine.0,
-        // A script makes a chat for each run, so its failures count as those of its folder.
-        Some(Origin::Heartbeat) | None => owner.id(),
+        Some(Origin::Heartbeat) => owner.id(),
+        // A script makes a chat for each run, so its failures count as those of its person in its folder.
+        None => Uuid::from_u128(owner.id().as_u128() ^ run.user.0.as_u128()),
     };
     let failed = NewNotice {
         subject: Subject::FailedRun { source, chat: Some(chat.id) },

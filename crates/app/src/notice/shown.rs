@@ -94,7 +94,11 @@ impl App {
         for (record, folder) in db.notices(caller).await? {
             if self.holds(&record, folder.as_ref())
                 && (record.to.include(caller.user, caller.role)
-                    || readers.told(&mut db, &record.to, folder.as_ref()).await?.contains(&caller.user))
+                    || readers
+                        .told(&mut db, &record.to, folder.as_ref())
+                        .await?
+                        .people
+                        .contains(&caller.user))
             {
                 theirs.push(Notice::new(record, folder));
             }

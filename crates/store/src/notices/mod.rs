@@ -130,6 +130,17 @@ impl Db {
         select.fetch_all(self.link()).await?.iter().map(notice).collect()
     }
 
+    /// Those that wait for a decision, and have not been sent to anyone in their recipients' place.
+    pub async fn notices_to_pass_on(&mut self, org: OrgId) -> Result<Vec<(NoticeRecord, Option<Folder>)>> {
+        let select = notices!("n.org_id = $1 AND n.topic = 'decisions' AND n.is_passed_on = 0");
+        sql!(select, org.to_string()).fetch_all(self.link()).await?.iter().map(notice).collect()
+    }
+
+    pub async fn mark_passed_on(&mut self, key: &str) -> Result<()> {
+        sql!("UPDATE notices SET is_passed_on = 1 WHERE key = $1", key).execute(self.link()).await?;
+        Ok(())
+    }
+
     pub async fn dismiss_notice(&mut self, key: &str, user: UserId) -> Result<()> {
         let update = "UPDATE notices SET dismissed_by = dismissed_by || $2 || ' ' WHERE key = $1";
         sql!(update, key, user.to_string()).execute(self.link()).await?;

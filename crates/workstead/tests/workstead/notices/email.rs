@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use workstead_scripted::say;
 
 use super::webhooks::type_into;
 use crate::harness::{Answer, Install, Json, Method, Process, assert_has, assert_lacks};
@@ -139,4 +140,34 @@ async fn members_are_written_to_at_their_own_address_of_what_is_theirs_when_it_i
     install.owes(0).await;
     install.fail_in(&install.named("Three").await, "Job", "no").await;
     assert_eq!(smtp.mail(2).await["subject"], "Three · Failed: Job");
+}
+
+#[tokio::test]
+async fn a_review_is_sent_on_once_when_its_reviewer_has_gone() {
+    let (mut install, mut smtp) = Smtp::start("plain").await;
+    smtp.offer(&install, "localhost", "plain", None).await.ok();
+    install.post("/channels", json!({"kind": "email", "address": "owner@example.com"})).await;
+    let team = install.post("/workspaces", json!({"name": "Team", "shared": true})).await["id"].take();
+    let inside = |path: &str| format!("{path}?workspace={}", team.text());
+    let ada = install.person("ada", "Default", "member").await;
+    let seat = format!("/workspaces/{}/members/{}", team.text(), ada.id);
+    install.put(&seat, Value::Null).await;
+    install.post(&inside("/projects"), json!({"name": "Blog"})).await;
+    install.post(&inside("/agents"), json!({"name": "Writer"})).await;
+    let write = json!({"name": "Write", "placements": [{"agent": "writer"}]});
+    let steps = json!([write, {"name": "Check", "review": {"people": [ada.id]}}]);
+    install.put(&inside("/projects/blog/process"), json!({"type": "workflow", "steps": steps})).await;
+    install.model.respond(|_| say("A draft"));
+    let task = install.post(&inside("/projects/blog/tasks"), json!({"text": "On bees"})).await["id"].take();
+    assert_eq!(install.get(&format!("/tasks/{}?wait=300", task.text())).await["status"], "waiting");
+    assert_eq!((install.notices().await.len(), install.rows("deliveries").await), (0, 0));
+
+    install.delete(&seat).await;
+    assert_eq!(smtp.mail(1).await["subject"], "Blog · Review: On bees");
+    install.put(&seat, Value::Null).await;
+    install.delete(&seat).await;
+    install.hurry().await;
+    install.owes(0).await;
+    install.fail_in(&install.named("Shop").await, "Job", "no").await;
+    assert_eq!(smtp.mail(2).await["subject"], "Shop · Failed: Job");
 }
