@@ -86,6 +86,12 @@ impl App {
             Tree::Drive => return on_drive(None),
             Tree::Library(key, task) => {
                 let project = self.project_record(caller, key).await?;
+                if let Some(task) = task {
+                    let found = self.store.read().await?.task_record(*task).await?;
+                    found
+                        .filter(|task| task.project == project.id)
+                        .ok_or_else(|| Error::not_found("such task"))?;
+                }
                 return Ok(Spot {
                     tree: Tree::Library(project.id.to_string(), *task),
                     owner: Some(Owner::Project(project.id)),

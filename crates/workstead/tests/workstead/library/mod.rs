@@ -85,6 +85,8 @@ async fn a_path_that_cannot_be_had_is_refused_with_its_cause() {
     ];
     let results = install.results(&chat, refusals.map(|(path, _)| write(path, "x"))).await;
     results.iter().zip(refusals).for_each(|(result, (_, cause))| assert_has(result, cause));
+    let in_no_task = format!("{FILES}/b.md?task=01900000-0000-7000-8000-000000000000");
+    install.attempt(Method::PUT, &in_no_task, json!("B")).await.refused(404, "not-found");
     let folder = json!({"path": "empty", "isFolder": true});
     install.attempt(Method::POST, &format!("{FOLDER}/entries"), folder).await.refused(422, "bad-file");
     assert_eq!(install.library_paths().await, ["Résumé/a.md"]);
