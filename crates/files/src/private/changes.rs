@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::entry::{self, Facts};
 use super::marks::Marks;
-use super::mirror::{Listing, list};
+use super::mirror::list;
 use super::{BASELINE, PrivateCopy};
 use crate::checkpoint::base::Comparison;
 use crate::checkpoint::{Skip, State};
@@ -37,6 +38,9 @@ const CACHES: [&str; 20] = [
     ".DS_Store",
 ];
 
+/// Where a `.git` keeps work that no branch brings back.
+const LEFT_BEHIND: [&str; 3] = ["logs/refs/stash", "modules", "reftable"];
+
 impl PrivateCopy {
     /// All that differs from the base. What has changed where checkpoints do not reach is named as left out.
     pub fn changes(&self, mut draft: Draft) -> Result<Patch, Error> {
@@ -51,7 +55,17 @@ impl PrivateCopy {
             if let Some(why) = after.skip().or(before.skip()) {
                 closed.insert(path.as_str().to_owned());
                 let is_missed = match why {
-                    Skip::Git => before != after,
+                    Skip::Git if before != after => true,
+                    // The commits of the folder's own repository come back by themselves.
+                    Skip::Git if path.as_str() == ".git" => {
+                        for part in LEFT_BEHIND.iter().map(|part| path.join(part)) {
+                            if has_new_history(&folder, &part, &marks) {
+                                draft.leave_out(part.as_str(), why);
+                            }
+                        }
+                        false
+                    }
+                    Skip::Git => has_new_history(&folder, &path, &marks),
                     Skip::Special => before != State::Absent && before != after,
                     Skip::Ignored if CACHES.contains(&path.name()) => false,
                     _ => is_touched(&folder, &path, &marks).unwrap_or(before != after),
@@ -96,16 +110,37 @@ impl PrivateCopy {
 
 /// Whether any file at or below a path is not as it was copied. It fails if nothing is there.
 fn is_touched(folder: &Folder, path: &RelPath, marks: &Marks) -> io::Result<bool> {
+    has_touched(folder, path, marks, |_| true)
+}
+
+/// Whether anything has been committed or checked out in a git directory. A look or a fetch does not count.
+fn has_new_history(folder: &Folder, path: &RelPath, marks: &Marks) -> bool {
+    let is_history = |path: &Path| {
+        let has = |wanted| path.iter().any(|name| name == wanted);
+        has("reftable") || (has("logs") && !has("remotes"))
+    };
+    let above = path.as_str().rsplit_once(".git").map_or("", |(above, _)| above);
+    has_touched(folder, path, marks, |path| path.strip_prefix(above).is_ok_and(is_history)).unwrap_or(false)
+}
+
+fn has_touched(
+    folder: &Folder,
+    path: &RelPath,
+    marks: &Marks,
+    counts: impl Fn(&Path) -> bool,
+) -> io::Result<bool> {
     let mut dir = Arc::clone(&folder.root);
     for name in path.as_path().parent().into_iter().flatten() {
         dir = Arc::new(entry::enter(&dir, name)?);
     }
-    let mut waiting: Listing = vec![(path.name().into(), dir)];
-    while let Some((name, dir)) = waiting.pop() {
-        let facts = Facts::of(&dir, &name)?.ok_or(io::ErrorKind::NotFound)?;
+    let mut waiting = vec![(path.as_path().to_owned(), dir)];
+    while let Some((path, dir)) = waiting.pop() {
+        let name = path.file_name().unwrap_or_default();
+        let facts = Facts::of(&dir, name)?.ok_or(io::ErrorKind::NotFound)?;
         if facts.kind().is_dir() {
-            waiting.extend(list(&Arc::new(entry::enter(&dir, &name)?))?);
-        } else if facts.kind().is_file() && marks.find(facts.mark()).is_none() {
+            let inside = list(&Arc::new(entry::enter(&dir, name)?))?;
+            waiting.extend(inside.into_iter().map(|(name, dir)| (path.join(name), dir)));
+        } else if facts.kind().is_file() && counts(&path) && marks.find(facts.mark()).is_none() {
             return Ok(true);
         }
     }

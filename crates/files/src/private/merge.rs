@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use super::{MERGE, PrivateCopy, Repository, Room, entry::ENTRY_BYTES};
+use super::{MERGE, PrivateCopy, Repository, Room, entry::ENTRY_BYTES, open, put};
 use crate::checkpoint::{Checkpoints, Side, Skip, Tree, UndoError};
 use crate::merge::{Choices, Conflict, ConflictKind, Draft, Keep, Patch};
 use crate::{Error, Files, Folder};
+
+const CONFLICTS: &str = "conflicts";
 
 impl PrivateCopy {
     /// Returns the paths that need a look. Text that conflicts gets markers, and any other file goes beside the
@@ -31,6 +33,12 @@ impl PrivateCopy {
         let merge = patch.merge(&folder, &choices)?;
         room(merge.growth(ENTRY_BYTES))?;
         let conflicts = merge.conflicts;
+        // Once some of it is merged, a later attempt finds other conflicts.
+        if !scratch.join(CONFLICTS).exists() {
+            let paths: Vec<_> = conflicts.iter().map(|conflict| conflict.path.as_str()).collect();
+            put(&open(&scratch)?, CONFLICTS.as_ref(), paths.join("\0").as_bytes())?;
+        }
+        let first = fs::read_to_string(scratch.join(CONFLICTS))?;
         for Conflict { path, kind, kept, .. } in &conflicts {
             if *kind == ConflictKind::DeletedInFolder {
                 choices.settle.insert(path.clone(), Keep::Proposal);
@@ -44,7 +52,7 @@ impl PrivateCopy {
             &choices,
         )?;
 
-        let mut paths: Vec<_> = conflicts.into_iter().map(|conflict| conflict.path).collect();
+        let mut paths: Vec<_> = first.split_terminator('\0').map(String::from).collect();
         paths.extend(
             patch.left_out().iter().filter(|(_, why)| **why != Skip::Ignored).map(|(path, _)| path.clone()),
         );

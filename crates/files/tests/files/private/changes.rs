@@ -56,6 +56,26 @@ fn what_is_ignored_is_named_if_a_person_may_miss_it() {
 }
 
 #[test]
+fn git_work_that_no_branch_brings_back_is_named() {
+    let site = Site::new(
+        "repo ../library; repo .; git submodule add -q ../library lib; git commit -qm lib; repo logs/own",
+    );
+    let copy = site.make();
+    site.sh_in(&copy, "commit plain; git -C lib status -s; git -C lib fetch -q; git -C logs/own status -s");
+    assert!(site.patch(&copy).left_out().is_empty());
+
+    site.sh_in(
+        &copy,
+        "echo > first; git stash -q; for it in lib logs/own; do git -C $it commit -qm x --allow-empty; done",
+    );
+    let patch = site.patch(&copy);
+    assert_eq!(
+        Vec::from_iter(patch.left_out().keys()),
+        [".git/logs/refs/stash", ".git/modules", "logs/own/.git"]
+    );
+}
+
+#[test]
 fn a_folder_inside_a_checkout_keeps_the_rules_from_above() {
     let site = Site::new("git init -q ..; echo /project/out > ../.gitignore");
     let copy = site.make();
@@ -86,7 +106,7 @@ fn parallel_copies_merge_with_nothing_lost() {
     assert_eq!(merge(&two, "p2"), ["logo.png", "spec", "title"]);
     let state = "cksum list title spec *.png node_modules/*; git branch";
     let once = site.sh_in(&shared, state);
-    merge(&two, "p2");
+    assert_eq!(merge(&two, "p2"), ["logo.png", "spec", "title"]);
     assert_eq!(site.sh_in(&shared, state), once);
 
     let merged = site.sh_in(
