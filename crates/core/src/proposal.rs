@@ -158,11 +158,13 @@ impl Cost {
 
 /// How much of a proposal is accepted. With nothing given, all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[schema(as = ProposalAcceptance)]
 pub struct Acceptance {
     /// The one that the person saw. It is needed once a proposal has been renewed.
     pub revision: Option<u32>,
+    /// Go ahead although the copy has changed since, and drop those changes.
+    pub as_shown: bool,
     /// Only these files.
     pub only: Option<BTreeSet<String>>,
     /// Of these files, only the hunks with these headers, such as `@@ -1,4 +1,5 @@`.

@@ -16,15 +16,16 @@ import { LongField } from '@/ui/Field';
 import { Form } from '@/ui/Form';
 import { canBeDecided, isPartial } from './proposal';
 import { offerUndo } from './undo';
-import { showError, useAction } from './useAction';
+import { showError } from './useAction';
 
 /** What can be done with a proposal now. One at a review is decided there. */
 export function ProposalActions(props: { proposal: Proposal; acceptance?: Acceptance }) {
   const { proposal, acceptance } = props;
   const [dialog, setDialog] = useState<'send-back' | 'reject'>();
-  const accept = useAction(async (chosen: Acceptance) => {
-    await acceptProposal(proposal.id, chosen);
-    offerUndo('Proposal accepted', () => takeProposalBack(proposal.id, 'undo'));
+  const accept = useMutation({
+    mutationFn: (chosen: Acceptance) => acceptProposal(proposal.id, chosen),
+    onSuccess: () => offerUndo('Proposal accepted', () => takeProposalBack(proposal.id, 'undo')),
+    onError: (error) => hasCode(error, 'copy-changed') || showError(error),
   });
   if (proposal.status === 'accepted') return <TakeBack key="undo" id={proposal.id} how="undo" />;
   if (proposal.status === 'undone') return <TakeBack key="redo" id={proposal.id} how="redo" />;
@@ -42,14 +43,24 @@ export function ProposalActions(props: { proposal: Proposal; acceptance?: Accept
       >
         {isPartial(acceptance) ? 'Accept selected' : 'Accept'}
       </Button>
-      {!proposal.taskId && (
-        <Button changes icon={CornerUpLeft} onClick={() => setDialog('send-back')}>
-          Send back
-        </Button>
-      )}
+      <Button changes icon={CornerUpLeft} onClick={() => setDialog('send-back')}>
+        Send back
+      </Button>
       <Button changes look="quiet" onClick={() => setDialog('reject')}>
         Reject
       </Button>
+      {hasCode(accept.error, 'copy-changed') && (
+        <Dialog title="The copy has changed since" onClose={accept.reset}>
+          <Form
+            action="Accept as shown"
+            state={{ isPending: false, error: null }}
+            onCancel={accept.reset}
+            onSubmit={() => accept.mutate({ ...accept.variables, asShown: true })}
+          >
+            <p>{accept.error?.message}</p>
+          </Form>
+        </Dialog>
+      )}
       {dialog === 'send-back' && <SendBack id={proposal.id} onClose={close} />}
       {dialog === 'reject' && <Reject proposal={proposal} onClose={close} />}
     </div>

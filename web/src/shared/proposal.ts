@@ -33,7 +33,8 @@ export function acceptanceOf(proposal: Proposal, picks: Picks, conflicts?: Confl
     keep: Object.fromEntries(picks.keep),
     hunks: Object.fromEntries(picks.hunks),
   };
-  const isEmpty = proposal.files > 0 && leftOut(acceptance) >= proposal.files;
+  // A task may advance with none of its changes.
+  const isEmpty = !proposal.atReview && proposal.files > 0 && leftOut(acceptance) >= proposal.files;
   const isSettled = conflicts?.every(({ path }) => picks.keep.has(path));
   return isSettled && !isEmpty ? acceptance : undefined;
 }

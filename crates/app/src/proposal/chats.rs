@@ -5,7 +5,6 @@ use workstead_core::{
     event::Body,
     id::{ChatId, CopyId},
     memory::RunLink,
-    origin::Origin,
     piece::{Piece, Topic},
     proposal::{Acceptance, ProposalStatus},
     record::{Caller, Chat, Owner},
@@ -22,14 +21,15 @@ pub(crate) async fn enter(db: &mut Db, caller: &Caller, chat: &Chat, run: &RunRe
     let (Some(project), Some(copy)) = (chat.project_id, chat.copy_id) else {
         return Ok(!chat.wants_copy());
     };
-    let mut record = match db.lock_proposal(copy).await? {
-        Some(record) if record.status.is_decided() => return Ok(false),
-        Some(record) if record.chat == Some(chat.id) => record,
+    if matches!(run.errand, Some(Errand::Task(_))) {
         // A task says for itself when the work on its copy is over.
-        Some(_) => return Ok(true),
-        None if matches!(chat.origin, Some(Origin::Step { .. })) => return Ok(true),
+        return Ok(true);
+    }
+    let mut record: Record = match db.lock_proposal(copy).await? {
+        Some(record) if record.status.is_decided() => return Ok(false),
+        Some(record) => record,
         None => {
-            let mut record = Record { chat: Some(chat.id), ..new_record(caller, project, copy) };
+            let mut record = new_record(caller, project, copy);
             record.details.is_unattended = chat.origin.is_some() && !chat.private_copy;
             record
         }
@@ -37,7 +37,7 @@ pub(crate) async fn enter(db: &mut Db, caller: &Caller, chat: &Chat, run: &RunRe
     let link = RunLink { chat_id: chat.id, run_id: run.id };
     if !record.runs.contains(&link) {
         record.runs.push(link);
-        (record.status, record.user) = (ProposalStatus::Working, caller.user);
+        (record.status, record.user, record.chat) = (ProposalStatus::Working, caller.user, Some(chat.id));
         put(db, caller, &mut record).await?;
     }
     Ok(true)
@@ -129,8 +129,8 @@ impl App {
 
 /// `None` if the files are as the agent left them.
 fn fate(record: &Record) -> Option<String> {
-    let is_whole =
-        Acceptance { revision: None, ..record.details.acceptance.clone() } == Acceptance::default();
+    let is_whole = Acceptance { revision: None, as_shown: false, ..record.details.acceptance.clone() }
+        == Acceptance::default();
     let what = match record.status {
         ProposalStatus::Rejected => "rejected your changes so far",
         ProposalStatus::Accepted if !is_whole => "accepted only part of your changes so far",

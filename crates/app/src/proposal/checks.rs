@@ -1,6 +1,7 @@
 //! Running a project's checks on a proposal. They get a copy of its copy, so nothing that they write is kept.
 
 use std::{
+    fs::{self, File, TryLockError},
     net::SocketAddr,
     sync::Arc,
     time::{Duration, Instant},
@@ -28,6 +29,17 @@ fn is_wanted(record: &Record, read: &Record) -> bool {
 }
 
 impl App {
+    /// The right to run a proposal's checks, unless somebody has it. It holds between processes too.
+    pub(super) fn turn_at_checks(&self, record: &Record) -> Result<Option<File>> {
+        let folder = self.proposal_folder(record);
+        fs::create_dir_all(&folder)?;
+        let turn = File::create(folder.join("checks"))?;
+        match turn.try_lock() {
+            Err(TryLockError::Error(error)) => Err(error.into()),
+            locked => Ok(locked.ok().map(|()| turn)),
+        }
+    }
+
     /// Takes it out of [`ProposalStatus::Checking`]. An attempt that is cut off starts again from the first check.
     pub(super) async fn check_proposal(&self, caller: &Caller, read: Record, may_work: bool) -> Result<()> {
         let begin = |record: &mut Record| {
@@ -159,7 +171,7 @@ impl App {
         if let Some(why) = findings.objection() {
             return Err(Error::conflict("objection", format_args!("{why}.")));
         }
-        let all = Acceptance { revision: Some(record.revision), ..Acceptance::default() };
+        let all = Acceptance { revision: Some(record.revision), as_shown: true, ..Acceptance::default() };
         let verdict =
             self.verdict(caller, record.clone(), Ruling::Accept(all), None).await.map_err(|error| {
                 if error.code == "conflicts" {

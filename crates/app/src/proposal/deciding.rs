@@ -1,12 +1,14 @@
 //! Accepting, rejecting and sending back.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
     id::{CopyId, ProposalId},
     memory::RunLink,
     notice::Subject,
-    proposal::{Acceptance, CheckStatus, Keep, ProposalStatus},
+    proposal::{Acceptance, CheckStatus, ProposalStatus},
     record::{Caller, Chat},
     undo::some_of,
 };
@@ -84,8 +86,10 @@ fn decidable(record: &Record, seen: Option<u32>) -> Result<()> {
     } else if !record.status.can_be_decided() {
         Err(Error::conflict("busy", "This proposal is being renewed. Wait until it is, or stop its agent."))
     } else if seen.is_some_and(|seen| seen != record.revision) {
-        let detail =
-            format!("This proposal has been renewed. Look at revision {}, and decide that.", record.revision);
+        let detail = format!(
+            "This proposal has been renewed, and is at revision {}. Look at that, and name it when you decide.",
+            record.revision
+        );
         Err(Error::conflict("stale", detail))
     } else {
         Ok(())
@@ -99,12 +103,7 @@ pub(super) fn choices(patch: &Patch, acceptance: &Acceptance) -> Result<Choices>
     if let Some(path) = named.find(|path| paths.binary_search(&path.as_str()).is_err()) {
         return Err(Error::invalid("invalid", format_args!("This proposal does not change \"{path}\".")));
     }
-    let is_taken = |path: &&str| {
-        only.as_ref().is_none_or(|only| only.contains(*path))
-            && hunks.get(*path).is_none_or(|hunks| !hunks.is_empty())
-            && keep.get(*path) != Some(&Keep::Folder)
-    };
-    if !paths.is_empty() && !paths.iter().any(is_taken) {
+    if only.as_ref().is_some_and(BTreeSet::is_empty) {
         return Err(Error::invalid(
             "invalid",
             "That would accept nothing. Choose a file, or reject the proposal.",
@@ -179,10 +178,6 @@ impl App {
             return Err(Error::invalid("invalid", detail));
         }
         let record = self.own_decision(caller, id, None).await?;
-        if record.task.is_some() {
-            let detail = "Its task has no review left to send it back from. Accept or reject it.";
-            return Err(Error::conflict("no-review", detail));
-        }
         let chat = match record.chat {
             Some(chat) => self.store.read().await?.chat(caller, chat).await?,
             None => None,
@@ -259,6 +254,14 @@ impl App {
             return decidable(&read, None).map(|()| Verdict { caller: *caller, read, ruling, by });
         };
         decidable(&read, acceptance.revision)?;
+        if !acceptance.as_shown
+            && read.patch.is_some()
+            && self.freeze(caller, &read).await.is_ok_and(|now| !self.is_current(&read, &now))
+        {
+            let detail = "The copy has changed since this proposal was made, and those changes would be lost. Renew \
+                          it to take them in, or accept it as shown.";
+            return Err(Error::conflict("copy-changed", detail));
+        }
         let (app, record, acceptance) = (self.clone(), read.clone(), acceptance.clone());
         let (folder, gauge) = (self.folder_to_merge_into(caller, &read).await?, self.gauge(caller));
         blocking(move || {

@@ -126,8 +126,10 @@ impl App {
     async fn write_proposal(&self, caller: &Caller, record: &Record) -> Result<Option<Record>> {
         let carried =
             self.carry_commits(caller, record.copy, &record.details.contents.tips, &branch(record)).await;
+        let is_stranded = carried.is_err();
         let (branches, written) = match carried {
             Ok(branches) => (branches, self.write_files(caller, record).await),
+            Err(_) if record.details.drops_commits => (Vec::new(), self.write_files(caller, record).await),
             Err(error) => (Vec::new(), Err(error)),
         };
         let (journal, owner) = (self.journal_of(record), Owner::Project(record.project));
@@ -155,8 +157,15 @@ impl App {
                 }
                 Err(error) => {
                     (now.status, now.details.decision) = (ProposalStatus::Open, None);
-                    now.details.problem =
-                        Some(format!("It could not be accepted, and the folder is as it was: {error}"));
+                    let advice = if is_stranded {
+                        " Accept it again to take its files without its commits."
+                    } else {
+                        ""
+                    };
+                    now.details.problem = Some(format!(
+                        "It could not be accepted, and the folder is as it was: {error}{advice}"
+                    ));
+                    now.details.drops_commits = is_stranded;
                     // Its task has gone past the review.
                     now.chat = now.chat.or(now.runs.last().map(|run| run.chat_id));
                 }

@@ -87,7 +87,11 @@ impl App {
             match record.status {
                 ProposalStatus::Working if self.is_at_work(&record).await? => break,
                 ProposalStatus::Working => self.revise(&caller, &record).await?,
-                ProposalStatus::Checking => self.check_proposal(&caller, record, may_work).await?,
+                ProposalStatus::Checking => {
+                    // Whoever is running them sees to all that follows.
+                    let Some(_turn) = self.turn_at_checks(&record)? else { break };
+                    self.check_proposal(&caller, record, may_work).await?;
+                }
                 _ => drop(self.finish_proposal(&caller, &record).await?),
             }
         }
@@ -163,7 +167,9 @@ impl App {
             details.attempts = 0;
         }
 
-        let frozen = frozen.ok().filter(|_| !is_same);
+        let mut frozen = frozen.ok().filter(|_| !is_same);
+        // From here on a record may name it, whatever becomes of this call.
+        frozen.iter_mut().for_each(|frozen| frozen.file.disable_cleanup(true));
         let revised = self.amend_proposal(caller, read.copy, |record| {
             if !is_still(record, read) {
                 return false;
@@ -175,14 +181,17 @@ impl App {
             }
             let has_checks = !stand && !details.checks.is_empty();
             record.status = if has_checks { ProposalStatus::Checking } else { ProposalStatus::Open };
-            record.details =
-                Details { remarks: record.details.remarks.clone(), bench: record.details.bench, ..details };
+            record.details = Details {
+                remarks: record.details.remarks.clone(),
+                bench: record.details.bench,
+                drops_commits: false,
+                ..details
+            };
             true
         });
-        if revised.await?.is_some() && !is_same {
-            frozen.map(|frozen| frozen.file.keep()).transpose().map_err(std::io::Error::from)?;
-            let _ = read.patch.map(|old| fs::remove_file(self.patch_file(read, old)));
-        }
+        let spare =
+            if revised.await?.is_some() { read.patch.filter(|_| !is_same) } else { frozen.map(|it| it.name) };
+        let _ = spare.map(|name| fs::remove_file(self.patch_file(read, name)));
         Ok(())
     }
 

@@ -73,6 +73,8 @@ struct Details {
     decision: Option<ProposalDecision>,
     acceptance: Acceptance,
     branches: Vec<Branch>,
+    /// Its commits could not be brought back, and people have been told that accepting goes on without them.
+    drops_commits: bool,
     /// Its copy has been discarded.
     is_cleared: bool,
 }

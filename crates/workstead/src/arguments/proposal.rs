@@ -51,6 +51,9 @@ pub struct Accepting {
     /// The one that you saw, if it has been renewed
     #[arg(long, value_name = "N")]
     pub revision: Option<u32>,
+    /// Go ahead although its copy has changed since, and drop those changes
+    #[arg(long)]
+    pub as_shown: bool,
 }
 
 #[derive(Args)]

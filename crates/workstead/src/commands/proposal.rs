@@ -145,11 +145,16 @@ async fn send_back(client: &Client, id: ProposalId, comment: String, terminal: T
 
 async fn acceptance(
     client: &Client,
-    Accepting { id, files, hunk, keep, revision }: Accepting,
+    Accepting { id, files, hunk, keep, revision, as_shown }: Accepting,
 ) -> Result<Acceptance> {
     let named = files.into_iter().chain(hunk.iter().map(|(path, _)| path.clone())).collect();
-    let mut acceptance =
-        Acceptance { revision, only: Some(named), keep: keep.into_iter().collect(), ..Acceptance::default() };
+    let mut acceptance = Acceptance {
+        revision,
+        as_shown,
+        only: Some(named),
+        keep: keep.into_iter().collect(),
+        ..Acceptance::default()
+    };
     acceptance.only.take_if(|named| named.is_empty());
     if hunk.is_empty() {
         return Ok(acceptance);

@@ -155,6 +155,45 @@ async fn commits_come_back_as_a_branch_and_hooks_do_not() {
 }
 
 #[tokio::test]
+async fn commits_that_cannot_come_back_do_not_hold_up_the_files_for_good() {
+    let shop = Shop::new().await;
+    let proposal = shop.work("git init -q; echo a > a.txt; git add .; git -c user.name=A -c user.email=a@example.com commit -qm A").await;
+    assert_has(
+        &shop.act(&proposal, "accept", json!({})).await.refused(409, "unfinished"),
+        "without its commits",
+    );
+    assert_eq!(shop.read("a.txt"), None);
+    assert_eq!(shop.act(&proposal, "accept", json!({})).await.ok()["branches"], json!([]));
+    assert_eq!(shop.read("a.txt").unwrap(), "a\n");
+}
+
+#[tokio::test]
+async fn a_finished_tasks_chat_goes_on_with_proposals() {
+    let mut shop = Shop::new().await;
+    shop.install.post("/agents", json!({"name": "Writer"})).await;
+    let steps = json!([{"name": "Write", "placements": [{"agent": "writer"}]}]);
+    shop.install.put("/projects/shop/process", json!({"type": "workflow", "steps": steps})).await;
+    shop.install.model.play([bash("echo a > a.txt"), say("Done.")]);
+    let task = shop.install.post("/projects/shop/tasks", json!({"text": "Write"})).await;
+    assert_eq!(shop.install.get(&format!("/tasks/{}?wait=80", task["id"].text())).await["status"], "done");
+    let proposal = loop {
+        let newest = shop.install.get("/projects/shop/proposals").await["items"].list().first().cloned();
+        if let Some(proposal) = newest.filter(|it| it["status"] == "open" && it["atReview"] == false) {
+            break proposal;
+        }
+    };
+    shop.chat = proposal["chatId"].text().into();
+
+    shop.install.model.play([bash("echo b >> a.txt"), say("Added.")]);
+    shop.act(&proposal, "send-back", json!({"comment": "Add b"})).await.ok();
+    assert_eq!(shop.proposal().await["revision"], 2);
+    shop.act(&proposal, "accept", json!({"revision": 2})).await.ok();
+    assert_eq!(shop.read("a.txt").unwrap(), "a\nb\n");
+    assert_eq!(shop.work("echo c > c.txt").await["status"], "open");
+    assert_eq!(shop.read("c.txt"), None);
+}
+
+#[tokio::test]
 async fn an_acceptance_that_a_crash_cuts_off_is_finished() {
     const FILES: usize = 400;
     let mut shop = Shop::new().await;

@@ -140,7 +140,8 @@ async fn what_is_accepted_is_what_was_shown() {
     while shop.install.get(&format!("{jobs}/{}", job["id"].to_string().trim_matches('"'))).await["status"]
         == "running"
     {}
-    shop.act(&proposal, "accept", json!({})).await.ok();
+    shop.act(&proposal, "accept", json!({})).await.refused(409, "copy-changed");
+    shop.act(&proposal, "accept", json!({"asShown": true})).await.ok();
     assert_eq!((shop.read("a.txt").unwrap(), shop.read("b.txt")), ("shown\n".into(), None));
 }
 
