@@ -260,6 +260,7 @@ impl Db {
                         AND NOT EXISTS (SELECT 1 FROM trash WHERE trash.id = COALESCE(chats.parent_id, chats.id))
                       RETURNING id";
         sql!(delete, caller.org.to_string(), item.to_string(), caller.workspace.to_string())
+            .slow()
             .fetch_all(self.link())
             .await?
             .iter()

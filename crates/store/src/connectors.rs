@@ -123,24 +123,24 @@ impl Db {
             mentions!("modes", "workspace_id", "tools"),
             mentions!("chats", "workspace_id", "tools"),
         ] {
-            for row in sql!(select, &workspace, &pattern).fetch_all(self.link()).await? {
+            for row in sql!(select, &workspace, &pattern).slow().fetch_all(self.link()).await? {
                 let mut switches: Switches = row.json("it")?;
                 switches.on.retain(stays);
                 switches.off.retain(stays);
-                sql!(update, row.text("id")?, json(&switches)?).execute(self.link()).await?;
+                sql!(update, row.text("id")?, json(&switches)?).slow().execute(self.link()).await?;
             }
         }
         for (select, update) in
             [mentions!("projects", "workspace_id", "rights"), mentions!("agents", "workspace_id", "rights")]
         {
-            for row in sql!(select, &workspace, &pattern).fetch_all(self.link()).await? {
+            for row in sql!(select, &workspace, &pattern).slow().fetch_all(self.link()).await? {
                 let mut rights: Rights = row.json("it")?;
                 rights.commands.retain(stays);
-                sql!(update, row.text("id")?, json(&rights)?).execute(self.link()).await?;
+                sql!(update, row.text("id")?, json(&rights)?).slow().execute(self.link()).await?;
             }
         }
         let (select, update) = mentions!("trash", "workspace_id", "remains");
-        for row in sql!(select, &workspace, &pattern).fetch_all(self.link()).await? {
+        for row in sql!(select, &workspace, &pattern).slow().fetch_all(self.link()).await? {
             let mut remains: Remains = row.json("it")?;
             if let Remains::Project(ProjectRecord { tools, rights, .. })
             | Remains::Agent(Agent { tools, rights, .. }) = &mut remains
@@ -148,7 +148,7 @@ impl Db {
                 tools.on.retain(stays);
                 tools.off.retain(stays);
                 rights.commands.retain(stays);
-                sql!(update, row.text("id")?, json(&remains)?).execute(self.link()).await?;
+                sql!(update, row.text("id")?, json(&remains)?).slow().execute(self.link()).await?;
             }
         }
         Ok(())

@@ -93,7 +93,7 @@ impl Db {
     pub async fn copy_events(&mut self, from: ChatId, to: ChatId, up_to: Seq) -> Result<()> {
         let insert = "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
                       SELECT org_id, $2, seq, run_id, at, body FROM events WHERE chat_id = $1 AND seq <= $3";
-        sql!(insert, from.to_string(), to.to_string(), up_to).execute(self.link()).await?;
+        sql!(insert, from.to_string(), to.to_string(), up_to).slow().execute(self.link()).await?;
         Ok(())
     }
 

@@ -192,13 +192,16 @@ impl Db {
     /// Removes the personal memory of those who were removed before a time.
     pub async fn purge_personal_memory(&mut self, before: Timestamp) -> Result<()> {
         let delete = "DELETE FROM entries WHERE scope_id IN (SELECT id FROM users WHERE removed_at < $1)";
-        sql!(delete, before.as_millisecond()).execute(self.link()).await?;
+        sql!(delete, before.as_millisecond()).slow().execute(self.link()).await?;
         Ok(())
     }
 
     /// Removes the memory of a project that has just been purged. For any other id it does nothing.
     pub async fn purge_memory(&mut self, project: Uuid) -> Result<()> {
-        sql!("DELETE FROM entries WHERE scope_id = $1", project.to_string()).execute(self.link()).await?;
+        sql!("DELETE FROM entries WHERE scope_id = $1", project.to_string())
+            .slow()
+            .execute(self.link())
+            .await?;
         Ok(())
     }
 }

@@ -102,8 +102,10 @@ impl Db {
             open_to!("$2", "$1", "held.project")
         );
         let mut holdings = Holdings::default();
-        for row in
-            sql!(select, workspace.to_string(), of.and_then(checked_user)).fetch_all(self.link()).await?
+        for row in sql!(select, workspace.to_string(), of.and_then(checked_user))
+            .slow()
+            .fetch_all(self.link())
+            .await?
         {
             if row.flag("is_chat")? {
                 holdings.chats.push(row.id("id")?);

@@ -180,8 +180,7 @@ fn rows(statement: &mut Statement<'_>, parameters: &[Parameter]) -> rusqlite::Re
     }
     let (mut found, mut rows, mut names) = (statement.raw_query(), Vec::new(), None::<Arc<[String]>>);
     while let Some(row) = found.next()? {
-        let names =
-            names.get_or_insert_with(|| row.as_ref().column_names().into_iter().map(Into::into).collect());
+        let names = names.get_or_insert_with(|| row.as_ref().column_names().map(Into::into).collect());
         let values = (0..names.len()).map(|at| row.get(at)).collect::<rusqlite::Result<_>>()?;
         rows.push(Row { names: Arc::clone(names), values });
     }

@@ -113,8 +113,13 @@ impl Db {
     pub async fn purge_workspace(&mut self, id: WorkspaceId) -> Result<(Vec<ChatId>, Vec<String>)> {
         let id = id.to_string();
         let chats = sql!("DELETE FROM chats WHERE workspace_id = $1 RETURNING id", &id);
-        let chats =
-            chats.fetch_all(self.link()).await?.iter().map(|row| row.id("id")).collect::<Result<_>>()?;
+        let chats = chats
+            .slow()
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(|row| row.id("id"))
+            .collect::<Result<_>>()?;
         let mut others = Vec::new();
         for delete in [
             "DELETE FROM approvals WHERE workspace_id = $1",
@@ -125,7 +130,7 @@ impl Db {
             "DELETE FROM agents WHERE workspace_id = $1 RETURNING id",
             "DELETE FROM workspaces WHERE id = $1",
         ] {
-            for row in sql!(delete, &id).fetch_all(self.link()).await? {
+            for row in sql!(delete, &id).slow().fetch_all(self.link()).await? {
                 others.push(row.text("id")?);
             }
         }

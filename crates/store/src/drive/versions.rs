@@ -146,7 +146,7 @@ impl Db {
     pub async fn version_bytes(&mut self, org: OrgId, id: i64) -> Result<Option<Vec<u8>>> {
         let select = "SELECT bytes FROM drive_versions WHERE id = $2 AND org_id = $1 AND change = 'written'";
         let row = sql!(select, org.to_string(), id).fetch_optional(self.link()).await?;
-        Ok(row.map(|row| row.bytes("bytes").map(Vec::from)).transpose()?)
+        row.map(|row| row.bytes("bytes").map(Vec::from)).transpose()
     }
 
     /// Of one drive or of all, removes what was replaced or deleted before a time. It needs a transaction.
