@@ -103,10 +103,13 @@ impl App {
 
     /// Stops its run and moves it to the trash, without its history. One that was only proposed is declined for good.
     pub async fn delete_routine(&self, caller: &Caller, id: RoutineId) -> Result<()> {
-        let (caller, ScheduleRecord { owner, .. }) = self.routine_record(caller, id).await?;
+        let (caller, ScheduleRecord { id: schedule, owner, .. }) = self.routine_record(caller, id).await?;
+        let going = schedule::going(&mut self.store.read().await?, schedule).await?;
+        if let Some(run) = going {
+            self.stop_run(&caller, run).await?;
+        }
         let mut db = self.store.begin().await?;
-        let (ScheduleRecord { id: schedule, timing, .. }, routine) = lock(&mut db, owner, id).await?;
-        let going = db.open_firing(schedule).await?.and_then(|(firing, _)| firing.run_id);
+        let (ScheduleRecord { timing, .. }, routine) = lock(&mut db, owner, id).await?;
         schedule::remove(&mut db, owner, id.0).await?;
         if routine.proposed_in.is_some() {
             notice::settle(&mut db, Subject::ProposedRoutine { routine: id }).await?;
@@ -125,11 +128,6 @@ impl App {
         db.commit().await?;
         self.schedules_changed(&caller, owner);
         self.notify(&caller);
-        if let Some(run) = going
-            && self.run_record(&caller, run).await.is_ok()
-        {
-            self.stop_run(&caller, run).await?;
-        }
         Ok(())
     }
 

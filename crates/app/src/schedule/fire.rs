@@ -7,26 +7,23 @@ use workstead_core::{
     errand::Errand,
     id::{OrgId, ScheduleId, UserId},
     member::Role,
-    notice::{Recipients, Subject},
     record::{Caller, Owner},
     schedule::{Firing, FiringStatus, KEPT_FIRINGS, Plan, ScheduleRecord, Situation, Target, Watch},
 };
 use workstead_store::Db;
 
-use super::work::{Work, name};
-use crate::{
-    App, Error, Result,
-    feed::Change,
-    notice::{self, NewNotice},
-    now,
-};
+use super::{trouble, work::Work};
+use crate::{App, Error, ErrorKind, Result, feed::Change, now};
 
 /// How many are being fired at a time.
 const AT_ONCE: u32 = 32;
 /// For one that waits for its last firing. The end of a run wakes it sooner.
 const LOOK_AGAIN: SignedDuration = SignedDuration::from_secs(30);
+/// How long a fault of the server's own leaves a firing due, so that it is tried again.
+const RETRY_FOR: SignedDuration = SignedDuration::from_secs(30);
 
-const LEFT: &str = "Whoever saved it last can no longer work here. Save it again to take it over.";
+const FAULT: &str = "The server met a fault of its own. Its log has the cause.";
+pub(super) const LEFT: &str = "Whoever saved it last can no longer work here. Save it again to take it over.";
 const GONE: &str = "Its project or agent was deleted.";
 const ARCHIVED: &str = "Its project is archived.";
 const NO_PROJECTS: &str = "Projects are switched off.";
@@ -73,13 +70,9 @@ impl App {
         };
         if let Some(Plan { skipped, firing, next }) = plan {
             let firer = self.firer(schedule.org, schedule.user, schedule.owner).await?;
-            self.carry_out(
-                firer,
-                &ScheduleRecord { due_at: next, wake_at: next, ..schedule },
-                skipped,
-                firing,
-            )
-            .await?;
+            let may_retry = now < schedule.wake_at.unwrap_or(now).max(self.opened_at) + RETRY_FOR;
+            let moved_on = ScheduleRecord { due_at: next, wake_at: next, ..schedule };
+            self.carry_out(firer, &moved_on, skipped, firing, may_retry).await?;
         } else {
             let waiting = ScheduleRecord { wake_at: Some(now + LOOK_AGAIN), ..schedule };
             self.store.write().await?.move_schedule_on(&waiting).await?;
@@ -108,7 +101,7 @@ impl App {
             let firer = self.firer(caller.org, caller.user, schedule.owner).await?;
             firer.map_err(|reason| Error::conflict("held", reason))?;
             let firing = Firing::new(FiringStatus::Running, None, now());
-            if let Some(firing) = self.carry_out(firer, &schedule, None, Some(firing)).await? {
+            if let Some(firing) = self.carry_out(firer, &schedule, None, Some(firing), true).await? {
                 return Ok(firing);
             }
         }
@@ -157,11 +150,19 @@ impl App {
         schedule: &ScheduleRecord,
         skipped: Option<Firing>,
         firing: Option<Firing>,
+        may_retry: bool,
     ) -> Result<Option<Firing>> {
         let firing = match (firing, firer) {
             (Some(firing), Ok(caller)) if firing.status == FiringStatus::Running => {
                 match self.start_firing(&caller, schedule, skipped.clone(), firing.clone()).await {
-                    Err(error) => Some(firing.ended(FiringStatus::Failed, error.detail)),
+                    Err(error) if error.kind != ErrorKind::Internal => {
+                        Some(firing.ended(FiringStatus::Failed, error.detail))
+                    }
+                    // Its words may name the server's paths.
+                    Err(error) if !may_retry => {
+                        tracing::warn!(schedule = %schedule.id, %error, "a firing could not start");
+                        Some(firing.ended(FiringStatus::Failed, FAULT))
+                    }
                     started => return started,
                 }
             }
@@ -176,23 +177,16 @@ impl App {
         } else {
             None
         };
-        let failed = firing.as_ref().filter(|firing| firing.status == FiringStatus::Failed);
-        if let (Some(failed), Ok(caller)) = (failed, firer) {
-            let notice = NewNotice {
-                subject: Subject::FailedRun { source: schedule.target.id(), chat: None },
-                owner: Some(schedule.owner),
-                to: Recipients::person(caller.user),
-                title: format!("Could not start: {}", name(&schedule.target)),
-                text: failed.detail.clone(),
-            };
-            notice::raise(&mut db, &caller, notice).await?;
-        }
+        let reporter = match &firing {
+            Some(firing) => trouble::report(&mut db, firer, schedule, firing).await?,
+            None => None,
+        };
         db.commit().await?;
-        if let Ok(caller) = firer {
+        if let Some(caller) = reporter.or(firer.ok()) {
             self.live.announce(&caller, Change::Work { owner: schedule.owner });
-            if failed.is_some() {
-                self.notify(&caller);
-            }
+        }
+        if let Some(caller) = reporter {
+            self.notify(&caller);
         }
         Ok(firing)
     }

@@ -2,12 +2,14 @@
 
 mod fire;
 mod shown;
+mod trouble;
 mod watch;
 mod work;
 
 use uuid::Uuid;
 use workstead_core::{
     errand::Errand,
+    id::{RunId, ScheduleId},
     record::{Caller, Owner},
     schedule::{ScheduleRecord, Target, Timing, TimingError},
 };
@@ -58,10 +60,23 @@ pub(crate) async fn put(
     Ok(schedule)
 }
 
-/// With its history. A run of it that is going goes on.
+/// With its history. It is refused while a run of it is going, whose time nothing would keep any more.
 pub(crate) async fn remove(db: &mut Db, owner: Owner, target: Uuid) -> Result<()> {
     let Some(schedule) = db.lock_schedule(owner, target).await? else { return Ok(()) };
+    if going(db, schedule.id).await?.is_some() {
+        let detail =
+            "A run of something that this removes is still going. Stop it in its chat, or wait for it.";
+        return Err(Error::conflict("busy", detail));
+    }
     Ok(db.delete_schedule(schedule.id).await?)
+}
+
+/// Its run that has not ended.
+pub(crate) async fn going(db: &mut Db, schedule: ScheduleId) -> Result<Option<RunId>> {
+    let Some(run) = db.open_firing(schedule).await?.and_then(|(firing, _)| firing.run_id) else {
+        return Ok(None);
+    };
+    Ok(db.run_of_anyone(run).await?.filter(|run| run.outcome.is_none()).map(|run| run.id))
 }
 
 impl App {

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use workstead_core::{
     errand::Errand,
-    event::Event,
+    event::{Body, Event},
     heartbeat,
-    id::{ChatId, ScheduleId},
+    id::{ChatId, RunId, ScheduleId},
     notice::{Recipients, Subject},
     origin::Origin,
     record::Caller,
@@ -27,6 +27,8 @@ use crate::{
 
 /// How many of one schedule's answers stay in the Inbox. The older ones are in its history.
 const WORDS_IN_INBOX: usize = 5;
+/// A quiet firing keeps its chat until so many have followed it. Of a heartbeat's, only the latest does.
+const QUIET_CHATS_WITHIN: usize = 20;
 
 impl App {
     /// Returns when to look again, while the run is going.
@@ -149,7 +151,7 @@ async fn speak(db: &mut Db, caller: &Caller, schedule: &ScheduleRecord, run: &Ru
     notice::raise(db, caller, NewNotice { subject, owner: Some(schedule.owner), to, title, text }).await
 }
 
-/// Archives the chat of a run that found nothing. Of a heartbeat's, which changed nothing, only the latest is kept.
+/// Archives the chat of a run that found nothing. Returns the older such chats, which it has removed for good.
 async fn hush(
     db: &mut Db,
     caller: &Caller,
@@ -160,20 +162,27 @@ async fn hush(
         db.update_chat(caller, run.chat, ChatChange { archived: Some(true), ..ChatChange::default() })
             .await?;
     }
-    let Target::Heartbeat { .. } = schedule.target else { return Ok(Vec::new()) };
-    let history = db.firings(schedule.id, KEPT_FIRINGS).await?;
-    let Some(before) = history.into_iter().find(|firing| firing.status == FiringStatus::Quiet) else {
-        return Ok(Vec::new());
-    };
-    let Some(chat) = before.chat_id else { return Ok(Vec::new()) };
-    // One that a person has taken out of the archive, or has gone on in, is theirs.
-    let is_archived = db.chat(caller, chat).await?.is_some_and(|chat| chat.archived);
-    if !is_archived || db.latest_run(chat).await?.map(|latest| latest.id) != before.run_id {
-        return Ok(Vec::new());
+    let kept = if let Target::Heartbeat { .. } = schedule.target { 0 } else { QUIET_CHATS_WITHIN };
+    let (history, mut purged) = (db.firings(schedule.id, KEPT_FIRINGS).await?, Vec::new());
+    for old in history.into_iter().skip(kept).filter(|firing| firing.status == FiringStatus::Quiet) {
+        if let Some(chat) = old.chat_id
+            && is_of_no_use(db, caller, chat, old.run_id).await?
+        {
+            db.put_firing(schedule, &Firing { chat_id: None, run_id: None, ..old }, None).await?;
+            db.set_chat_deleted(caller, chat, Some(now())).await?;
+            purged.extend(db.purge_chats(caller, chat.0).await?);
+        }
     }
-    db.put_firing(schedule, &Firing { chat_id: None, run_id: None, ..before }, None).await?;
-    db.set_chat_deleted(caller, chat, Some(now())).await?;
-    Ok(db.purge_chats(caller, chat.0).await?)
+    Ok(purged)
+}
+
+/// One that a person has taken out of the archive or gone on in is theirs, and one that changed files has the undo.
+async fn is_of_no_use(db: &mut Db, caller: &Caller, chat: ChatId, run: Option<RunId>) -> Result<bool> {
+    let is_archived = db.chat(caller, chat).await?.is_some_and(|chat| chat.archived);
+    let only_run = db.latest_run(chat).await?.filter(|latest| is_archived && Some(latest.id) == run);
+    let Some(run) = only_run else { return Ok(false) };
+    let has_changed = |event: &Event| matches!(&event.body, Body::Result(result) if result.changed.is_some());
+    Ok(!db.events_of(&run).await?.iter().any(has_changed))
 }
 
 /// A heartbeat only reads, and a firing that found nothing has nothing to remember.

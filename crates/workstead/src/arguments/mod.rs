@@ -111,7 +111,7 @@ pub enum ClientCommand {
     #[command(subcommand)]
     Agent(AgentCommand),
     /// Manage routines, which are prompts on a schedule
-    Routine(RoutineCommand),
+    Routine(Box<RoutineCommand>),
     /// Manage skills, their versions and who has them
     #[command(subcommand)]
     Skill(SkillCommand),

@@ -97,6 +97,7 @@ pub struct TimingFlags {
 }
 
 #[derive(Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct HeartbeatFlags {
     /// Switch it on
     #[arg(long)]

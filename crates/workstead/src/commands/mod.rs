@@ -81,7 +81,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Task(command) => return task::run(client, command, terminal).await,
         ClientCommand::Process(command) => return process::run(client, command, terminal).await,
         ClientCommand::Connector(command) => return connector::run(client, command, terminal).await,
-        ClientCommand::Routine(command) => return routine::run(client, command, terminal).await,
+        ClientCommand::Routine(command) => return routine::run(client, *command, terminal).await,
         ClientCommand::Proposal(command) => return proposal::run(client, command, terminal).await,
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
         ClientCommand::Undo(command) => undo::run(client, command, terminal).await?,

@@ -223,6 +223,22 @@ async fn a_scheduled_task_does_not_start_while_the_last_one_is_open() {
 }
 
 #[tokio::test]
+async fn a_placement_is_not_removed_in_mid_sweep() {
+    let install = Install::serving().await;
+    install.project("Shop").await;
+    let steps = json!([{"name": "Tidy", "placements": [{"agent": "assistant"}]}]);
+    install.put("/projects/shop/process", json!({"type": "cycle", "steps": steps})).await;
+    let timed = Timed(install.get("/folders/shop/schedules").await["items"][0].clone());
+    let (slow, _held) = say("On and on").held();
+    install.model.play([slow]);
+    let firing = install.run_now(&timed).await;
+    let none = json!({"type": "cycle", "steps": []});
+    install.attempt(Method::PUT, "/projects/shop/process", none.clone()).await.refused(409, "busy");
+    install.stop(firing["runId"].text()).await;
+    install.put("/projects/shop/process", none).await;
+}
+
+#[tokio::test]
 async fn kills_in_the_middle_of_firing_neither_lose_nor_double_any() {
     const MANY: usize = 50;
     let mut install = Install::serving().await;

@@ -71,6 +71,33 @@ async fn in_a_project_it_works_on_a_private_copy() {
 }
 
 #[tokio::test]
+async fn old_quiet_chats_go_unless_they_changed_files() {
+    let install = Install::serving().await;
+    let timed = install.routine(&install.home_id().await, json!(RARELY)).await;
+    install.model.play([write("seen.md", "Up to order 7")]);
+    install.model.respond(|_| say("NOTHING_TO_REPORT"));
+    let mut history = Vec::new();
+    for count in 1..=23 {
+        install.run_now(&timed).await;
+        history = install.history(&timed, &vec!["quiet"; count]).await;
+    }
+    let have_chats: Vec<_> = history[19..].iter().map(|firing| firing["chatId"].is_string()).collect();
+    assert_eq!((have_chats, install.rows("chats").await), (vec![true, false, false, true], 21));
+}
+
+#[tokio::test]
+async fn a_fault_of_the_server_does_not_use_a_firing_up() {
+    let install = Install::serving().await;
+    let timed = install.routine(&install.home_id().await, json!(RARELY)).await;
+    install.model.play([say("In the end.")]);
+    install.sql("ALTER TABLE chats RENAME COLUMN origin TO broken").await;
+    assert_eq!(install.attempt(Method::POST, &timed.firings(), Value::Null).await.status, 500);
+    install.ring().await;
+    install.sql("ALTER TABLE chats RENAME COLUMN broken TO origin").await;
+    install.history(&timed, &["done"]).await;
+}
+
+#[tokio::test]
 async fn one_that_asks_waits_and_says_so() {
     let install = Install::serving().await;
     let home = install.home_id().await;
@@ -127,6 +154,7 @@ async fn it_runs_as_whoever_saved_it_last_and_only_while_they_may() {
     install.delete(&seat).await;
     install.ring().await;
     assert_has(install.history(&timed, &["skipped"]).await[0]["detail"].text(), "can no longer work here");
+    assert_eq!(install.told().await[0]["title"], "Could not start: Digest");
     install.act_as(&ada.token);
     install.attempt(Method::PATCH, &timed.path(), json!({})).await.refused(404, "not-found");
 
@@ -146,7 +174,9 @@ async fn a_shared_project_takes_its_routines_along_without_their_connectors_or_h
     install.patch(&timed.path(), json!({"tools": {"on": ["codemode", "mcp__mail"]}})).await;
     install.model.play([say("Something personal.")]);
     install.run_now(&timed).await;
-    install.history(&timed, &["done"]).await;
+    let chat = install.history(&timed, &["done"]).await[0]["chatId"].clone();
+    // Until its copy is found to be unchanged, the project cannot move.
+    install.attempt(Method::GET, &format!("/chats/{}/proposal?wait=300", chat.text()), Value::Null).await;
     install.post("/projects/shop/move", json!({"workspace": "Team"})).await;
     let moved = install.get("/folders/shop/routines?workspace=Team").await["items"][0].clone();
     assert_eq!((&moved["target"]["tools"]["on"], &moved["held"]), (&json!(["codemode"]), &Value::Null));
