@@ -1,9 +1,10 @@
 //! Budgets, what calls under way have reserved of them, and the runs that wait for them.
 
+use jiff::Timestamp;
 use uuid::Uuid;
 use workstead_core::{
     budget::{BudgetRecord, Hold},
-    id::{OrgId, ProcessId, RunId},
+    id::{EntryId, OrgId, ProcessId, RunId},
     run::RunRecord,
     usage::{Account, Amount, Guess},
 };
@@ -12,8 +13,20 @@ use crate::{
     Db, Result,
     query::sql,
     row::{Row, json},
-    usage::{amount, signed},
+    usage::{account, amount, signed},
 };
+
+/// Who reserves for a call.
+#[derive(Debug)]
+pub struct Reserver {
+    /// Its run's, if it is a step of one. A run makes one call at a time.
+    pub id: Uuid,
+    pub account: Account,
+    /// That run, or a sub-agent's parent.
+    pub leader: Option<RunId>,
+    pub process: ProcessId,
+    pub expires_at: Option<Timestamp>,
+}
 
 fn budget(row: &Row) -> Result<(Uuid, BudgetRecord)> {
     Ok((row.id("holder_id")?, row.json("terms")?))
@@ -57,24 +70,20 @@ impl Db {
         Ok(update.execute(self.link()).await?.rows_affected() == 1)
     }
 
-    /// A run makes one call at a time.
-    pub async fn insert_reservation(
-        &mut self,
-        run: &RunRecord,
-        account: &Account,
-        process: ProcessId,
-        most: Amount,
-        guess: &Guess,
-    ) -> Result<()> {
+    pub async fn insert_reservation(&mut self, by: &Reserver, most: Amount, guess: &Guess) -> Result<()> {
+        let Reserver { id, account, leader, process, expires_at } = by;
         sql!(
-            "INSERT INTO reservations (run_id, org_id, user_id, project_id, leader_id, process, tokens, nanos, guess)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-            run.id.to_string(),
+            "INSERT INTO reservations (id, org_id, user_id, project_id, agent_id, leader_id, process, expires_at,
+                 tokens, nanos, guess)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+            id.to_string(),
             account.org.to_string(),
             account.user.to_string(),
             account.project.map(|id| id.to_string()).unwrap_or_default(),
-            run.leader().to_string(),
+            account.agent.map(|id| id.to_string()).unwrap_or_default(),
+            leader.map(|id| id.to_string()),
             process.to_string(),
+            expires_at.map(Timestamp::as_millisecond),
             signed(most.tokens),
             signed(most.nanos),
             json(guess)?,
@@ -87,24 +96,29 @@ impl Db {
     /// With `process`, only if that one made it.
     pub async fn take_reservation(
         &mut self,
-        run: RunId,
+        id: Uuid,
         process: Option<ProcessId>,
-    ) -> Result<Option<Guess>> {
-        let delete =
-            "DELETE FROM reservations WHERE run_id = $1 AND process = COALESCE($2, process) RETURNING guess";
+    ) -> Result<Option<(Account, Guess)>> {
+        let delete = "DELETE FROM reservations WHERE id = $1 AND process = COALESCE($2, process) RETURNING *";
         let rows =
-            sql!(delete, run.to_string(), process.map(|id| id.to_string())).fetch_all(self.link()).await?;
-        rows.first().map(|row| row.json("guess")).transpose()
+            sql!(delete, id.to_string(), process.map(|id| id.to_string())).fetch_all(self.link()).await?;
+        rows.first().map(|row| Ok((account(row)?, row.json("guess")?))).transpose()
     }
 
-    pub async fn reservations_of_others(
+    /// Those that have expired or are other processes', each with its process and whether it has expired.
+    pub async fn doubtful_reservations(
         &mut self,
         org: OrgId,
         own: ProcessId,
-    ) -> Result<Vec<(RunId, ProcessId)>> {
-        let select = "SELECT run_id, process FROM reservations WHERE org_id = $1 AND process <> $2";
-        let rows = sql!(select, org.to_string(), own.to_string()).fetch_all(self.link()).await?;
-        rows.iter().map(|row| Ok((row.id("run_id")?, row.id("process")?))).collect()
+        now: Timestamp,
+    ) -> Result<Vec<(Uuid, ProcessId, bool)>> {
+        let select =
+            "SELECT id, process, CAST(CASE WHEN expires_at < $3 THEN 1 ELSE 0 END AS BIGINT) AS expired
+                      FROM reservations WHERE org_id = $1 AND (process <> $2 OR expires_at < $3)";
+        let rows = sql!(select, org.to_string(), own.to_string(), now.as_millisecond())
+            .fetch_all(self.link())
+            .await?;
+        rows.iter().map(|row| Ok((row.id("id")?, row.id("process")?, row.flag("expired")?))).collect()
     }
 
     pub async fn reserved(&mut self, holder: Uuid) -> Result<Amount> {
@@ -139,11 +153,24 @@ impl Db {
         Ok(())
     }
 
-    /// Makes the organization's selections that were put off due now.
-    pub async fn hasten_selections(&mut self, org: OrgId, now: jiff::Timestamp) -> Result<()> {
+    /// Makes the organization's selections and cues that were put off due now.
+    pub async fn hasten_housekeeping(&mut self, org: OrgId, now: Timestamp) -> Result<()> {
         let update =
             "UPDATE selections SET due_at = $2 WHERE status = 'pending' AND due_at > $2 AND org_id = $1";
         sql!(update, org.to_string(), now.as_millisecond()).execute(self.link()).await?;
+        let update = "UPDATE later_cues SET due_at = $2
+                      WHERE due_at IS NOT NULL AND due_at > $2 AND attempts = 0 AND org_id = $1";
+        sql!(update, org.to_string(), now.as_millisecond()).slow().execute(self.link()).await?;
+        Ok(())
+    }
+
+    /// Gives back the attempt at an entry's cues that followed so many, and puts the next off.
+    pub async fn refund_cues(&mut self, entry: EntryId, attempts: u32, until: Timestamp) -> Result<()> {
+        let update = "UPDATE later_cues SET attempts = $2, due_at = $3
+                      WHERE entry_id = $1 AND attempts = $2 + 1 AND cues IS NULL";
+        sql!(update, entry.to_string(), i64::from(attempts), until.as_millisecond())
+            .execute(self.link())
+            .await?;
         Ok(())
     }
 }

@@ -53,6 +53,7 @@ use std::{path::Path, sync::Arc};
 
 pub use crate::{
     blobs::Blobs,
+    budgets::Reserver,
     chats::{ChatChange, ChatFilter},
     copies::CopyRecord,
     error::{Error, Result},

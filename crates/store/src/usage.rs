@@ -97,13 +97,17 @@ fn total(row: &Row) -> Result<(String, Total)> {
     Ok((row.text("key")?, total))
 }
 
-fn unpriced(row: &Row) -> Result<(Account, Charge)> {
-    let account = Account {
+pub(crate) fn account(row: &Row) -> Result<Account> {
+    Ok(Account {
         org: row.id("org_id")?,
         user: row.id("user_id")?,
         project: row.text("project_id")?.parse().ok(),
         agent: row.text("agent_id")?.parse().ok(),
-    };
+    })
+}
+
+fn unpriced(row: &Row) -> Result<(Account, Charge)> {
+    let account = account(row)?;
     let usage = Usage {
         input: count(row, "input")?,
         output: count(row, "output")?,
@@ -122,7 +126,7 @@ impl Db {
     pub async fn tab(&mut self, run: RunId) -> Result<Option<Tab>> {
         let select = "SELECT r.org_id, r.user_id, r.booked_to, r.hold, c.project_id, c.origin,
                           COALESCE(c.agent_id, (SELECT agent_id FROM projects WHERE id = c.project_id)) AS agent_id,
-                          (SELECT COUNT(*) FROM reservations WHERE run_id = r.id) AS reserved
+                          (SELECT COUNT(*) FROM reservations WHERE id = r.id) AS reserved
                       FROM runs r JOIN chats c ON c.id = r.chat_id WHERE r.id = $1";
         let Some(row) = sql!(select, run.to_string()).fetch_optional(self.link()).await? else {
             return Ok(None);
@@ -182,12 +186,19 @@ impl Db {
     /// Takes out a model's calls of unknown price, to be booked again.
     pub async fn take_unpriced(&mut self, org: OrgId, model: &str) -> Result<Vec<(Account, Charge)>> {
         let delete = "DELETE FROM usage WHERE org_id = $1 AND model = $2 AND is_priced = 0 RETURNING *";
-        sql!(delete, org.to_string(), model).fetch_all(self.link()).await?.iter().map(unpriced).collect()
+        sql!(delete, org.to_string(), model)
+            .slow()
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(unpriced)
+            .collect()
     }
 
     pub async fn unpriced_models(&mut self, org: OrgId) -> Result<Vec<String>> {
         let select = "SELECT DISTINCT model FROM usage WHERE org_id = $1 AND is_priced = 0";
         sql!(select, org.to_string())
+            .slow()
             .fetch_all(self.link())
             .await?
             .iter()
@@ -202,7 +213,7 @@ impl Db {
                       FROM usage WHERE org_id = $1 AND day >= $3 AND day < $4 AND $2 IN (org_id, user_id, project_id)";
         let select =
             sql!(select, org.to_string(), holder.to_string(), days.start.to_string(), days.end.to_string());
-        amount(&select.fetch_one(self.link()).await?)
+        amount(&select.slow().fetch_one(self.link()).await?)
     }
 
     /// With its sub-agents.
@@ -236,7 +247,7 @@ impl Db {
             filter.holder.to_string(),
             i64::from(filter.is_confined),
         );
-        select.fetch_all(self.link()).await?.iter().map(total).collect()
+        select.slow().fetch_all(self.link()).await?.iter().map(total).collect()
     }
 
     /// Of the projects and agents that the caller can open, in any workspace, by id.
@@ -246,8 +257,10 @@ impl Db {
             " UNION ALL SELECT a.id, a.name FROM workspace_members m JOIN agents a ON a.workspace_id = m.workspace_id
               WHERE m.user_id = $2"
         );
-        let rows =
-            sql!(select, caller.org.to_string(), caller.user.to_string()).fetch_all(self.link()).await?;
+        let rows = sql!(select, caller.org.to_string(), caller.user.to_string())
+            .slow()
+            .fetch_all(self.link())
+            .await?;
         rows.iter().map(|row| Ok((row.text("id")?, row.text("name")?))).collect()
     }
 }

@@ -40,19 +40,20 @@ pub(super) async fn write_off(
     is_reserved: bool,
     charge: Option<Charge>,
 ) -> Result<()> {
-    if is_reserved {
-        let Some(_) = db.take_reservation(run, None).await? else {
-            // It was taken for lost, and its estimate has been booked.
-            return Ok(());
-        };
-    }
-    book_apart(db, run, charge).await
+    // A reservation that is gone was taken for lost, and its estimate has been booked.
+    let is_owed = !is_reserved || db.take_reservation(run.0, None).await?.is_some();
+    let Some(charge) = charge.filter(|_| is_owed) else { return Ok(()) };
+    let Some(tab) = db.tab(run).await? else { return Ok(()) };
+    db.add_to_tab(run, charge.amount(), None).await?;
+    book(db, &tab, &[charge]).await
 }
 
 /// Books the estimate for a call that nobody is making any more. With `process`, only if that one made it.
-pub(super) async fn write_off_lost(db: &mut Db, run: RunId, process: Option<ProcessId>) -> Result<()> {
-    let guess = db.take_reservation(run, process).await?;
-    book_apart(db, run, guess.map(|guess| guess.charge(0))).await
+pub(super) async fn write_off_lost(db: &mut Db, id: Uuid, process: Option<ProcessId>) -> Result<()> {
+    let Some((account, guess)) = db.take_reservation(id, process).await? else { return Ok(()) };
+    let charge = guess.charge(0);
+    db.add_to_tab(RunId(id), charge.amount(), None).await?;
+    Ok(db.book(&account, &charge).await?)
 }
 
 /// In the transaction that has ended a run, and any of its sub-agents that were still going.
@@ -62,31 +63,29 @@ pub(crate) async fn close(
     events: &[Event],
     sub_agents: &[RunRecord],
 ) -> Result<Closed> {
-    let mut closed = Closed::default();
-    for its in sub_agents {
-        let events = db.events_of(its).await?;
-        close_one(db, its, &events, &mut closed).await?;
+    let (mut closed, mut tabs) = (Closed::default(), Vec::new());
+    // Holds come first, as whoever locks both the organization and the books does so in that order.
+    for its in sub_agents.iter().chain([run]) {
+        let Some(tab) = db.tab(its.id).await? else { continue };
+        if let Some(hold) = &tab.hold {
+            db.set_hold(its.id, None).await?;
+            settle_notice(db, its, hold.holder_id).await?;
+        }
+        closed.had_reservation |= tab.has_reservation;
+        closed.was_held |= tab.hold.is_some();
+        tabs.push((its, tab));
     }
-    close_one(db, run, events, &mut closed).await?;
+    for (its, tab) in tabs {
+        let events = if its.id == run.id { events } else { &db.events_of(its).await? };
+        let charges = charges(db, its, &tab, events, true).await?;
+        // Only a parent looks at the tab of a run that has ended.
+        if its.parent.is_some() {
+            let spent = charges.iter().map(Charge::amount).sum();
+            db.add_to_tab(its.id, spent, events.last().map(|last| last.seq)).await?;
+        }
+        book(db, &tab, &charges).await?;
+    }
     Ok(closed)
-}
-
-async fn close_one(db: &mut Db, run: &RunRecord, events: &[Event], closed: &mut Closed) -> Result<()> {
-    let Some(tab) = db.tab(run.id).await? else { return Ok(()) };
-    let charges = charges(db, run, &tab, events, true).await?;
-    // Only a parent looks at the tab of a run that has ended.
-    if run.parent.is_some() {
-        db.add_to_tab(run.id, charges.iter().map(Charge::amount).sum(), events.last().map(|last| last.seq))
-            .await?;
-    }
-    book(db, &tab, &charges).await?;
-    if let Some(hold) = &tab.hold {
-        db.set_hold(run.id, None).await?;
-        settle_notice(db, run, hold.holder_id).await?;
-    }
-    closed.had_reservation |= tab.has_reservation;
-    closed.was_held |= tab.hold.is_some();
-    Ok(())
 }
 
 /// Unless another run still waits for that holder's budget.
@@ -115,16 +114,9 @@ async fn charges(
     if !tab.has_reservation || (reported.is_empty() && !has_ended) {
         return Ok(usage::merged(reported));
     }
-    let guess = db.take_reservation(run.id, None).await?;
+    let guess = db.take_reservation(run.id.0, None).await?.map(|(_, guess)| guess);
     let charges = of(guess.as_ref());
     Ok(if charges.is_empty() { guess.iter().map(|guess| guess.charge(0)).collect() } else { charges })
-}
-
-async fn book_apart(db: &mut Db, run: RunId, charge: Option<Charge>) -> Result<()> {
-    let Some(charge) = charge else { return Ok(()) };
-    let Some(tab) = db.tab(run).await? else { return Ok(()) };
-    db.add_to_tab(run, charge.amount(), None).await?;
-    book(db, &tab, &[charge]).await
 }
 
 async fn book(db: &mut Db, tab: &Tab, charges: &[Charge]) -> Result<()> {

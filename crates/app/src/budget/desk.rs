@@ -6,17 +6,17 @@ use jiff::{ToSpan, civil::Date};
 use uuid::Uuid;
 use workstead_core::{
     budget::{Demand, Rule, Scope, Standing, Terms, Verdict, weigh},
-    id::RunId,
+    id::{OrgId, RunId},
     run::RunRecord,
     usage::{Account, Amount, Guess, day_of},
 };
 use workstead_models::Call;
-use workstead_store::Db;
+use workstead_store::{Db, Reserver};
 
 use super::{books, price::prices};
 use crate::{App, Error, Result, now};
 
-/// A run's budgets and prices, as they were on one day.
+/// The budgets and prices of some calls, as they were on one day.
 #[derive(Default)]
 pub(super) struct Sheet {
     pub terms: Terms,
@@ -31,19 +31,22 @@ impl Sheet {
         Self { day: day_of(now()), ..Self::default() }
     }
 
-    pub async fn read(db: &mut Db, run: &RunRecord) -> Result<Self> {
-        let account = account(db, run).await?;
-        let mut sheet = Self::blank();
-        sheet.terms.prices = prices(db, run.org).await?;
-        let holders =
-            [(Scope::Run, run.leader().0), (Scope::Member, run.user.0), (Scope::Organization, run.org.0)];
-        for (scope, holder) in account.project.map(|id| (Scope::Project, id.0)).into_iter().chain(holders) {
-            sheet.terms.budgets.extend(db.budget(run.org, holder).await?.map(|set| (scope, holder, set)));
+    async fn read(db: &mut Db, account: &Account, leader: Option<RunId>) -> Result<Self> {
+        let (mut sheet, org) = (Self::blank(), account.org);
+        sheet.terms.prices = prices(db, org).await?;
+        let holders = [
+            leader.map(|run| (Scope::Run, run.0)),
+            account.project.map(|project| (Scope::Project, project.0)),
+            Some((Scope::Member, account.user.0)),
+            Some((Scope::Organization, org.0)),
+        ];
+        for (scope, holder) in holders.into_iter().flatten() {
+            sheet.terms.budgets.extend(db.budget(org, holder).await?.map(|set| (scope, holder, set)));
         }
         for rule in sheet.terms.shared_rules() {
             let days = rule.period.unwrap_or_default().first_day(sheet.day)..sheet.yesterday();
             if !days.is_empty() {
-                sheet.earlier.insert(rule.holder, db.spent(run.org, rule.holder, days).await?);
+                sheet.earlier.insert(rule.holder, db.spent(org, rule.holder, days).await?);
             }
         }
         Ok(sheet)
@@ -61,17 +64,28 @@ impl Sheet {
 }
 
 /// One call's request for room under some rules.
-pub(super) struct Claim<'a> {
-    pub run: &'a RunRecord,
+pub(super) struct Claim {
+    pub org: OrgId,
     pub sheet: Arc<Sheet>,
     pub rules: Vec<Rule>,
     pub demand: Demand,
     pub guess: Guess,
 }
 
-impl Claim<'_> {
+impl Claim {
+    /// Weighs it while nobody else in the organization can, and commits a reservation if it may go.
+    pub async fn reserve(&self, mut db: Db, by: &Reserver) -> Result<Verdict> {
+        db.lock_organization(self.org).await?;
+        let verdict = self.weigh(&mut db).await?;
+        if let Verdict::Go(output) = verdict {
+            db.insert_reservation(by, self.demand.amount(output), &self.guess).await?;
+            db.commit().await?;
+        }
+        Ok(verdict)
+    }
+
     pub async fn weigh(&self, db: &mut Db) -> Result<Verdict> {
-        let Self { run, sheet, .. } = self;
+        let Self { org, sheet, .. } = self;
         let mut standings = Vec::new();
         for &rule in &self.rules {
             // In this order, a call that settles in between is counted twice, rather than not at all.
@@ -81,7 +95,7 @@ impl Claim<'_> {
                 Some(period) => {
                     let lately = period.first_day(sheet.day).max(sheet.yesterday())..Date::MAX;
                     let earlier = sheet.earlier.get(&rule.holder).copied().unwrap_or_default();
-                    earlier + db.spent(run.org, rule.holder, lately).await?
+                    earlier + db.spent(*org, rule.holder, lately).await?
                 }
             };
             standings.push(Standing { rule, spent, reserved });
@@ -94,39 +108,39 @@ pub(super) fn guess(call: &Call<'_>) -> Guess {
     Guess { at: now(), model: call.model().into(), input: call.likely_input(), price: call.price() }
 }
 
-async fn account(db: &mut Db, run: &RunRecord) -> Result<Account> {
+pub(super) async fn account(db: &mut Db, run: &RunRecord) -> Result<Account> {
     Ok(db.tab(run.id).await?.ok_or_else(|| Error::not_found("such run"))?.account)
 }
 
 impl App {
-    /// Weighs a claim while nobody else in the organization can, and reserves for it if it may go.
-    /// `None` if its run has been ended or taken over.
-    pub(super) async fn reserve_call(&self, claim: &Claim<'_>) -> Result<Option<Verdict>> {
-        let Claim { run, demand, guess, .. } = claim;
+    /// With `leader`, for the calls of that run or of its sub-agents.
+    pub(super) async fn sheet(&self, account: &Account, leader: Option<RunId>) -> Result<Sheet> {
+        Sheet::read(&mut self.store.read().await?, account, leader).await
+    }
+
+    /// `None` if the run has been ended or taken over.
+    pub(super) async fn reserve_step(&self, run: &RunRecord, claim: &Claim) -> Result<Option<Verdict>> {
         let mut db = self.store.begin().await?;
         if !db.lock_run(run).await? {
             return Ok(None);
         }
-        let account = account(&mut db, run).await?;
-        db.lock_organization(run.org).await?;
-        let verdict = claim.weigh(&mut db).await?;
-        if let Verdict::Go(output) = verdict {
-            db.insert_reservation(run, &account, self.dispatch.process(), demand.amount(output), guess)
-                .await?;
-            db.commit().await?;
-        }
-        Ok(Some(verdict))
+        let (account, process) = (account(&mut db, run).await?, self.dispatch.process());
+        let reserver =
+            Reserver { id: run.id.0, account, leader: Some(run.leader()), process, expires_at: None };
+        claim.reserve(db, &reserver).await.map(Some)
     }
 
-    /// Settles the reservations of processes that have died. With no server, nobody else would.
-    pub(super) async fn clear_dead_reservations(&self, run: &RunRecord) -> Result<()> {
-        let others =
-            self.store.read().await?.reservations_of_others(run.org, self.dispatch.process()).await?;
-        for (lost, process) in others.into_iter().filter(|(_, process)| self.dispatch.has_died(*process)) {
-            let mut db = self.store.begin().await?;
-            books::write_off_lost(&mut db, lost, Some(process)).await?;
-            db.commit().await?;
-            self.budgets.settle();
+    /// Settles those that have expired or whose process has died. With no server, nobody else would.
+    pub(super) async fn clear_lost_reservations(&self, org: OrgId) -> Result<()> {
+        let doubtful =
+            self.store.read().await?.doubtful_reservations(org, self.dispatch.process(), now()).await?;
+        for (id, process, has_expired) in doubtful {
+            if has_expired || self.dispatch.has_died(process) {
+                let mut db = self.store.begin().await?;
+                books::write_off_lost(&mut db, id, Some(process)).await?;
+                db.commit().await?;
+                self.budgets.settle();
+            }
         }
         Ok(())
     }

@@ -2,7 +2,6 @@
 
 use workstead_core::{
     budget::{Hold, Scope},
-    errand::Errand,
     event::Body,
     member::Role,
     notice::{Recipients, Subject},
@@ -53,6 +52,11 @@ impl App {
             if let Some(hold) = hold {
                 db.set_hold(run.id, Some(hold)).await?;
                 db.lock_organization(run.org).await?;
+                // It was weighed against budgets that have changed since, and is about to be weighed again.
+                if db.run(caller, run.id).await?.is_some_and(|now| now.budget_revision > run.budget_revision)
+                {
+                    return Ok(true);
+                }
                 notice::raise(&mut db, caller, notice_of(hold, run, owner)).await?;
             }
             db.commit().await?;
@@ -63,9 +67,6 @@ impl App {
         self.live.announce(caller, Change::Chat { id: run.chat });
         owner.inspect(|&owner| self.live.announce(caller, Change::Work { owner }));
         self.notify(caller);
-        if let Some(task @ Errand::Task(_)) = self.run_record(caller, run.leader()).await?.errand {
-            self.dispatch.send(self, task);
-        }
         Ok(true)
     }
 
@@ -82,11 +83,11 @@ impl App {
     }
 }
 
-/// For the person whose run it is, and for those who alone can let it go on.
+/// For all whose runs it may hold up, as there is one for each budget, and for those who can let them go on.
 fn notice_of(hold: &Hold, run: &RunRecord, owner: Option<Owner>) -> NewNotice {
     let is_of_place = matches!(hold.scope, Scope::Run | Scope::Project);
     let role = match hold.scope {
-        Scope::Project => Some(Role::Member),
+        Scope::Project | Scope::Organization => Some(Role::Member),
         Scope::Run if hold.unpriced.is_none() => None,
         _ => Some(Role::Admin),
     };

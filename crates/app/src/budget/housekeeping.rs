@@ -1,100 +1,136 @@
-//! Paying for a call that follows a run. It is put off, not kept waiting, while a budget has no room for it.
+//! Model calls that are no step of a run. They are put off, not kept waiting, while a budget has no room for them.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use uuid::Uuid;
 use workstead_core::{
     budget::{Hold, Verdict},
-    id::RunId,
     run::RunRecord,
-    turn::Reply,
-    usage::{Charge, Guess},
+    turn::{Reply, Turn},
+    usage::{Account, Charge},
 };
-use workstead_models::{Call, Failed};
-use workstead_store::Db;
+use workstead_models::{Delta, ErrorKind, Model, Request};
+use workstead_store::{Db, Reserver};
 
-use super::{
-    books,
-    desk::{Claim, Sheet, guess},
-};
-use crate::{App, Result, now};
+use super::desk::{Claim, Sheet, account, guess};
+use crate::{App, Error, Result, new_id, now};
 
+const PATIENCE: Duration = Duration::from_mins(5);
 const LEAST_OUTPUT: u64 = 2_048;
 const AFTER_OTHERS: Duration = Duration::from_secs(3);
 /// A change of a budget or a price makes it due at once.
 const AFTER_A_HOLD: Duration = Duration::from_hours(24);
 
-/// What is owed for a call that may be made.
+/// One question, with no tools and no history.
+pub(crate) struct Aside<'a> {
+    pub purpose: &'static str,
+    pub system: &'a str,
+    pub text: String,
+}
+
+/// For one call, which counts against the budgets of a project, a member and their organization.
 pub(crate) struct Bill {
-    run: RunId,
-    guess: Guess,
-    is_reserved: bool,
+    account: Account,
+    /// False if the organization is known never to have had a budget or a price.
+    may_have_terms: bool,
+    reservation: Option<Uuid>,
     charge: Option<Charge>,
 }
 
-/// Why a call cannot be made now, and when to try again.
-pub(crate) struct PutOff {
-    pub reason: String,
-    pub delay: Duration,
+pub(crate) enum Unanswered {
+    /// A budget has no room, so nothing was sent.
+    PutOff {
+        reason: String,
+        delay: Duration,
+    },
+    Model(workstead_models::Error),
+    Fault(Error),
+}
+
+impl From<Error> for Unanswered {
+    fn from(error: Error) -> Self {
+        Self::Fault(error)
+    }
 }
 
 impl Bill {
-    pub fn enter(&mut self, result: &Result<Reply, Failed>) {
-        match result {
-            Ok(reply) => self.charge = Some(self.guess.or_reported(now(), reply)),
-            Err(failed) if failed.had_begun => {}
-            Err(_) => self.charge = None,
-        }
+    pub fn new(account: Account) -> Self {
+        Self { account, may_have_terms: true, reservation: None, charge: None }
     }
 
-    /// A call that was neither answered nor refused is booked by its estimate.
-    pub async fn pay(self, db: &mut Db) -> Result<()> {
-        books::write_off(db, self.run, self.is_reserved, self.charge).await
+    /// For a call that follows a run, and is put down to the same.
+    pub async fn after(db: &mut Db, run: &RunRecord) -> Result<Self> {
+        Ok(Self { may_have_terms: run.budget_revision > 0, ..Self::new(account(db, run).await?) })
+    }
+
+    /// It must follow every [`App::ask_aside`], whatever that came to.
+    pub async fn pay(&mut self, db: &mut Db) -> Result<()> {
+        // A reservation that is gone was taken for lost, and its estimate has been booked.
+        let is_owed = match self.reservation.take() {
+            Some(id) => db.take_reservation(id, None).await?.is_some(),
+            None => true,
+        };
+        if let Some(charge) = self.charge.take().filter(|_| is_owed) {
+            db.book(&self.account, &charge).await?;
+        }
+        Ok(())
     }
 }
 
 impl App {
-    /// It counts against the budgets of the run's project, member and organization.
-    pub(crate) async fn admit_housekeeping(
+    pub(crate) async fn ask_aside(
         &self,
-        run: &RunRecord,
-        call: &mut Call<'_>,
-    ) -> Result<Result<Bill, PutOff>> {
-        let sheet = match run.budget_revision {
-            0 => Sheet::blank(),
-            _ => Sheet::read(&mut self.store.read().await?, run).await?,
-        };
-        let (rules, guess) = (sheet.rules(call), guess(call));
-        let bill = Bill {
-            run: run.id,
-            charge: Some(guess.charge(0)),
-            guess: guess.clone(),
-            is_reserved: !rules.is_empty(),
-        };
-        if rules.is_empty() {
-            return Ok(Ok(bill));
+        model: &mut Model,
+        Aside { purpose, system, text }: Aside<'_>,
+        bill: &mut Bill,
+    ) -> Result<Reply, Unanswered> {
+        let (turns, images) = ([Arc::new(Turn::User { text, images: Vec::new() })], HashMap::new());
+        let request = Request { system, turns: &turns, tools: &[], images: &images, purpose: Some(purpose) };
+        let mut call = model.prepare(request).map_err(Unanswered::Model)?;
+        let sheet = if bill.may_have_terms { self.sheet(&bill.account, None).await? } else { Sheet::blank() };
+        let (rules, guess) = (sheet.rules(&mut call), guess(&call));
+        if !rules.is_empty() {
+            let (id, demand) = (new_id(), call.demand(LEAST_OUTPUT));
+            let claim =
+                Claim { org: bill.account.org, sheet: sheet.into(), rules, demand, guess: guess.clone() };
+            call.limit_output(self.reserve_aside(id, bill.account, &claim).await?);
+            bill.reservation = Some(id);
         }
-        // An earlier attempt may have been cut off.
-        let mut db = self.store.begin().await?;
-        books::write_off_lost(&mut db, run.id, None).await?;
-        db.commit().await?;
 
-        let claim = Claim { run, sheet: Arc::new(sheet), rules, demand: call.demand(LEAST_OUTPUT), guess };
-        let hold = match self.reserve_call(&claim).await? {
-            Some(Verdict::Go(output)) => {
-                call.limit_output(output);
-                return Ok(Ok(bill));
-            }
-            Some(Verdict::Busy) | None => {
-                self.clear_dead_reservations(run).await?;
+        let answer = tokio::time::timeout(PATIENCE, call.send(&mut |_: Delta<'_>| {})).await;
+        bill.charge = match &answer {
+            Ok(Ok(reply)) => Some(guess.or_reported(now(), reply)),
+            Ok(Err(failed)) if !failed.had_begun => None,
+            _ => Some(guess.charge(0)),
+        };
+        let too_slow = |_| workstead_models::Error {
+            kind: ErrorKind::Transient,
+            message: "The model took too long.".into(),
+        };
+        answer
+            .map_err(too_slow)
+            .and_then(|sent| sent.map_err(|failed| failed.error))
+            .map_err(Unanswered::Model)
+    }
+
+    /// The limit on the call's output.
+    async fn reserve_aside(&self, id: Uuid, account: Account, claim: &Claim) -> Result<u64, Unanswered> {
+        // No run's end would settle it if its task were lost.
+        let expires_at = Some(now() + PATIENCE * 2);
+        let reserver = Reserver { id, account, leader: None, process: self.dispatch.process(), expires_at };
+        let hold = match claim.reserve(self.store.begin().await.map_err(Error::from)?, &reserver).await? {
+            Verdict::Go(output) => return Ok(output),
+            Verdict::Busy => {
+                self.clear_lost_reservations(account.org).await?;
                 let reason = "Other calls have reserved what is left of a budget.".into();
-                return Ok(Err(PutOff { reason, delay: AFTER_OTHERS }));
+                return Err(Unanswered::PutOff { reason, delay: AFTER_OTHERS });
             }
-            Some(Verdict::Spent(rule)) => Hold::spent(rule, claim.sheet.day),
-            Some(Verdict::Unpriced(rule)) => Hold::unpriced(rule, call.model()),
+            Verdict::Spent(rule) => Hold::spent(rule, claim.sheet.day),
+            Verdict::Unpriced(rule) => Hold::unpriced(rule, &claim.guess.model),
         };
         let delay = hold
             .until
             .map_or(AFTER_A_HOLD, |until| now().duration_until(until).try_into().unwrap_or_default());
-        Ok(Err(PutOff { delay, reason: hold.detail }))
+        Err(Unanswered::PutOff { reason: hold.detail, delay })
     }
 }

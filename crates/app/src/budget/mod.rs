@@ -23,7 +23,7 @@ use workstead_store::Db;
 
 pub(crate) use self::{
     books::close,
-    housekeeping::{Bill, PutOff},
+    housekeeping::{Aside, Bill, Unanswered},
     purse::Purse,
 };
 pub use self::{
@@ -188,7 +188,7 @@ impl App {
     }
 
     async fn commit_revision(&self, caller: &Caller, mut db: Db) -> Result<()> {
-        db.hasten_selections(caller.org, now()).await?;
+        db.hasten_housekeeping(caller.org, now()).await?;
         db.commit().await?;
         self.budgets.changed.send_replace(());
         self.dispatch.select();

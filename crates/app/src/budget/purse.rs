@@ -18,7 +18,7 @@ use workstead_models::Call;
 
 use super::{
     books,
-    desk::{Claim, Sheet, guess},
+    desk::{Claim, Sheet, account, guess},
 };
 use crate::{App, Result, live::POLL, now};
 
@@ -66,7 +66,7 @@ impl<'a> Purse<'a> {
         if self.run.epoch > 1 {
             let mut db = self.app.store.begin().await?;
             if db.lock_run(&self.run).await? {
-                books::write_off_lost(&mut db, self.run.id, None).await?;
+                books::write_off_lost(&mut db, self.run.id.0, None).await?;
             }
             db.commit().await?;
         }
@@ -92,7 +92,7 @@ impl<'a> Purse<'a> {
             }
             self.catch_up(state).await?;
             let claim = Claim {
-                run,
+                org: run.org,
                 sheet: Arc::clone(&state.sheet),
                 rules,
                 demand: call.demand(least_output),
@@ -104,7 +104,7 @@ impl<'a> Purse<'a> {
                 verdict = Some(self.peek(&claim).await?).filter(|verdict| !matches!(verdict, Verdict::Go(_)));
             }
             if verdict.is_none() {
-                verdict = app.reserve_call(&claim).await?;
+                verdict = app.reserve_step(run, &claim).await?;
             }
             let hold = match verdict.ok_or(Halt::Superseded)? {
                 Verdict::Go(output) => {
@@ -118,7 +118,7 @@ impl<'a> Purse<'a> {
             };
             self.show(state, hold.as_ref()).await?;
             if hold.is_none() {
-                app.clear_dead_reservations(run).await?;
+                app.clear_lost_reservations(run.org).await?;
             }
             let mut changes = state.changes.clone();
             tokio::select! {
@@ -191,8 +191,9 @@ impl<'a> Purse<'a> {
             || state.changes.has_changed().unwrap_or(true)
         {
             state.changes.mark_unchanged();
-            state.sheet = Sheet::read(&mut self.app.store.read().await?, &self.run).await?.into();
-            state.revision = revision;
+            state.revision = self.app.run_record(&self.caller, self.run.id).await?.budget_revision;
+            let account = account(&mut self.app.store.read().await?, &self.run).await?;
+            state.sheet = self.app.sheet(&account, Some(self.run.leader())).await?.into();
         }
         Ok(())
     }
@@ -213,16 +214,17 @@ impl<'a> Purse<'a> {
         Ok(())
     }
 
-    async fn peek(&self, claim: &Claim<'_>) -> Result<Verdict> {
+    async fn peek(&self, claim: &Claim) -> Result<Verdict> {
         claim.weigh(&mut self.app.store.read().await?).await
     }
 
     async fn show(&self, state: &mut State, hold: Option<&Hold>) -> Result<(), Halt> {
         let may_have_changed = std::mem::replace(&mut state.may_be_held, hold.is_some()) || hold.is_some();
-        if may_have_changed && !self.app.hold_run(&self.caller, &self.run, hold).await? {
-            return Err(Halt::Superseded);
+        if !may_have_changed {
+            return Ok(());
         }
-        Ok(())
+        let run = RunRecord { budget_revision: state.revision, ..self.run.clone() };
+        if self.app.hold_run(&self.caller, &run, hold).await? { Ok(()) } else { Err(Halt::Superseded) }
     }
 }
 

@@ -10,11 +10,17 @@ use workstead_core::{
     memory::{EntryRecord, Scope, cues},
     recall::{Passage, index::Addition},
     record::{Caller, Owner},
+    usage::Account,
 };
 use workstead_store::recall::Uncued;
 
 use super::settings::selects;
-use crate::{App, Error, ErrorKind, Result, feed::Change, now};
+use crate::{
+    App, ErrorKind, Result,
+    budget::{Aside, Bill, Unanswered},
+    feed::Change,
+    now,
+};
 
 const MAX_ATTEMPTS: u32 = 5;
 /// Longer than a call may take. Each further attempt waits four times as long.
@@ -67,7 +73,9 @@ impl App {
             Some(model) => model,
             None => self.default_model(&caller).await?,
         };
-        Ok(Some(Writer { caller, owner, model }))
+        let agent = setup.agent.map(|agent| agent.id);
+        let account = Account { org: caller.org, user: caller.user, project: owner.project(), agent };
+        Ok(Some(Writer { caller, owner, account, model }))
     }
 
     async fn cue(&self, writer: &Writer, scope: Scope, due: Vec<Uncued>) -> Result<()> {
@@ -75,10 +83,10 @@ impl App {
         if claimed.is_empty() {
             return Ok(());
         }
-        let Writer { caller, owner, model } = writer;
+        let Writer { caller, owner, .. } = writer;
         let secrets = self.secrets(caller, &[*owner]).await?;
-        let question = cues::question(claimed.iter().map(|uncued| &uncued.entry));
-        let answers = cues::answers(&self.ask_for_cues(caller, model, question).await?);
+        let Some(answer) = self.ask_for_cues(writer, &claimed).await? else { return Ok(()) };
+        let answers = cues::answers(&answer);
         let written: Vec<_> = (1..)
             .zip(claimed)
             .filter_map(|(number, uncued)| Some((uncued, secrets.fitting_cues(Some(answers.get(&number)?)))))
@@ -88,22 +96,29 @@ impl App {
         Ok(())
     }
 
-    async fn ask_for_cues(&self, caller: &Caller, model: &str, question: String) -> Result<String> {
-        let mut model = self.model(caller, model, crate::new_id()).await?;
-        let request = workstead_models::Request {
-            system: cues::INSTRUCTIONS,
-            turns: &[std::sync::Arc::new(workstead_core::turn::Turn::User {
-                text: question,
-                images: Vec::new(),
-            })],
-            tools: &[],
-            images: &std::collections::HashMap::new(),
-            purpose: Some("cues"),
-        };
-        let failed = |error: workstead_models::Error| Error::invalid("model", error.message);
-        let reply =
-            model.prepare(request).map_err(failed)?.send(&mut |_: workstead_models::Delta<'_>| {}).await;
-        Ok(reply.map_err(|it| failed(it.error))?.text())
+    /// `None` if a budget has no room. Then the entries are put off, and lose no attempt.
+    async fn ask_for_cues(&self, writer: &Writer, claimed: &[Uncued]) -> Result<Option<String>> {
+        let mut model = self.model(&writer.caller, &writer.model, crate::new_id()).await?;
+        let text = cues::question(claimed.iter().map(|uncued| &uncued.entry));
+        let (aside, mut bill) =
+            (Aside { purpose: "cues", system: cues::INSTRUCTIONS, text }, Bill::new(writer.account));
+        let answer = self.ask_aside(&mut model, aside, &mut bill).await;
+
+        let mut db = self.store.begin().await?;
+        bill.pay(&mut db).await?;
+        if let Err(Unanswered::PutOff { delay, .. }) = answer {
+            for uncued in claimed {
+                db.refund_cues(uncued.entry.id, uncued.attempts, now() + delay).await?;
+            }
+        }
+        db.commit().await?;
+        self.budgets.settle();
+        match answer {
+            Ok(reply) => Ok(Some(reply.text())),
+            Err(Unanswered::PutOff { .. }) => Ok(None),
+            Err(Unanswered::Model(error)) => Err(error.into()),
+            Err(Unanswered::Fault(error)) => Err(error),
+        }
     }
 
     /// Those that this process is to ask about. The hopeless and the retired are left with no cues.
@@ -144,5 +159,6 @@ impl App {
 struct Writer {
     caller: Caller,
     owner: Owner,
+    account: Account,
     model: String,
 }

@@ -1,6 +1,6 @@
 //! Selection. It is owed from the transaction that ends a run, and made later by whichever process can.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::time::Duration;
 
 use workstead_core::{
     event::Event,
@@ -13,21 +13,19 @@ use workstead_core::{
     record::{Caller, Owner},
     retry,
     run::{GUEST, RunRecord, RunStatus},
-    turn::Turn,
 };
-use workstead_models::{Delta, ErrorKind, Request};
+use workstead_models::ErrorKind;
 use workstead_store::Db;
 
 use super::{Desk, memory_full, replace, secrets::Secrets, settings::selects};
 use crate::{
     App, Error, Result, blocking,
-    budget::{Bill, PutOff},
+    budget::{Aside, Bill, Unanswered},
     now,
 };
 
 /// How many of the entries at hand the model is shown, to leave out repeats and retire what is disproved.
 const KNOWN: usize = 20;
-const PATIENCE: Duration = Duration::from_mins(5);
 /// How many that are due a dispatcher is shown at a time.
 const DUE: u32 = 64;
 
@@ -70,12 +68,22 @@ enum Setback {
     Passing(String, Option<Duration>),
     Lasting(String),
     /// It does not count as an attempt.
-    Budget(PutOff),
+    Budget(String, Duration),
 }
 
 impl From<Error> for Setback {
     fn from(error: Error) -> Self {
         Self::Passing(error.detail, None)
+    }
+}
+
+impl From<Unanswered> for Setback {
+    fn from(why: Unanswered) -> Self {
+        match why {
+            Unanswered::PutOff { reason, delay } => Self::Budget(reason, delay),
+            Unanswered::Model(error) => error.into(),
+            Unanswered::Fault(error) => error.into(),
+        }
     }
 }
 
@@ -99,8 +107,7 @@ struct Held<'a> {
     run: RunRecord,
     desk: Desk,
     record: SelectionRecord,
-    /// For the call, once one may be made.
-    bill: Option<Bill>,
+    bill: Bill,
 }
 
 impl App {
@@ -135,7 +142,8 @@ impl App {
         let caller = db.runner(&run).await?.filter(|caller| caller.role >= Role::Member);
         let Some(caller) = caller else { return Ok(None) };
         let desk = desk(&mut db, &caller, &run).await?.filter(|desk| desk.owner.id() == record.owner);
-        Ok(desk.map(|desk| Held { app: self, caller, run, desk, record: record.clone(), bill: None }))
+        let bill = Bill::after(&mut db, &run).await?;
+        Ok(desk.map(|desk| Held { app: self, caller, run, desk, record: record.clone(), bill }))
     }
 }
 
@@ -154,19 +162,8 @@ impl Held<'_> {
 
         let name = app.memory_settings(caller).await?.model.unwrap_or_else(|| run.model.clone());
         let mut model = app.model(caller, &name, run.chat).await?;
-        let request = Request {
-            system: &selection::instructions(desk.scope),
-            turns: &[Arc::new(Turn::User { text: transcript.question(&known), images: Vec::new() })],
-            tools: &[],
-            images: &HashMap::new(),
-            purpose: Some("memory"),
-        };
-        let mut call = model.prepare(request)?;
-        let bill = bill.insert(app.admit_housekeeping(run, &mut call).await?.map_err(Setback::Budget)?);
-        let reply = tokio::time::timeout(PATIENCE, call.send(&mut |_: Delta<'_>| {})).await;
-        let reply = reply.map_err(|_| Setback::Passing("The model took too long.".into(), None))?;
-        bill.enter(&reply);
-        let reply = reply.map_err(|failed| failed.error)?;
+        let (system, text) = (&selection::instructions(desk.scope), transcript.question(&known));
+        let reply = app.ask_aside(&mut model, Aside { purpose: "memory", system, text }, bill).await?;
         record.shown.pay_for(&reply);
 
         let mut steps = Vec::new();
@@ -206,9 +203,7 @@ impl Held<'_> {
     async fn store(&mut self, steps: Vec<Step>) -> Result<()> {
         let Self { app, caller, run, desk, record, bill } = self;
         let mut db = app.store.begin().await?;
-        if let Some(bill) = bill.take() {
-            bill.pay(&mut db).await?;
-        }
+        bill.pay(&mut db).await?;
         let is_in_place =
             db.chat(caller, run.chat).await?.is_some_and(|chat| chat.owner() == Some(desk.owner));
         record.shown.status = if is_in_place { SelectionStatus::Done } else { SelectionStatus::Cancelled };
@@ -242,11 +237,9 @@ impl Held<'_> {
     async fn put_off(&mut self, setback: Setback) -> Result<()> {
         let [.., spread] = *self.run.id.0.as_bytes();
         let mut db = self.app.store.begin().await?;
-        if let Some(bill) = self.bill.take() {
-            bill.pay(&mut db).await?;
-        }
+        self.bill.pay(&mut db).await?;
         let (reason, delay) = match setback {
-            Setback::Budget(PutOff { reason, delay }) => {
+            Setback::Budget(reason, delay) => {
                 db.refund_attempt(self.run.id, self.record.attempts).await?;
                 self.record.attempts -= 1;
                 (reason, Some(delay))

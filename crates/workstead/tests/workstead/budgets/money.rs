@@ -79,3 +79,19 @@ async fn a_selection_of_memory_is_put_off_until_there_is_room() {
     assert!(limit_of(&install.model.selections()[0]).unwrap() < 21_000);
     assert_eq!((install.spent_on_site().await, install.rows("reservations").await), (19_420, 0));
 }
+
+#[tokio::test]
+async fn cues_are_put_off_until_there_is_room_and_then_booked() {
+    let install = Install::with_budget(super::daily(100)).await;
+    install.patch("/me/memory/settings", json!({"select": true})).await;
+    install.model.respond_to_cue_calls(|_| say("[]").usage(300, 7));
+    install.post("/projects/site/memory", json!({"text": "Invoices go out on the 25th."})).await;
+    let put_off = "SELECT COUNT(*) FROM later_cues WHERE attempts = 0 AND due_at % 86400000 < 60000";
+    Install::until("a wait until midnight", async || install.sql(put_off).await.trim() == "1").await;
+    assert!(install.model.cue_calls().is_empty());
+
+    install.put(BUDGET, super::daily(10_000)).await;
+    Install::until("the call to be booked", async || install.spent_on_site().await == 307).await;
+    assert!(limit_of(&install.model.cue_calls()[0]).unwrap() < 10_000);
+    assert_eq!(install.rows("reservations").await, 0);
+}
