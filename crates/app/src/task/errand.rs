@@ -76,7 +76,11 @@ impl App {
         };
         let done = match barred {
             Some(why) => Err(why),
-            None => self.do_chore(&backing.caller, task, chore).await.map_err(failure),
+            None => match self.do_chore(&backing.caller, task, chore).await {
+                // The task has been given up, so there is nobody to ask. The errand is tried again.
+                Err(error) if matches!(chore, Chore::Stop(_)) => return Err(error),
+                done => done.map_err(failure),
+            },
         };
 
         let mut db = self.store.begin().await?;

@@ -200,17 +200,17 @@ impl App {
                 return show::whole(&mut db, caller, card, &task, request).await;
             }
             drop(db);
-            let changed = async {
-                while let Ok((_, change)) = changes.recv().await {
+            let news = async {
+                while let Ok((by, change)) = changes.recv().await {
                     match change {
                         Change::Work { owner } if owner == Owner::Project(task.project) => return,
-                        Change::Inbox => return,
+                        Change::Inbox if by.workspace == caller.workspace => return,
                         _ => {}
                     }
                 }
             };
             let woken = tokio::select! {
-                woken = timeout_at(deadline.min(Instant::now() + POLL), changed) => woken,
+                woken = timeout_at(deadline.min(Instant::now() + POLL), news) => woken,
                 () = self.live.closed() => Ok(()),
             };
             if woken.is_err() {

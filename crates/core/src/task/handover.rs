@@ -66,7 +66,7 @@ impl Flow {
             preceding: source.and_then(|source| self.past.get(source)),
             passed: since.take_while(is_passed).collect(),
             returns: self.past.iter().filter(returns_here).collect(),
-            is_sent_back: self.past.last().filter(returns_here).is_some(),
+            is_sent_back: self.past.last().as_ref().is_some_and(returns_here),
         }
     }
 }

@@ -10,8 +10,8 @@ use workstead_core::{
     process::{Placement, Review, Step},
     run::{Failure, Outcome, RunStatus},
     task::{
-        ATTEMPTS, Chore, Decided, Flow, Made, Next, Request, TaskStatus, Verdict, WorkState,
-        handover::{Answers, MAX_BYTES},
+        ATTEMPTS, Chore, Decided, Flow, Made, Next, Request, TaskStatus, Verdict, Work, WorkState,
+        handover::{Answers, Handover, MAX_BYTES},
     },
 };
 
@@ -173,10 +173,7 @@ impl World {
             let unfinished = works.iter().filter(|work| !work.is_finished()).count();
             assert!(!self.has_copies || own.len() == unfinished, "parallel placements share a copy");
         } else {
-            assert!(
-                works[..place].iter().all(|work| work.is_finished())
-                    && self.flow.active_runs().next().is_none()
-            );
+            assert!(works[..place].iter().all(Work::is_finished) && self.flow.active_runs().next().is_none());
         }
         self.check_handover(place);
         *self.starts.entry(key).or_default() += 1;
@@ -207,7 +204,7 @@ impl World {
         }
     }
 
-    fn handover(&self, place: usize) -> workstead_core::task::handover::Handover {
+    fn handover(&self, place: usize) -> Handover {
         let sources = self.flow.sources(self.flow.visit().works[place].placement.id);
         let answers = sources.runs().map(|run| (run, self.answers[&run].clone())).collect();
         sources.handover(&Request { text: "REQUEST".into(), outside: None }, &answers, &[])
@@ -261,7 +258,9 @@ proptest! {
         for _ in 0..100 {
             let run = world.flow.active_runs().next();
             run.inspect(|&run| world.end(run, Ok(())));
-            [Act::Go, Act::Retry, Act::Decide(Verdict::Advance, None)].iter().for_each(|act| world.play(act));
+            for act in [Act::Go, Act::Retry, Act::Decide(Verdict::Advance, None)] {
+                world.play(&act);
+            }
         }
         prop_assert!(!world.flow.status().is_open());
         prop_assert!(world.copies.is_empty());

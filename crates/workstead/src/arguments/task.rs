@@ -43,6 +43,9 @@ pub enum TaskCommand {
         /// The step to send it back to [default: the nearest that has agents]
         #[arg(long)]
         step: Option<String>,
+        /// The review that you looked at, as `task show` numbers it. A later one is then not decided unseen
+        #[arg(long, value_name = "NUMBER")]
+        visit: Option<usize>,
         /// Return at once
         #[arg(long)]
         no_wait: bool,

@@ -37,8 +37,8 @@ pub async fn run(client: &Client, command: TaskCommand, terminal: Terminal) -> R
             (client.post(&path, &NewTask { text, title }).await?, !no_wait)
         }
         TaskCommand::Wait { id } => (client.get(&format!("/tasks/{id}")).await?, true),
-        TaskCommand::Decide { id, decision, comment, step, no_wait } => {
-            let new = NewDecision { decision, comment, step, visit: None, accept: None };
+        TaskCommand::Decide { id, decision, comment, step, visit, no_wait } => {
+            let new = NewDecision { decision, comment, step, visit, accept: None };
             (client.post(&format!("/tasks/{id}/decision"), &new).await?, !no_wait)
         }
         TaskCommand::Retry { id, comment } => {
@@ -136,7 +136,10 @@ fn summary(task: &Task) -> String {
         task.review.iter().flat_map(|review| &review.reviewers).map(|person| person.name.as_str());
     let proposal = task.history.iter().rev().find_map(|visit| visit.proposal_id);
     let next = match task.card.waits_for {
-        Some(WaitsFor::Review) => format!("workstead task decide {id} advance|send-back|reject"),
+        Some(WaitsFor::Review) => {
+            let visit = task.history.len() - 1;
+            format!("workstead task decide {id} --visit {visit} advance|send-back|reject")
+        }
         Some(WaitsFor::Retry) if task.may_skip => format!("workstead task retry|skip|stop {id}"),
         Some(WaitsFor::Retry) => format!("workstead task retry|stop {id}"),
         Some(WaitsFor::Run) => format!("workstead inbox\nworkstead task wait {id}"),

@@ -24,6 +24,10 @@ impl Studio {
         });
     }
 
+    async fn proposed(&self, task: &Value) -> Value {
+        self.get(&format!("/proposals/{}/files", self.proposal_of(task).await["id"].text())).await
+    }
+
     async fn proposal_of(&self, task: &Value) -> Value {
         let id = task["history"].list().last().unwrap()["proposalId"].text();
         self.get(&format!("/proposals/{id}")).await
@@ -40,8 +44,8 @@ async fn the_last_review_accepts_the_changes_and_later_ones_are_an_ordinary_prop
     let task = studio.begin("Go").await;
     assert_eq!(studio.comes_to(&task, "waiting").await["review"]["isLast"], false);
     studio.rule(&task, "advance", "").await.ok();
-    let shown = studio.proposal_of(&studio.comes_to(&task, "waiting").await).await.to_string();
-    assert!(shown.contains("a.txt") && shown.contains("b.txt"), "{shown}");
+    let waiting = studio.comes_to(&task, "waiting").await;
+    assert_eq!(studio.proposed(&waiting).await.each("path"), ["a.txt", "b.txt"]);
     assert_eq!(studio.file("a.txt"), None);
 
     studio.model.play([read("b.txt"), write("c.txt", "Mine\n")]);
@@ -49,8 +53,7 @@ async fn the_last_review_accepts_the_changes_and_later_ones_are_an_ordinary_prop
     let done = studio.comes_to(&task, "done").await;
     assert_has(&studio.sent().results()[0], "Mine");
     assert_eq!(["a.txt", "b.txt", "c.txt"].map(|name| studio.file(name).is_some()), [true, true, false]);
-    let later = studio.proposal_of(&done).await.to_string();
-    assert!(later.contains("c.txt") && !later.contains("a.txt"), "{later}");
+    assert_eq!(studio.proposed(&done).await.each("path"), ["c.txt"]);
 
     let id = studio.proposal_of(&done).await["id"].text().to_owned();
     let asked = studio.model.requests().len();

@@ -3,6 +3,10 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     hash::{DefaultHasher, Hash, Hasher},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -26,7 +30,7 @@ fn draw(kill: u64, purpose: &str, below: u64) -> u64 {
     hasher.finish() % below
 }
 
-/// Names the chat that a request comes from: its task, its step and its agent. A send-back makes a second.
+/// Names the chat that a request comes from: its task, its step and its agent.
 fn file_of(sent: &Sent) -> String {
     let said = sent.said_by("user").concat();
     let word_after = |mark| said.split_once(mark).unwrap().1.split(['"', '\n']).next().unwrap();
@@ -48,6 +52,7 @@ fn is_rejected(title: &str) -> bool {
 #[derive(Default)]
 struct Books {
     started: usize,
+    model_calls: Arc<AtomicUsize>,
     open: BTreeSet<String>,
     acknowledged: Vec<String>,
     decided: BTreeSet<(String, u64)>,
@@ -70,7 +75,7 @@ impl Books {
                 let decision = if visit == 2 { "send-back" } else { last };
                 wishes.push((
                     format!("/tasks/{id}/decision"),
-                    json!({"decision": decision, "comment": "So", "visit": visit}),
+                    json!({"decision": decision, "comment": "So", "step": "Both", "visit": visit}),
                 ));
             } else if task["status"] != "running" {
                 assert_ne!(task["status"], "waiting", "{task:#}");
@@ -116,7 +121,7 @@ async fn live_and_die(studio: &mut Studio, books: &mut Books, kill: u64) {
         })
     };
     let asking: Vec<_> = wishes.into_iter().map(send).collect();
-    let calls = studio.model.requests().len() + usize::try_from(draw(kill, "calls", 6)).unwrap();
+    let calls = books.model_calls.load(Ordering::Relaxed) + usize::try_from(draw(kill, "calls", 6)).unwrap();
     let _ = timeout(LULL, studio.model.wait_for(calls)).await;
     sleep(Duration::from_micros(draw(kill, "delay", 40_000))).await;
     studio.end(Signal::KILL).await;
@@ -131,7 +136,11 @@ async fn live_and_die(studio: &mut Studio, books: &mut Books, kill: u64) {
 #[tokio::test]
 async fn no_task_is_lost_and_no_finished_placement_or_decision_repeats() {
     let (mut studio, mut books) = (Studio::new().await, Books::default());
-    studio.model.respond(diligent);
+    let calls = Arc::clone(&books.model_calls);
+    studio.model.respond(move |sent| {
+        calls.fetch_add(1, Ordering::Relaxed);
+        diligent(sent)
+    });
     studio.lay_out(&[parallel("Both", "ab"), step("Turns", "ca"), review("Check"), step("Send", "b")]).await;
     for kill in 0..KILLS {
         live_and_die(&mut studio, &mut books, kill).await;
