@@ -66,13 +66,13 @@ impl PrivateCopy {
 }
 
 fn put_beside(
-    patch: &Patch,
+    changes: &Patch,
     path: &str,
     folder: &Folder,
     label: &str,
     room: Room<'_>,
 ) -> Result<(), UndoError> {
-    let [_, Side::File { bytes, .. }] = patch.sides(path)? else { return Ok(()) };
+    let [_, Side::File { bytes, .. }] = changes.sides(path)? else { return Ok(()) };
     room(bytes.len() as u64)?;
     let ending = Path::new(path).extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
     let beside = format!("{} ({label}){ending}", path.strip_suffix(&ending).unwrap_or(path));

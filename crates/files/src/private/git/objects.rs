@@ -46,10 +46,10 @@ impl<'a> Objects<'a> {
     }
 
     pub fn put(&self, id: &oid, kind: objs::Kind, bytes: &[u8], room: Room<'_>) -> Result<(), Error> {
-        let mut packer = ZlibEncoder::new(Vec::new(), Compression::fast());
-        packer.write_all(&objs::encode::loose_header(kind, bytes.len() as u64))?;
-        packer.write_all(bytes)?;
-        let packed = packer.finish()?;
+        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&objs::encode::loose_header(kind, bytes.len() as u64))?;
+        encoder.write_all(bytes)?;
+        let packed = encoder.finish()?;
         room(packed.len() as u64)?;
         Ok(put(&self.git.root, loose(id).as_path(), &packed)?)
     }

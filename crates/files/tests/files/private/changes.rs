@@ -70,7 +70,7 @@ fn git_work_that_no_branch_brings_back_is_named() {
     );
     let patch = site.patch(&copy);
     assert_eq!(
-        Vec::from_iter(patch.left_out().keys()),
+        patch.left_out().keys().collect::<Vec<_>>(),
         [".git/logs/refs/stash", ".git/modules", "logs/own/.git"]
     );
 }
@@ -109,11 +109,11 @@ fn parallel_copies_merge_with_nothing_lost() {
     assert_eq!(merge(&two, "p2"), ["logo.png", "spec", "title"]);
     assert_eq!(site.sh_in(&shared, state), once);
 
-    let merged = site.sh_in(
+    let contents = site.sh_in(
         &shared,
         "head -1 list; tail -1 list; cat spec logo.png 'logo (p2).png'; grep -cE '^(one|two|=+)$' title",
     );
-    assert_eq!(merged, "one\ntwo\ntwo\n\0b\0c3\n");
+    assert_eq!(contents, "one\ntwo\ntwo\n\0b\0c3\n");
     let commits = shared.files.commits().unwrap();
     assert_eq!((commits.listed.len(), commits.tips.len()), (3, 2));
     assert_eq!(
