@@ -144,8 +144,8 @@ fn review_step<'a>(
         later.chain(&process.steps).find_map(|step| Some((step, step.review.as_ref()?)))
     };
     found.ok_or_else(|| {
-        let names: Vec<_> = process.reviews().map(|(step, _)| &step.name).collect();
-        Error::invalid("invalid", format!("There is no such review step. The process has {names:?}."))
+        let steps: Vec<_> = process.reviews().map(|(step, _)| &step.name).collect();
+        Error::invalid("invalid", format!("There is no such review step. The process has {steps:?}."))
     })
 }
 

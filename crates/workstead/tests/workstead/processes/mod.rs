@@ -187,16 +187,16 @@ async fn a_project_that_is_shared_keeps_its_steps_but_no_personal_agent() {
     install.post("/workspaces", json!({"name": "Studio", "shared": true})).await;
     let to = json!({"workspace": "team.studio"});
     install.model.play([cycles::raise("Private?")]);
-    site.sweep(&install, &ids(&saved)[0]).await;
+    let sweep = site.sweep(&install, &ids(&saved)[0]).await;
+    // Its private copy would hold the project back too.
+    install.get(&format!("/chats/{}/proposal?wait=300", sweep["chatId"].text())).await;
     assert_has(
         &install.attempt(Method::POST, &site.at("/move"), to.clone()).await.refused(409, "busy"),
         "question",
     );
     let question = cycles::path_of(&install.get(&site.at("/decisions")).await["items"][0]);
     install.post(&question, json!({"decision": "reject"})).await;
-    // Until then the sweep's private copy may hold the project back.
-    let has_moved = async || install.attempt(Method::POST, &site.at("/move"), to.clone()).await.status == 200;
-    Install::until("the move", has_moved).await;
+    install.post(&site.at("/move"), to).await;
     install.attempt(Method::GET, &question, Value::Null).await.refused(404, "not-found");
 
     let moved = install.get(&site.path).await;
