@@ -16,6 +16,7 @@ test('a run waits for its project’s budget until that is raised', async ({
   await app.field('A day').check();
   await inspect(page, 'dialog');
   await app.button('Save').click();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
   await expect(page.getByText('0 of 500 tokens today')).toBeVisible();
   await app.button('Set the budget of each unattended run').click();
   await app.field('US dollars').fill('4');

@@ -84,7 +84,9 @@ impl App {
             members = Some(named(by(Grouping::Member).await?, &names, "", "Former members"));
         }
         let (mut total, days) = (Total::default(), days.into_iter().collect::<HashMap<_, _>>());
-        days.values().for_each(|day| total += *day);
+        for day in days.values() {
+            total += *day;
+        }
         let day = |date: Date| {
             let name = date.to_string();
             UsageShare { id: None, total: days.get(&name).copied().unwrap_or_default(), name }
