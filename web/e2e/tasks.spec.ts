@@ -140,7 +140,7 @@ test('a task crosses the board, is sent back, has its file edited and is advance
   await expect(versions.first()).toContainText(/Current.*Prices rise/);
 });
 
-test('a failed placement is retried and a review is rejected, from the Inbox', async ({
+test('a task waits for its budget, fails, and is retried and rejected from the Inbox', async ({
   app,
   page,
   install,
@@ -150,10 +150,14 @@ test('a failed placement is retried and a review is rejected, from the Inbox', a
   await layOut(install, step('Draft', 'writer'), { name: 'Approve', review: {} });
   const refusal = { status: 400, message: 'That model was retired.' };
   model.play(refusal, refusal, refusal);
+  await install.api('PUT', '/projects/news/budget', { tokens: 1, period: 'day' });
   const { id } = await install.api('POST', '/projects/news/tasks', {
     text: 'Write the June newsletter',
   });
   await page.goto(`${install.url}/tasks/${id}`);
+  await expect(page.getByRole('main').getByRole('button', { name: /budget/i })).toBeVisible();
+  await inspect(page, 'held');
+  await install.api('PUT', '/projects/news/budget', { tokens: 1_000_000, period: 'day' });
   await expect(app.button('Retry')).toBeVisible({ timeout: 30_000 });
   await expect(page.getByRole('article', { name: 'Writer' })).toContainText(
     'That model was retired.',

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Check, ChevronDown, CornerUpLeft, X } from 'lucide-react';
 import { use, useRef, useState } from 'react';
 import { toast } from 'sonner';
+import { hasCode } from '@/api/client';
 import { folderText } from '@/api/documents';
 import { libraryOf } from '@/api/library';
 import { type Decision, decideTask, type Review, savesQuery, type Task } from '@/api/tasks';
@@ -78,7 +79,27 @@ function Choices({ task, review, accepting }: Props) {
         value={comment}
         onChange={({ target }) => draft.set(target.value)}
       />
-      {decide.error && !isRejecting && <Notice tone="bad">{decide.error.message}</Notice>}
+      {decide.error && !isRejecting && (
+        <Notice
+          tone="bad"
+          action={
+            hasCode(decide.error, 'copy-changed') && (
+              <Button
+                onClick={() =>
+                  decide.mutate({
+                    decision: 'advance',
+                    accept: { ...accepting?.chosen, asShown: true },
+                  })
+                }
+              >
+                Accept as shown
+              </Button>
+            )
+          }
+        >
+          {decide.error.message}
+        </Notice>
+      )}
       <div className="flex flex-wrap items-center justify-end gap-2">
         <p role="status" className="min-w-0 grow basis-52 text-xs wrap-anywhere text-muted">
           {lacksComment && !comment.trim() ? (

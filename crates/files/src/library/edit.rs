@@ -148,7 +148,9 @@ impl Library {
             }
         };
         if let Some(journal) = &self.journal {
-            drafts.iter().for_each(|draft| journal.count(super::PREFIX, &draft.path));
+            for draft in &drafts {
+                journal.count(super::PREFIX, &draft.path);
+            }
         }
         (self.on_change)();
         Ok(())

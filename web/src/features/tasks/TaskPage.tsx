@@ -12,6 +12,7 @@ import type { Project } from '@/api/types';
 import type { Browsed } from '@/api/versions';
 import { holderOf, isHere, workspaceHref } from '@/api/workspaces';
 import { FolderChip } from '@/shared/Avatar';
+import { BudgetHold } from '@/shared/BudgetHold';
 import { toProject } from '@/shared/links';
 import { PageState } from '@/shared/PageState';
 import { TaskDecision } from '@/shared/TaskDecision';
@@ -106,6 +107,7 @@ function LoadedTask({ task, project, File }: { task: Task; project: Project; Fil
           <div className="max-h-1/2 shrink-0 overflow-y-auto border-t bg-sunken has-[>:empty]:hidden">
             <div className="column space-y-2 py-3">
               {review && <TaskDecision task={task} review={review} accepting={accepting} />}
+              {task.hold && <BudgetHold hold={task.hold} />}
               {task.waitsFor === 'retry' && (
                 <>
                   {task.error && !task.maySkip && <Notice tone="bad">{task.error.detail}</Notice>}

@@ -133,7 +133,7 @@ async fn writers_at_once_each_get_a_version() {
         saved.push(install.download(&format!("{FOLDER}/versions/{number}")).await.parse::<i32>().unwrap());
     }
     saved.sort_unstable();
-    assert_eq!(saved, Vec::from_iter(0..12));
+    assert_eq!(saved, (0..12).collect::<Vec<_>>());
 }
 
 #[tokio::test]
