@@ -163,7 +163,8 @@ impl App {
 }
 
 impl Draft {
-    fn of_notice(Notice { title, text, path, folder_id, folder_name, count, .. }: Notice) -> Self {
+    fn of_notice(Notice { title, text, uncut, path, folder_id, folder_name, count, .. }: Notice) -> Self {
+        let [title, text] = uncut.unwrap_or([title, text]);
         let place = folder_name.map(|name| format!("{name} · ")).unwrap_or_default();
         let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
         Self { folder: folder_id, title: format!("{place}{title}{times}"), text, path }

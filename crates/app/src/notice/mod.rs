@@ -12,10 +12,7 @@ use uuid::Uuid;
 use workstead_core::{
     approval::ApprovalRecord,
     connector::ConnectorRecord,
-    notice::{
-        self, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Recipients, Subject, Topic,
-        channel::ChannelRecord,
-    },
+    notice::{self, NoticeRecord, Recipients, Subject, Topic, channel::ChannelRecord},
     origin::Origin,
     record::{Caller, Owner},
     run::{Failure, RunRecord},
@@ -37,6 +34,8 @@ const REMIND_EVERY: SignedDuration = SignedDuration::from_hours(24);
 const TIME_TO_ANSWER: SignedDuration = SignedDuration::from_mins(5);
 /// For one project or home. Older ones are still in their chats.
 const MAX_WORDS: i64 = 50;
+/// Far more than is shown, so that a long secret is still whole when a message is masked.
+const MAX_STORED_CHARS: usize = 40_000;
 
 pub struct NewNotice {
     pub subject: Subject,
@@ -57,8 +56,8 @@ pub async fn raise(db: &mut Db, caller: &Caller, new: NewNotice) -> Result<()> {
         subject,
         owner,
         to,
-        title: notice::line(&title, MAX_TITLE_CHARS),
-        text: notice::excerpt(&text, MAX_TEXT_CHARS),
+        title: notice::excerpt(&title, MAX_STORED_CHARS),
+        text: notice::excerpt(&text, MAX_STORED_CHARS),
         workspace: caller.workspace,
         count: 1,
         at: now(),

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use workstead_core::{
     id::{NoticeId, WorkspaceId},
     member::Role,
-    notice::{Folder, NoticeRecord, Subject, Topic},
+    notice::{Folder, MAX_TEXT_CHARS, MAX_TITLE_CHARS, NoticeRecord, Subject, Topic, excerpt, line},
     part::Part,
     record::{Caller, Cursor},
 };
@@ -26,6 +26,9 @@ pub struct Notice {
     pub topic: Topic,
     pub title: String,
     pub text: String,
+    /// The title and the text before they were cut, which could split a secret.
+    #[serde(skip)]
+    pub(super) uncut: Option<[String; 2]>,
     /// The web app's page for it.
     pub path: String,
     /// This and the next two are null if it is about no project or home.
@@ -53,8 +56,9 @@ impl Notice {
             id,
             subject,
             topic: subject.topic(),
-            title,
-            text,
+            title: line(&title, MAX_TITLE_CHARS),
+            text: excerpt(&text, MAX_TEXT_CHARS),
+            uncut: Some([title, text]),
             path: subject.path(folder.as_ref()),
             workspace_id: folder.as_ref().map(|folder| folder.workspace),
             folder_id: folder.as_ref().map(|folder| folder.owner.id()),
@@ -73,6 +77,7 @@ impl Notice {
             topic: subject.topic(),
             title: "Review the proposed edits of core files".into(),
             text: format!("The latest is of {path}, from {user_name}."),
+            uncut: None,
             path: subject.path(None),
             workspace_id: None,
             folder_id: None,

@@ -108,6 +108,22 @@ async fn a_failure_is_posted_once_as_inert_text_with_its_link_and_no_secret() {
 }
 
 #[tokio::test]
+async fn a_secret_of_several_lines_is_masked_before_anything_is_cut() {
+    let (install, receiver, _) = with_slack().await;
+    install.named("Site").await;
+    let phrase = (0..300).map(|line| format!("horse {line}")).collect::<Vec<_>>().join("\n");
+    let variable = json!({"kind": "variable", "name": "PHRASE", "value": phrase});
+    install.post("/folders/site/grants", variable).await;
+    let routine = json!({"name": "Digest", "prompt": "Look.", "timing": "0 0 29 2 *"});
+    let routine = install.post("/folders/site/routines", routine).await;
+    install.model.play([say(format!("Found: {phrase}"))]);
+    install.post(&format!("/folders/site/schedules/{}/firings", routine["id"].text()), Value::Null).await;
+    let sent = receiver.post(1).await.body;
+    assert_has(sent["text"].text(), "Found:");
+    assert_lacks(sent["text"].text(), "horse");
+}
+
+#[tokio::test]
 async fn the_address_is_never_shown_again_nor_stored_as_it_is() {
     let (mut install, receiver, channel) = with_slack().await;
     receiver.answers(404);
