@@ -39,6 +39,7 @@ const LISTING_TIMEOUT: Duration = Duration::from_mins(1);
 /// However often a server reports progress.
 const LONGEST_CALL: Duration = Duration::from_hours(1);
 
+#[expect(clippy::large_enum_variant, reason = "one is made for each connection, and used at once")]
 pub enum Route {
     Program(Program),
     Remote(Remote),
