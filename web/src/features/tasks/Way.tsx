@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
 import { clsx } from 'clsx';
 import {
   Bot,
@@ -11,13 +12,17 @@ import {
   X,
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Acceptance } from '@/api/proposals';
+import { type Acceptance, proposalQuery } from '@/api/proposals';
 import { isOpen, type Save, savesQuery, type Task, type Visit } from '@/api/tasks';
 import type { Versioned } from '@/api/versions';
 import { plural } from '@/lib/format';
+import { toProposal } from '@/shared/links';
+import { stateOf } from '@/shared/proposal';
+import { ProposalActions } from '@/shared/ProposalActions';
 import { ProposalView } from '@/shared/ProposalView';
 import { Saves, savesOf } from '@/shared/TaskWork';
 import { Ago } from '@/ui/Ago';
+import { Badge } from '@/ui/Badge';
 import { Loaded } from '@/ui/States';
 import { AddFiles, Replace } from './Replace';
 import { Work } from './Work';
@@ -95,6 +100,7 @@ export function Way({ task, library, onChoice }: Props) {
                   )}
                   {isReviewed && <OtherFiles task={task.id} saves={others} actions={actions} />}
                   {isReviewed && actions && <AddFiles library={library} />}
+                  {proposal && !isOpen(task) && <Outcome id={proposal} />}
                   {proposal && (
                     <ProposalView
                       key={String(isReviewed)}
@@ -121,6 +127,25 @@ function gist({ placements, decision }: Visit, saves: Save[]): string {
   const files = placements.flatMap((placement) => savesOf(placement, saves)).length;
   const agents = placements.map(({ agent }) => agent).join(', ');
   return files > 0 ? `${agents} · ${plural(files, 'file')}` : agents;
+}
+
+/** What became of an ended task's changes, with the way to take them back. */
+function Outcome({ id }: { id: string }) {
+  const proposal = useQuery(proposalQuery(id)).data;
+  if (!proposal) return null;
+  return (
+    <div className="flex min-h-8 items-center gap-2">
+      <Link {...toProposal(id)} className="link">
+        Its proposal
+      </Link>
+      <Badge>{stateOf(proposal)}</Badge>
+      {(proposal.status === 'accepted' || proposal.status === 'undone') && (
+        <div className="ml-auto">
+          <ProposalActions proposal={proposal} />
+        </div>
+      )}
+    </div>
+  );
 }
 
 function OtherFiles(props: Parameters<typeof Saves>[0]) {
