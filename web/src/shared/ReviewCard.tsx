@@ -43,8 +43,11 @@ function Waiting({ task, review }: { task: Task; review: Review }) {
       <Loaded query={saves}>
         {(all) => <Saves task={task.id} saves={all.filter(({ isCurrent }) => isCurrent)} />}
       </Loaded>
-      {proposal && <ProposalView isBrief id={proposal} onChoice={accepting?.choose} />}
-      <p className="text-xs text-muted empty:hidden">{costOf(task.cost)}</p>
+      {proposal ? (
+        <ProposalView isBrief id={proposal} onChoice={accepting?.choose} />
+      ) : (
+        <p className="text-xs text-muted empty:hidden">{costOf(task.cost)}</p>
+      )}
       <TaskDecision task={task} review={review} accepting={accepting} />
     </div>
   );

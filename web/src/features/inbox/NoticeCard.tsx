@@ -2,6 +2,7 @@ import { clsx } from 'clsx';
 import { X } from 'lucide-react';
 import { lazy, Suspense } from 'react';
 import type { Notice } from '@/api/inbox';
+import { Clamped } from '@/shared/Clamped';
 import { NOTICE_ICONS, TOPIC_TONES } from '@/shared/notices';
 import { Badge } from '@/ui/Badge';
 import { IconButton } from '@/ui/Button';
@@ -10,6 +11,7 @@ import { LinkAcross, Source } from './Source';
 
 // An Inbox of approvals alone needs none of the editors and diffs that these bring.
 const Decide = lazy(async () => ({ default: (await import('./Decide')).Decide }));
+const Markdown = lazy(async () => ({ default: (await import('@/shared/Markdown')).Markdown }));
 
 /** What waits, with the means to decide it. Until it is `armed`, it takes no click. */
 export function NoticeCard({ notice, armed }: { notice: Notice; armed: boolean }) {
@@ -63,6 +65,14 @@ function Heading({ notice }: { notice: Notice }) {
 }
 
 function Text({ notice: { text, topic } }: { notice: Notice }) {
-  const look = topic === 'words' ? 'line-clamp-10' : 'line-clamp-4 text-muted';
-  return text && <p className={clsx('wrap-anywhere whitespace-pre-line', look)}>{text}</p>;
+  if (!text) return null;
+  if (topic !== 'words')
+    return <p className="line-clamp-4 wrap-anywhere whitespace-pre-line text-muted">{text}</p>;
+  return (
+    <Clamped className="max-h-52">
+      <Suspense fallback={<p className="wrap-anywhere whitespace-pre-line">{text}</p>}>
+        <Markdown text={text} />
+      </Suspense>
+    </Clamped>
+  );
 }
