@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, channel::mpsc, future::try_join, stream};
 use workstead_core::{
     event::{Body, ToolResult},
     turn::{Blob, Call},
@@ -23,10 +23,17 @@ pub(crate) async fn run(log: &mut Log<'_, impl Host>, calls: &[Call]) -> Result<
     let waves: Vec<_> = calls.chunk_by(|a, b| reads(a) && reads(b)).collect();
     for wave in waves {
         let answers: Vec<_> = wave.iter().map(|call| answer(host, tools, call)).collect();
-        let mut answers = stream::iter(answers).buffer_unordered(MAX_AT_ONCE);
-        while let Some(result) = answers.next().await {
-            log.record([Body::Result(result?)]).await?;
-        }
+        let (done, mut results) = mpsc::unbounded();
+        // The others go on while one is recorded. Left alone, one could keep a connection that the log waits for.
+        let answering =
+            stream::iter(answers).buffer_unordered(MAX_AT_ONCE).map(Ok).forward(done).map(|_| Ok(()));
+        let recording = async {
+            while let Some(result) = results.next().await {
+                log.record([Body::Result(result?)]).await?;
+            }
+            Ok::<_, Halt>(())
+        };
+        try_join(answering, recording).await?;
     }
     Ok(())
 }

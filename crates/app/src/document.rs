@@ -109,7 +109,8 @@ impl App {
                 saved.as_ref().map(|_| new).ok_or(FileError::Declined(String::new()))
             });
             match written {
-                Ok(()) | Err(FileError::Declined(_)) => Ok(saved),
+                Ok(()) => Ok(saved),
+                Err(FileError::Declined(_)) if saved.is_none() => Ok(None),
                 Err(error) => Err(error),
             }
         });

@@ -8,7 +8,9 @@ use tokio::{sync::mpsc, time::timeout};
 use workstead_app::App;
 use workstead_core::errand::Errand;
 
-const RETRY_AFTER: Duration = Duration::from_secs(3);
+/// The pause after a failure doubles from the first of these to the second.
+const FIRST_RETRY: Duration = Duration::from_secs(3);
+const LAST_RETRY: Duration = Duration::from_mins(5);
 /// Timers stand still while a laptop sleeps, and know nothing of a clock that is set.
 const LONGEST_SLEEP: Duration = Duration::from_secs(15);
 
@@ -35,9 +37,13 @@ impl Errands {
     }
 
     async fn see_to(self, app: App, errand: Errand, mut rings: mpsc::Receiver<()>) {
+        let mut retry = FIRST_RETRY;
         loop {
             let pause = match app.see_to(errand).await {
-                Ok(Some(due)) => Timestamp::now().duration_until(due).try_into().unwrap_or_default(),
+                Ok(Some(due)) => {
+                    retry = FIRST_RETRY;
+                    LONGEST_SLEEP.min(Timestamp::now().duration_until(due).try_into().unwrap_or_default())
+                }
                 Ok(None) => {
                     let mut bells = self.0.lock();
                     if rings.try_recv().is_ok() {
@@ -48,10 +54,11 @@ impl Errands {
                 }
                 Err(error) => {
                     tracing::warn!(?errand, %error, "an errand failed and will be tried again");
-                    RETRY_AFTER
+                    let next = LAST_RETRY.min(retry * 2);
+                    std::mem::replace(&mut retry, next)
                 }
             };
-            let _ = timeout(pause.min(LONGEST_SLEEP), rings.recv()).await;
+            let _ = timeout(pause, rings.recv()).await;
         }
     }
 }

@@ -490,7 +490,7 @@ CREATE TABLE later_cues (
     place    BIGINT NOT NULL,
     cues     TEXT,
     attempts BIGINT NOT NULL DEFAULT 0,
-    -- Null once they are written, and while their person has selection switched off.
+    -- Null once they are written, and while they wait for their person to change the settings of selection.
     due_at   BIGINT
 );
 CREATE INDEX later_cues_due ON later_cues (due_at) WHERE due_at IS NOT NULL;

@@ -200,13 +200,14 @@ impl Db {
             latest!(),
             " AND NOT EXISTS (SELECT 1 FROM tasks WHERE project_id = $1 AND is_open = 1) RETURNING content"
         );
-        let rows = sql!(delete, project.to_string()).fetch_all(self.link()).await?;
+        let rows = sql!(delete, project.to_string()).slow().fetch_all(self.link()).await?;
         rows.iter().filter_map(|row| row.maybe_text("content").transpose()).collect()
     }
 
     pub async fn library_contents(&mut self, project: ProjectId) -> Result<Vec<String>> {
         let select = "SELECT content FROM library_versions WHERE project_id = $1 AND content IS NOT NULL";
         sql!(select, project.to_string())
+            .slow()
             .fetch_all(self.link())
             .await?
             .iter()
@@ -216,6 +217,7 @@ impl Db {
 
     pub async fn purge_library(&mut self, project: Uuid) -> Result<()> {
         sql!("DELETE FROM library_versions WHERE project_id = $1", project.to_string())
+            .slow()
             .execute(self.link())
             .await?;
         Ok(())

@@ -14,6 +14,7 @@ use rusqlite::{Connection, ErrorCode, Statement, ToSql, types::ToSqlOutput};
 use tokio::{
     runtime::{Handle, RuntimeFlavor},
     sync::{OwnedSemaphorePermit, Semaphore},
+    time::{sleep, timeout},
 };
 
 use crate::{
@@ -28,7 +29,7 @@ const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PR
                         PRAGMA wal_autocheckpoint = 256; PRAGMA cache_size = -256; PRAGMA foreign_keys = ON";
 const PREPARED_STATEMENTS: usize = 100;
 const MAX_READERS: u32 = 8;
-/// How long another process may keep the file locked, and how often to look.
+/// How long to wait for a connection or for a lock of another process, and how often to look at that.
 const PATIENCE: Duration = Duration::from_secs(30);
 const RETRY_AFTER: Duration = Duration::from_millis(1);
 
@@ -67,7 +68,8 @@ impl Pool {
 
     pub async fn lend(self: &Arc<Self>, access: Access) -> Result<Loan> {
         let queue = if access == Access::Read { &self.readers } else { &self.writer };
-        let turn = Arc::clone(queue).acquire_owned().await.map_err(Error::database)?;
+        let turn = timeout(PATIENCE, Arc::clone(queue).acquire_owned()).await;
+        let turn = turn.map_err(|_| Error::database("no connection came free"))?.map_err(Error::database)?;
         let idle = self.idle.lock().pop();
         let connection = Some(idle.map_or_else(|| connect(&self.file), Ok)?);
         let mut loan = Loan { connection, access, pool: Arc::clone(self), _turn: turn };
@@ -120,7 +122,7 @@ impl Loan {
                 }
                 Ok(answer) => return Ok(answer),
             }
-            tokio::time::sleep(RETRY_AFTER).await;
+            sleep(RETRY_AFTER).await;
         }
     }
 

@@ -222,7 +222,10 @@ impl Db {
     }
 
     pub async fn purge_tasks(&mut self, project: Uuid) -> Result<()> {
-        sql!("DELETE FROM tasks WHERE project_id = $1", project.to_string()).execute(self.link()).await?;
+        sql!("DELETE FROM tasks WHERE project_id = $1", project.to_string())
+            .slow()
+            .execute(self.link())
+            .await?;
         Ok(())
     }
 }

@@ -64,7 +64,7 @@ impl App {
         }
         drop(db);
         let owner = match entry.scope.project() {
-            Some(project) => Owner::Project(project),
+            Some(project) => self.require_projects().map(|()| Owner::Project(project))?,
             None => Owner::Agent(self.default_agent(&caller).await?.id),
         };
         // Entries go to no model but the one that a new chat there would show them to.
@@ -121,13 +121,15 @@ impl App {
         }
     }
 
-    /// Those that this process is to ask about. The hopeless and the retired are left with no cues.
+    /// Those that this process is to ask about. The retired need no cues.
     async fn claim_cues(&self, due: Vec<Uncued>) -> Result<Vec<Uncued>> {
         let (mut db, mut claimed) = (self.store.begin().await?, Vec::new());
         for uncued in due {
-            if uncued.attempts >= MAX_ATTEMPTS || uncued.entry.retirement.is_some() {
+            let next = (uncued.attempts + 1 < MAX_ATTEMPTS)
+                .then(|| now() + FIRST_PAUSE * 4_u32.pow(uncued.attempts));
+            if uncued.entry.retirement.is_some() {
                 db.put_cues(uncued.entry.id, "").await?;
-            } else if db.claim_cues(&uncued, now() + FIRST_PAUSE * 4_u32.pow(uncued.attempts)).await? {
+            } else if db.claim_cues(&uncued, next).await? {
                 claimed.push(uncued);
             }
         }

@@ -167,6 +167,7 @@ impl Db {
             concat!("UPDATE drive_versions SET previous = NULL WHERE ", due!()),
         ] {
             removed += sql!(statement, before.as_millisecond(), org.as_deref())
+                .slow()
                 .execute(self.link())
                 .await?
                 .rows_affected();
@@ -176,7 +177,7 @@ impl Db {
                                SELECT COALESCE(SUM(size), 0) FROM drive_versions
                                WHERE org_id = drive_entries.org_id AND change = 'written'
                            ) WHERE path = '/' AND org_id IN (SELECT id FROM organizations WHERE id = $1 OR $1 IS NULL)";
-            sql!(recount, org).execute(self.link()).await?;
+            sql!(recount, org).slow().execute(self.link()).await?;
         }
         Ok(())
     }

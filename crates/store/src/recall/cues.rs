@@ -65,11 +65,16 @@ impl Db {
             .collect()
     }
 
-    /// Counts an attempt, and says when the next is due. False if another has been quicker.
-    pub async fn claim_cues(&mut self, read: &Uncued, next: Timestamp) -> Result<bool> {
+    /// Counts an attempt, and says when the next is due, if ever. False if another has been quicker.
+    pub async fn claim_cues(&mut self, read: &Uncued, next: Option<Timestamp>) -> Result<bool> {
         let update = "UPDATE later_cues SET attempts = attempts + 1, due_at = $3
                       WHERE entry_id = $1 AND attempts = $2 AND cues IS NULL";
-        let update = sql!(update, read.entry.id.to_string(), i64::from(read.attempts), next.as_millisecond());
+        let update = sql!(
+            update,
+            read.entry.id.to_string(),
+            i64::from(read.attempts),
+            next.map(Timestamp::as_millisecond)
+        );
         Ok(update.execute(self.link()).await?.rows_affected() == 1)
     }
 

@@ -53,7 +53,7 @@ impl Db {
             addition.size.words.cast_signed(),
             from.words.cast_signed(),
         );
-        if claim.execute(self.link()).await?.rows_affected() == 0 {
+        if claim.slow().execute(self.link()).await?.rows_affected() == 0 {
             return Ok(false);
         }
         let keys: Vec<_> = addition.postings.keys().map(String::as_str).collect();
@@ -72,7 +72,7 @@ impl Db {
                 postings.extend(&addition.postings[*key]);
                 upsert = upsert.bind(*key).bind(i64::from(postings.entries)).bind(postings.packed);
             }
-            upsert.execute(self.link()).await?;
+            upsert.slow().execute(self.link()).await?;
         }
         Ok(true)
     }

@@ -62,8 +62,14 @@ impl Db {
             return Ok(());
         }
         if from == 0 {
-            sql!("DELETE FROM recall_vectors WHERE scope_id = $1", &scope).execute(self.link()).await?;
-            sql!("DELETE FROM recall_sketches WHERE scope_id = $1", &scope).execute(self.link()).await?;
+            sql!("DELETE FROM recall_vectors WHERE scope_id = $1", &scope)
+                .slow()
+                .execute(self.link())
+                .await?;
+            sql!("DELETE FROM recall_sketches WHERE scope_id = $1", &scope)
+                .slow()
+                .execute(self.link())
+                .await?;
         }
         let placed: Vec<_> = (from..).zip(vectors).collect();
         for run in placed.chunk_by(|_, (place, _)| place % SKETCHES_IN_A_ROW != 0) {
@@ -92,7 +98,7 @@ impl Db {
     pub async fn sketches(&mut self, scope: Uuid) -> Result<Vec<(Place, Vec<u8>)>> {
         let select =
             sql!("SELECT place, sketches FROM recall_sketches WHERE scope_id = $1", scope.to_string());
-        let rows = select.fetch_all(self.link()).await?;
+        let rows = select.slow().fetch_all(self.link()).await?;
         rows.iter().map(|row| Ok((count(row, "place")?, row.bytes("sketches")?.into()))).collect()
     }
 

@@ -4,6 +4,7 @@ mod engine;
 mod report;
 
 use std::collections::VecDeque;
+use std::pin::pin;
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -70,11 +71,22 @@ impl Run<'_> {
     /// Makes the script's calls in its order: neighbours that read side by side, any other alone. The
     /// script hears each answer before another call starts, so none starts after it has failed.
     async fn serve(&mut self, tools: &Toolbox, progress: Progress<'_>) -> End {
-        let (mut queue, mut running) = (VecDeque::new(), FuturesUnordered::new());
+        let (mut queue, mut running, mut answered) =
+            (VecDeque::new(), FuturesUnordered::new(), VecDeque::new());
         let mut is_reading = false;
         let reads = |request: &Request| tools.effect(&request.name) == Effect::Reads;
         loop {
-            let Step { printed, requests, end } = self.step().await;
+            // Calls go on while the script computes, as one that is left alone could keep a connection from others.
+            let Step { printed, requests, end } = {
+                let mut step = pin!(self.step());
+                loop {
+                    tokio::select! {
+                        biased;
+                        step = &mut step => break step,
+                        Some(answer) = running.next() => answered.push_back(answer),
+                    }
+                }
+            };
             self.report.print(&printed);
             for request in requests {
                 self.report.asked(&request, reads(&request));
@@ -85,7 +97,8 @@ impl Run<'_> {
             }
 
             while let Some(request) = queue.pop_front_if(|next| {
-                running.is_empty() || (is_reading && reads(next) && running.len() < MAX_READS_AT_ONCE)
+                (running.is_empty() && answered.is_empty())
+                    || (is_reading && reads(next) && running.len() < MAX_READS_AT_ONCE)
             }) {
                 is_reading = reads(&request);
                 let Request { id, name, arguments } = request;
@@ -93,7 +106,10 @@ impl Run<'_> {
                 let call = Call { id: format!("{} {id}", Codemode::NAME), name, arguments, invalid: None };
                 running.push(async move { (id, tools.call(&call, progress).await) });
             }
-            if let Some((id, output)) = running.next().await {
+            if answered.is_empty() {
+                answered.extend(running.next().await);
+            }
+            if let Some((id, output)) = answered.pop_front() {
                 let answer = Answer { id, text: output.text.clone(), is_error: output.is_error };
                 self.report.answered(id, output);
                 // An engine that is gone shows at the next step.
