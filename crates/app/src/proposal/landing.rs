@@ -129,7 +129,9 @@ impl App {
         let is_stranded = carried.is_err();
         let (branches, written) = match carried {
             Ok(branches) => (branches, self.write_files(caller, record).await),
-            Err(_) if record.details.drops_commits => (Vec::new(), self.write_files(caller, record).await),
+            Err(_) if record.details.contents.drops_commits => {
+                (Vec::new(), self.write_files(caller, record).await)
+            }
             Err(error) => (Vec::new(), Err(error)),
         };
         let (journal, owner) = (self.journal_of(record), Owner::Project(record.project));
@@ -165,7 +167,7 @@ impl App {
                     now.details.problem = Some(format!(
                         "It could not be accepted, and the folder is as it was: {error}{advice}"
                     ));
-                    now.details.drops_commits = is_stranded;
+                    now.details.contents.drops_commits = is_stranded;
                     // Its task has gone past the review.
                     now.chat = now.chat.or(now.runs.last().map(|run| run.chat_id));
                 }

@@ -125,7 +125,8 @@ impl App {
         let left_out = patch.left_out().iter().take(MAX_LISTED);
         let left_out =
             left_out.map(|(path, why)| SkippedPath { path: path.clone(), why: why.to_string() }).collect();
-        let contents = Contents { files: patch.paths().len(), left_out, commits, tips, held_back };
+        let contents =
+            Contents { files: patch.paths().len(), left_out, commits, tips, held_back, drops_commits: false };
         Ok(Frozen { name, file, patch, contents })
     }
 
@@ -169,7 +170,9 @@ impl App {
 
         let mut frozen = frozen.ok().filter(|_| !is_same);
         // From here on a record may name it, whatever becomes of this call.
-        frozen.iter_mut().for_each(|frozen| frozen.file.disable_cleanup(true));
+        if let Some(frozen) = &mut frozen {
+            frozen.file.disable_cleanup(true);
+        }
         let revised = self.amend_proposal(caller, read.copy, |record| {
             if !is_still(record, read) {
                 return false;
@@ -181,12 +184,8 @@ impl App {
             }
             let has_checks = !stand && !details.checks.is_empty();
             record.status = if has_checks { ProposalStatus::Checking } else { ProposalStatus::Open };
-            record.details = Details {
-                remarks: record.details.remarks.clone(),
-                bench: record.details.bench,
-                drops_commits: false,
-                ..details
-            };
+            record.details =
+                Details { remarks: record.details.remarks.clone(), bench: record.details.bench, ..details };
             true
         });
         let spare =

@@ -73,8 +73,6 @@ struct Details {
     decision: Option<ProposalDecision>,
     acceptance: Acceptance,
     branches: Vec<Branch>,
-    /// Its commits could not be brought back, and people have been told that accepting goes on without them.
-    drops_commits: bool,
     /// Its copy has been discarded.
     is_cleared: bool,
 }
@@ -88,6 +86,8 @@ struct Contents {
     commits: Vec<Commit>,
     tips: Vec<Tip>,
     held_back: Vec<String>,
+    /// Its commits could not be brought back, and people have been told that accepting goes on without them.
+    drops_commits: bool,
 }
 
 fn new_record(caller: &Caller, project: ProjectId, copy: CopyId) -> Record {

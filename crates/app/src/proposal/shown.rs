@@ -221,8 +221,14 @@ impl App {
                     (patch.sides(&conflict.path)?, merge.present(conflict)?, conflict.kind);
                 let has_sides = !matches!(kind, ConflictKind::InTheWay | ConflictKind::Protected);
                 let meanwhile = has_sides.then(|| Difference::within(&base, &now, &mut room));
-                let (path, offers) = (conflict.path.clone(), conflict.offers.clone());
-                Ok(ProposalConflict { path, kind, why: kind.why().into(), offers, meanwhile })
+                let offers = conflict.offers.clone();
+                Ok(ProposalConflict {
+                    path: conflict.path.clone(),
+                    kind,
+                    why: kind.why().into(),
+                    offers,
+                    meanwhile,
+                })
             });
             shown.collect()
         })

@@ -1,6 +1,6 @@
 //! Showing a run's changes, taking them back, and taking that back.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::commits::Commit;
@@ -130,7 +130,7 @@ impl Journal {
         }
         let plan = Plan::new(&log, trees, &history.doubtful, history.next().iter())?;
         let length = |hash| plan.fresh.get(&hash).map(|bytes| bytes.len() as u64).or(log.size_of(&hash));
-        Ok(growth(plan.moves.values(), length, least))
+        Ok(growth(&plan.moves, length, least))
     }
 
     /// Returns the files that it changed: none if that is done already. With `skip_clashes` it leaves those
@@ -211,13 +211,9 @@ fn make(plan: &Plan<'_>, folder: &Folder, moves: &[(Spot, [State; 2])]) -> Resul
 }
 
 /// The bytes that these moves add, if each file and folder takes at least `least`.
-pub fn growth<'a>(
-    moves: impl Iterator<Item = &'a [State; 2]> + Clone,
-    length: impl Fn(Hash) -> Option<u64>,
-    least: u64,
-) -> u64 {
+pub fn growth<K>(moves: &BTreeMap<K, [State; 2]>, length: impl Fn(Hash) -> Option<u64>, least: u64) -> u64 {
     let total = |side: usize| -> u64 {
-        let states = moves.clone().map(|sides| sides[side]).filter(|state| *state != State::Absent);
+        let states = moves.values().map(|sides| sides[side]).filter(|state| *state != State::Absent);
         states.map(|state| state.content().and_then(&length).unwrap_or(0).max(least)).sum()
     };
     total(1).saturating_sub(total(0))

@@ -77,7 +77,7 @@ impl Merge<'_> {
     pub fn growth(&self, least: u64) -> u64 {
         let length =
             |hash| self.fresh.get(&hash).map(|bytes| bytes.len() as u64).or(self.patch.size_of(&hash));
-        crate::checkpoint::growth(self.moves.values(), length, least)
+        crate::checkpoint::growth(&self.moves, length, least)
     }
 
     pub(super) fn steps(&self) -> Vec<Step> {
