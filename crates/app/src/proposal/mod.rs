@@ -117,14 +117,19 @@ async fn put(db: &mut Db, caller: &Caller, record: &mut Record) -> Result<()> {
     record.updated_at = now();
     record.is_due = record.status != ProposalStatus::Open && !record.details.is_cleared;
     db.put_proposal(record).await?;
-    if record.status == ProposalStatus::Open && !record.is_at_review() {
-        let (owner, to) = (Some(Owner::Project(record.project)), Recipients::person(record.user));
-        let (title, text) = (format!("Proposal: {}", record.details.title), record.details.summary.clone());
-        notice::raise(db, caller, NewNotice { subject, owner, to, title, text }).await?;
-    } else if record.status.is_decided() {
-        notice::settle(db, subject).await?;
-    }
-    Ok(())
+    let Details { title, summary, problem, .. } = &record.details;
+    let (title, text) = match record.status {
+        ProposalStatus::Open if !record.is_at_review() => (format!("Proposal: {title}"), summary.clone()),
+        // The problem may name the server's paths, and a notice can leave by email.
+        ProposalStatus::Accepting if problem.is_some() => (
+            format!("Held up: {title}"),
+            "It was accepted, and only part of it may be in the folder. It is tried again. Its page says why.".into(),
+        ),
+        status if status.is_decided() => return notice::settle(db, subject).await,
+        _ => return Ok(()),
+    };
+    let (owner, to) = (Some(Owner::Project(record.project)), Recipients::person(record.user));
+    notice::raise(db, caller, NewNotice { subject, owner, to, title, text }).await
 }
 
 fn no_such_proposal() -> Error {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use workstead_scripted::{call, say};
 
 use super::{Shop, lines};
-use crate::harness::{Json, Method, Signal, assert_has, assert_lacks, bash, until};
+use crate::harness::{Install, Json, Method, Signal, assert_has, assert_lacks, bash, until};
 
 #[tokio::test]
 async fn conflicts_are_shown_first_and_settled_file_by_file() {
@@ -20,6 +20,8 @@ async fn conflicts_are_shown_first_and_settled_file_by_file() {
     assert_has(conflicts["items"][2]["meanwhile"]["diff"].text(), "-2\n+changed\n");
     let refusal = shop.act(&proposal, "accept", json!({"keep": {"a": "folder"}})).await;
     assert_has(&refusal.refused(409, "conflicts"), "b, list.txt");
+    let typed = shop.install.cli(&["proposal", "accept", proposal["id"].text()]).await;
+    assert_has(&typed.exited(1).err, "--keep FILE=");
     assert_eq!(shop.read("c"), None);
 
     shop.act(&proposal, "accept", json!({"keep": {"a": "folder", "b": "proposal", "list.txt": "both"}}))
@@ -203,10 +205,22 @@ async fn an_acceptance_that_a_crash_cuts_off_is_finished() {
     let accepting = tokio::spawn(shop.install.request(Method::POST, &path).json(&json!({})).send());
     let many = shop.folder.join("many");
     until("the first file", || many.join("1").exists()).await;
-    shop.install.restart(Signal::KILL).await;
+    shop.install.end(Signal::KILL).await;
     drop(accepting);
 
+    // While it cannot go on, a person is told. A kill that came after the last file leaves nothing to hold up.
+    if fs::read_dir(&many).unwrap().count() < FILES {
+        let away = shop.folder.with_extension("away");
+        fs::rename(&shop.folder, &away).unwrap();
+        shop.install.start().await;
+        Install::until("the notice", async || shop.is_in_inbox(&proposal).await).await;
+        assert_eq!(shop.install.get("/inbox").await["notices"][0]["title"], "Held up: Tidy the list");
+        fs::rename(&away, &shop.folder).unwrap();
+    } else {
+        shop.install.start().await;
+    }
     assert_eq!(shop.proposal().await["status"], "accepted");
+    assert!(!shop.is_in_inbox(&proposal).await);
     assert_eq!(fs::read_dir(&many).unwrap().count(), FILES);
     shop.act(&proposal, "undo", json!({})).await.ok();
     assert!(!many.exists());
