@@ -10,6 +10,9 @@ use workstead_core::{
 use super::{ShownProcess, Standing};
 use crate::{App, Error, Page, Result, agent, feed::Change, new_id};
 
+const NO_CHECKS: &str = "This project has no checks. To have its tests run on each change before you decide, add \
+                         their command on the Proposals tab, or with `workstead proposal settings --check`.";
+
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct ProcessText {
     /// YAML.
@@ -89,6 +92,7 @@ impl App {
         if let Some(zone) = &query.time_zone {
             file.timings().for_each(|timing| timing.time_zone.clone_from(zone));
         }
+        let has_checks = !self.proposal_settings(caller, key).await?.checks.is_empty();
         let (mut db, mut standing) = self.lock_process(caller, key, query.version).await?;
         let (made, differing) = sort_out(file.placed_agents(new_id)?, &standing.agents);
         standing.agents.extend(made.iter().cloned());
@@ -128,6 +132,9 @@ impl App {
         notes.extend(
             has_one_off.then(|| "New and changed schedules are off until you switch them on.".into()),
         );
+        if standing.process.steps.is_empty() && !has_checks {
+            notes.push(NO_CHECKS.into());
+        }
         Ok(Imported { process, notes })
     }
 }

@@ -9,7 +9,7 @@ use workstead_core::{
     process::Review,
     record::{Agent, Caller, Owner},
     run::{Failure, Outcome, RunRecord, RunStatus},
-    task::{Call, Flow, MAX_AT_WORK, Next, Request, TaskRecord},
+    task::{Call, Flow, MAX_AT_WORK, Next, Request, TaskRecord, Verdict},
     tools::Switches,
 };
 use workstead_store::{Backing, Db};
@@ -58,6 +58,11 @@ pub(super) fn lost_footing(backing: &Backing) -> Option<Failure> {
 pub(super) fn obstacle(backing: &Backing) -> Option<Failure> {
     let detail = "Its project is archived. Bring that back, then retry the task.";
     lost_footing(backing).or_else(|| backing.is_archived.then(|| Failure::new("archived", detail)))
+}
+
+fn is_sent_back(flow: &Flow) -> bool {
+    let decided = flow.visits().nth_back(1).and_then(|before| before.decided.as_ref());
+    decided.is_some_and(|decided| decided.verdict == Verdict::SendBack)
 }
 
 impl Moving {
@@ -123,6 +128,9 @@ impl Moving {
         } else {
             let (step, placement) = (visit.step.try_into().unwrap_or(u32::MAX), work.placement.id);
             let mut text = handover(db, task, &self.request, placement).await?.text();
+            if let Some(copy) = task.flow.copy().filter(|_| is_sent_back(&task.flow)) {
+                text += &App::failed_checks_on(db, copy).await?;
+            }
             text.extend(work.advice.iter().flat_map(|advice| ["\n\nA person adds:\n", advice]));
             let assignment = Assignment {
                 owner: Owner::Project(task.project),

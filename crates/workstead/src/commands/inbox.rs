@@ -1,21 +1,22 @@
 //! The Inbox: listing it, dismissing news, deciding an approval, and putting one to the person at the terminal.
 
-use std::{process::ExitCode, time::Duration};
+use std::{collections::HashMap, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail};
 use workstead_app::{
     inbox::{Approval, Inbox, NewDecision},
     notice::{Dismissal, Notice},
+    task::Task,
 };
 use workstead_core::{
     approval::{Choice, Request},
-    id::ApprovalId,
+    id::{ApprovalId, TaskId},
     notice::{Subject, Topic},
     rights::Purpose,
 };
 use workstead_server::Problem;
 
-use super::run::see_through;
+use super::{run::see_through, task};
 use crate::{
     arguments::{DecideCommand, Dismissed},
     client::Client,
@@ -27,11 +28,21 @@ use crate::{
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 pub async fn list(client: &Client, terminal: Terminal) -> Result<()> {
-    terminal.result(&client.get::<Inbox>("/inbox").await?, |inbox| {
+    let (inbox, mut reviews) = (client.get::<Inbox>("/inbox").await?, HashMap::new());
+    for notice in inbox.notices.iter().filter(|_| !terminal.json) {
+        // One in another workspace may be out of reach from here.
+        if let Subject::Review { task: id } = notice.subject
+            && let Ok(task @ Task { review: Some(_), .. }) = client.get::<Task>(&format!("/tasks/{id}")).await
+        {
+            reviews.insert(id, task::how_to_decide(&task));
+        }
+    }
+    terminal.result(&inbox, |inbox| {
         let item = |approval: &Approval| {
             format!("In {}. {}\n{}", approval.folder_name, describe(approval), how_to_decide(approval))
         };
-        let items: Vec<_> = inbox.items.iter().map(item).chain(inbox.notices.iter().map(tell)).collect();
+        let notices = inbox.notices.iter().map(|notice| tell(notice, &reviews));
+        let items: Vec<_> = inbox.items.iter().map(item).chain(notices).collect();
         if items.is_empty() { "Nothing waits for you.".into() } else { items.join("\n") }
     })
 }
@@ -48,14 +59,17 @@ pub async fn dismiss(client: &Client, Dismissed { ids, all }: Dismissed, termina
         .result(&dismissal, |Dismissal { ids }| format!("Dismissed {}.", count(ids.len() as u64, "notice")))
 }
 
-fn tell(Notice { id, subject, title, text, path, folder_name, count, .. }: &Notice) -> String {
+/// `reviews` has the command that decides each.
+fn tell(notice: &Notice, reviews: &HashMap<TaskId, String>) -> String {
+    let Notice { id, subject, title, text, path, folder_name, count, .. } = notice;
     let place = folder_name.as_ref().map(|name| format!("In {name}. ")).unwrap_or_default();
     let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
     let quoted: String = text.lines().flat_map(|line| ["  │ ", line, "\n"]).collect();
     let next = match subject {
-        Subject::Review { task } => {
-            format!("To decide: workstead task decide {task} advance|send-back|reject")
-        }
+        Subject::Review { task } => match reviews.get(task) {
+            Some(command) => format!("To decide: {command}"),
+            None => format!("To read it: workstead task show {task}"),
+        },
         Subject::FailedPlacement { task } => format!("To decide: workstead task retry|skip|stop {task}"),
         Subject::Decision { decision } => {
             format!("To decide: workstead process decide {decision} approve|reject|answer")

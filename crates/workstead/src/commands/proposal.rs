@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, bail};
 use serde::Serialize;
 use workstead_app::{
     Page,
@@ -16,6 +16,7 @@ use workstead_core::{
     proposal::{Acceptance, Check, CheckStatus, Cost, ProposalSettings, ProposalStatus},
     record::Chat,
 };
+use workstead_server::Problem;
 
 use super::{place::Place, run::see_through};
 use crate::{
@@ -51,9 +52,10 @@ pub async fn run(client: &Client, command: ProposalCommand, terminal: Terminal) 
                 Whole { proposal, changes: client.list(&path(id, "files"), "").await?.items, conflicts };
             return terminal.result(&whole, |whole| shown(whole, diff)).map(|()| ExitCode::SUCCESS);
         }
-        ProposalCommand::Accept(how) => {
-            client.post(&path(how.id, "accept"), &acceptance(client, how).await?).await?
-        }
+        ProposalCommand::Accept(how) => client
+            .post(&path(how.id, "accept"), &acceptance(client, how).await?)
+            .await
+            .map_err(naming_keep)?,
         ProposalCommand::Reject { id } => client.post(&path(id, "reject"), &Rejection::default()).await?,
         ProposalCommand::Renew { id } => {
             client.post::<Proposal>(&path(id, "renew"), &()).await?;
@@ -67,6 +69,15 @@ pub async fn run(client: &Client, command: ProposalCommand, terminal: Terminal) 
         }
     };
     terminal.result(&decided, state).map(|()| ExitCode::SUCCESS)
+}
+
+/// The server's words for a conflict name no flag.
+fn naming_keep(mut error: Error) -> Error {
+    if let Some(problem) = error.downcast_mut::<Problem>().filter(|problem| problem.code == "conflicts") {
+        problem.detail +=
+            "\nAdd --keep FILE=folder|proposal|both. `workstead proposal show` says what each offers.";
+    }
+    error
 }
 
 /// After any run. With no server, its proposal is made only while this process waits.
@@ -85,7 +96,7 @@ pub async fn announce(client: &Client, id: ChatId) -> Result<()> {
     };
     let said = match found.filter(|found| !found.status.is_decided()) {
         Some(proposal) => state(&proposal),
-        None => "Nothing waits for a decision.".into(),
+        None => "No changes wait as a proposal.".into(),
     };
     terminal::remark(NOTICE, &format!("{said}\n"));
     Ok(())
@@ -185,10 +196,15 @@ fn checked(checks: &[Check]) -> String {
     }
 }
 
+/// Its files and checks, in a few words.
+pub fn size(proposal: &Proposal) -> String {
+    format!("{}, {}", count(proposal.files as u64, "file"), checked(&proposal.checks))
+}
+
 /// Where it stands, and what can be done next.
 fn state(proposal: &Proposal) -> String {
-    let Proposal { id, revision, files, checks, .. } = proposal;
-    let size = format!("{}, {}", count(*files as u64, "file"), checked(checks));
+    let Proposal { id, revision, .. } = proposal;
+    let size = size(proposal);
     let seen = if *revision > 1 { format!(" --revision {revision}") } else { String::new() };
     let state = match proposal.status {
         ProposalStatus::Checking | ProposalStatus::Open if proposal.at_review => {

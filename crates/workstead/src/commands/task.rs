@@ -3,11 +3,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use workstead_app::{
     Page,
+    proposal::Proposal,
+    run::MAX_WAIT,
     task::{Advice, NewDecision, NewTask, Task, TaskCard, TaskPlacement, TaskVisit, WaitsFor},
 };
 use workstead_core::task::{Cost, TaskStatus};
 
-use super::place;
+use super::{place, proposal::size};
 use crate::{
     arguments::TaskCommand,
     client::Client,
@@ -29,7 +31,8 @@ pub async fn run(client: &Client, command: TaskCommand, terminal: Terminal) -> R
         }
         TaskCommand::Show { id } => {
             let task = client.get(&format!("/tasks/{id}")).await?;
-            return terminal.result(&task, whole).map(|()| ExitCode::SUCCESS);
+            let changes = changes(client, &task, false).await;
+            return terminal.result(&task, |task| whole(task, &changes)).map(|()| ExitCode::SUCCESS);
         }
         TaskCommand::Start { text, title, project, no_wait } => {
             let text = if text == input::STANDARD { input::text(text.as_ref())? } else { text };
@@ -50,7 +53,8 @@ pub async fn run(client: &Client, command: TaskCommand, terminal: Terminal) -> R
     if waits {
         task = follow(client, task, terminal).await?;
     }
-    terminal.result(&task, latest)?;
+    let changes = changes(client, &task, waits && !terminal.json).await;
+    terminal.result(&task, |task| latest(task, &changes))?;
     let has_failed = task.card.status == TaskStatus::Failed && !is_stop;
     let is_held_up = matches!(task.card.waits_for, Some(WaitsFor::Retry | WaitsFor::Run));
     Ok(if has_failed || is_held_up { ExitCode::FAILURE } else { ExitCode::SUCCESS })
@@ -73,6 +77,25 @@ async fn follow(client: &Client, mut task: Task, terminal: Terminal) -> Result<T
     Ok(task)
 }
 
+/// Its latest proposal in a line, or nothing if that is gone. At a review it can wait for the checks.
+async fn changes(client: &Client, task: &Task, waits: bool) -> String {
+    let Some(id) = task.history.iter().rev().find_map(|visit| visit.proposal_id) else {
+        return String::new();
+    };
+    let seconds = if waits && task.review.is_some() { MAX_WAIT.as_secs() } else { 0 };
+    let proposal = client.get::<Proposal>(&format!("/proposals/{id}?wait={seconds}")).await;
+    proposal.map(|it| format!("{id} ({}): {}", word(it.status), size(&it))).unwrap_or_default()
+}
+
+/// It names the review, so that a decision which comes late does not land on the next one.
+pub fn how_to_decide(task: &Task) -> String {
+    format!(
+        "workstead task decide {} --visit {} advance|send-back|reject",
+        task.card.id,
+        task.history.len() - 1
+    )
+}
+
 fn listed(tasks: &Page<TaskCard>, all: bool) -> String {
     let none = if all {
         "This project has had no task yet."
@@ -88,7 +111,8 @@ fn state(task: &TaskCard) -> String {
     match task.waits_for {
         Some(WaitsFor::Review) => "waits for a review".into(),
         Some(WaitsFor::Retry) => "held up".into(),
-        Some(WaitsFor::Run) => "waits for an approval or a budget".into(),
+        Some(WaitsFor::Run) if task.hold.is_some() => "waits for a budget".into(),
+        Some(WaitsFor::Run) => "waits for an approval".into(),
         Some(WaitsFor::Turn) => "queued".into(),
         None if task.status == TaskStatus::Failed => "stopped".into(),
         None => word(task.status),
@@ -96,15 +120,20 @@ fn state(task: &TaskCard) -> String {
 }
 
 /// The last answers, and where the task stands.
-fn latest(task: &Task) -> String {
+fn latest(task: &Task, changes: &str) -> String {
     let worked = task.history.iter().rfind(|visit| !visit.placements.is_empty());
     let answers = worked.filter(|_| task.card.status != TaskStatus::Running).map(visit);
-    answers.into_iter().chain([summary(task)]).collect::<Vec<_>>().join("\n\n")
+    answers.into_iter().chain([summary(task, changes)]).collect::<Vec<_>>().join("\n\n")
 }
 
-fn whole(task: &Task) -> String {
+fn whole(task: &Task, changes: &str) -> String {
     let steps = task.history.iter().map(visit).filter(|text| !text.is_empty());
-    [task.text.clone()].into_iter().chain(steps).chain([summary(task)]).collect::<Vec<_>>().join("\n\n")
+    [task.text.clone()]
+        .into_iter()
+        .chain(steps)
+        .chain([summary(task, changes)])
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 fn visit(visit: &TaskVisit) -> String {
@@ -129,17 +158,13 @@ fn visit(visit: &TaskVisit) -> String {
     parts.map(|part| part.trim_end().to_owned()).collect::<Vec<_>>().join("\n\n")
 }
 
-fn summary(task: &Task) -> String {
+fn summary(task: &Task, changes: &str) -> String {
     let TaskCard { id, title, step, error, cost: Cost { usage, usd }, .. } = &task.card;
     let price = usd.map(|usd| format!(", ${usd:.4}")).unwrap_or_default();
     let reviewers =
         task.review.iter().flat_map(|review| &review.reviewers).map(|person| person.name.as_str());
-    let proposal = task.history.iter().rev().find_map(|visit| visit.proposal_id);
     let next = match task.card.waits_for {
-        Some(WaitsFor::Review) => {
-            let visit = task.history.len() - 1;
-            format!("workstead task decide {id} --visit {visit} advance|send-back|reject")
-        }
+        Some(WaitsFor::Review) => how_to_decide(task),
         Some(WaitsFor::Retry) if task.may_skip => format!("workstead task retry|skip|stop {id}"),
         Some(WaitsFor::Retry) => format!("workstead task retry|stop {id}"),
         Some(WaitsFor::Run) => format!("workstead inbox\nworkstead task wait {id}"),
@@ -152,7 +177,7 @@ fn summary(task: &Task) -> String {
         ("Cause", error.as_ref().map_or("", |error| &error.detail)),
         ("Budget", task.card.hold.as_ref().map_or("", |hold| &hold.detail)),
         ("Reviewers", &reviewers.collect::<Vec<_>>().join(", ")),
-        ("Proposal", &proposal.map(|id| id.to_string()).unwrap_or_default()),
+        ("Proposal", changes),
         ("Cost", &(count(usage.input + usage.output, "token") + &price)),
         ("Next", &next),
     ])

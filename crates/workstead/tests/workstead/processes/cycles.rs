@@ -246,7 +246,10 @@ async fn the_command_line_runs_a_cycle_with_no_server() {
     assert_has(&switched.exited(0).out, "02:30 (Asia/Tokyo), next");
 
     install.model.play([raise("Drop Node 18?"), say("I asked.")]);
-    process(&["sweep", "Dependency keeper"]).await.exited(0);
+    assert_has(
+        &process(&["sweep", "Dependency keeper"]).await.exited(0).err,
+        "No changes wait as a proposal.",
+    );
     let id = install.json(&["process", "decisions", "-p", "site"]).await.each("id")[0].to_owned();
     process(&["decide", &id, "answer", "In May."]).await.exited(0);
     assert_has(&process(&["decisions", "--decided"]).await.exited(0).out, "answer In May.");

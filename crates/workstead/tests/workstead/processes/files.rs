@@ -51,6 +51,7 @@ async fn a_file_works_in_another_organization_and_brings_no_rights_and_nothing_t
     {
         assert_has(&imported["notes"].to_string(), note);
     }
+    assert_has(&imported["notes"].to_string(), "has no checks");
     assert_eq!(install.get("/agents/bo").await, bo);
     let made = install.get("/agents/ada").await;
     assert_eq!(

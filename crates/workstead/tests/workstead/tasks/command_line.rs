@@ -20,6 +20,7 @@ async fn a_task_goes_all_the_way_with_no_server() {
     let again = studio.cli(&["task", "decide", id, "send-back", "-m", "SHORTER"]).await.exited(0);
     assert_has(&again.out, "OUTPUT-a");
     assert_has(&again.out, &format!("workstead task decide {id} --visit 3"));
+    assert_has(&studio.cli(&["inbox"]).await.exited(0).out, &format!("task decide {id} --visit 3"));
     studio.cli(&["task", "decide", id, "--visit", "1", "advance"]).await.exited(1);
     studio.model.play([refuse(401, "No such key")]);
     assert_has(&studio.cli(&["task", "decide", id, "advance"]).await.exited(1).out, "task retry|skip|stop");

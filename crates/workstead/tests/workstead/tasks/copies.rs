@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use workstead_scripted::calls;
 
 use super::{Studio, output, parallel, review, step, who};
-use crate::harness::{Json, assert_has, read, write};
+use crate::harness::{Json, assert_has, assert_lacks, read, write};
 
 impl Studio {
     fn file(&self, name: &str) -> Option<String> {
@@ -60,6 +60,28 @@ async fn the_last_review_accepts_the_changes_and_later_ones_are_an_ordinary_prop
     studio.post(&format!("/proposals/{id}/send-back"), json!({"comment": "ONCE-MORE"})).await;
     studio.model.wait_for(asked + 1).await;
     assert_has(&studio.sent().text(), "ONCE-MORE");
+}
+
+#[tokio::test]
+async fn a_failed_check_is_shown_at_the_review_and_to_the_step_that_is_sent_back() {
+    let studio = Studio::new().await;
+    studio.have_each_write();
+    studio.put("/projects/demo/proposal-settings", json!({"checks": ["echo LINT-$((1 + 1)); exit 1"]})).await;
+    studio.lay_out(&[step("One", "a"), step("Two", "b"), review("Check")]).await;
+    let task = studio.begin("Go").await;
+    for command in ["wait", "show"] {
+        assert_has(
+            &studio.cli(&["task", command, &task]).await.exited(0).out,
+            "2 files, 0 of 1 check passed",
+        );
+    }
+    studio
+        .act(&task, "decision", json!({"decision": "send-back", "comment": "FIX", "step": "One"}))
+        .await
+        .ok();
+    studio.comes_to(&task, "waiting").await;
+    assert_has(&studio.handed_to('a'), "    $ echo LINT-$((1 + 1)); exit 1\n    LINT-2");
+    assert_lacks(&studio.handed_to('b'), "LINT");
 }
 
 #[tokio::test]

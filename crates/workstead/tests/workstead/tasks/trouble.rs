@@ -125,6 +125,7 @@ async fn a_task_waits_while_its_run_has_met_a_budget() {
     studio.lay_out(&[step("One", "a")]).await;
     let task = studio.begin("Go").await;
     assert_has(studio.comes_to(&task, "waiting").await["hold"]["detail"].text(), "budget");
+    assert_has(&studio.cli(&["task", "show", &task]).await.out, "waits for a budget,");
     studio.put("/projects/demo/budget", json!({"tokens": 1_000_000, "period": "day"})).await;
     Install::until("the task", async || studio.get(&format!("/tasks/{task}")).await["status"] == "done")
         .await;
