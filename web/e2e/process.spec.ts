@@ -174,7 +174,7 @@ test.describe('on a phone, in the dark', () => {
       [say('I asked two things.')],
     );
     await sweep();
-    await expect(row).toContainText('Done');
+    await expect(row).toContainText('Last: Done');
     const question = (name: string) => page.getByRole('article', { name });
     await expect(question('Drop Node 18?')).toContainText('unsupported');
     await inspect(page, 'cycle');

@@ -156,6 +156,7 @@ test('a task waits for its budget, fails, and is retried and rejected from the I
   });
   await page.goto(`${install.url}/tasks/${id}`);
   await expect(page.getByRole('main').getByRole('button', { name: /budget/i })).toBeVisible();
+  await expect(page.getByRole('main')).toContainText('Waits for a budget');
   await inspect(page, 'held');
   await install.api('PUT', '/projects/news/budget', { tokens: 1_000_000, period: 'day' });
   await expect(app.button('Retry')).toBeVisible({ timeout: 30_000 });

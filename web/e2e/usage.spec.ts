@@ -29,6 +29,7 @@ test('a run waits for its project’s budget until that is raised', async ({
   await app.send('Write the page');
   await expect(page.getByRole('note')).toContainText('budget of 500 tokens a day');
   await expect(app.button('Raise the budget')).toBeVisible();
+  await expect(page.getByRole('img', { name: 'Waiting for you' }).first()).toBeVisible();
   await inspect(page, 'chat');
   expect(model.requests).toHaveLength(0);
 

@@ -13,7 +13,13 @@ import {
   SkipForward,
 } from 'lucide-react';
 import { useState } from 'react';
-import { type Firing, firingsQuery, type Schedule, type ScheduleKey } from '@/api/schedules';
+import {
+  type Firing,
+  firingsQuery,
+  isGoing,
+  type Schedule,
+  type ScheduleKey,
+} from '@/api/schedules';
 import { Badge } from '@/ui/Badge';
 import { Button } from '@/ui/Button';
 import { Loaded } from '@/ui/States';
@@ -129,6 +135,7 @@ export function ScheduleState({ schedule }: { schedule: Schedule }) {
       {isOn && !nextAt && <span>No time is left</span>}
       {Icon && (
         <span className="flex items-center gap-1">
+          {!isGoing(schedule) && 'Last: '}
           <Icon className={clsx('size-3.5', tone)} />
           {label}
         </span>

@@ -5,6 +5,7 @@ import { toast } from 'sonner';
 import { hasCode } from '@/api/client';
 import { folderText } from '@/api/documents';
 import { libraryOf } from '@/api/library';
+import { proposalQuery } from '@/api/proposals';
 import { type Decision, decideTask, type Review, savesQuery, type Task } from '@/api/tasks';
 import { stored, useStored } from '@/lib/stored';
 import { Button } from '@/ui/Button';
@@ -45,6 +46,7 @@ function Choices({ task, review, accepting }: Props) {
   const [lacksComment, setLacksComment] = useState(false);
   const [isRejecting, setRejecting] = useState(false);
   const unsaved = useUnsavedFile(task);
+  const hasFailedCheck = useHasFailedCheck(task.history[review.visit]?.proposalId);
   const decide = useMutation({
     async mutationFn(choice: Pick<Decision, 'decision' | 'step' | 'accept'>) {
       const next = await decideTask(task.id, {
@@ -100,24 +102,16 @@ function Choices({ task, review, accepting }: Props) {
           {decide.error.message}
         </Notice>
       )}
-      <div className="flex flex-wrap items-center justify-end gap-2">
-        <p role="status" className="min-w-0 grow basis-52 text-xs wrap-anywhere text-muted">
-          {lacksComment && !comment.trim() ? (
-            <span className="text-warn">Say what should change, then send it back.</span>
-          ) : hindrance ? (
-            <span className="text-warn">{hindrance}</span>
-          ) : (
-            consequence(task, !!accepting)
-          )}
-        </p>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
         <div className="flex gap-2">
           <Button
-            look="quiet"
-            icon={X}
-            disabled={decide.isPending}
-            onClick={() => setRejecting(true)}
+            look="primary"
+            icon={Check}
+            busy={isBusy('advance')}
+            disabled={decide.isPending || !!hindrance}
+            onClick={() => decide.mutate({ decision: 'advance', accept: accepting?.chosen })}
           >
-            Reject
+            Advance
           </Button>
           {steps.length > 1 ? (
             <MenuOf
@@ -154,15 +148,26 @@ function Choices({ task, review, accepting }: Props) {
             )
           )}
           <Button
-            look="primary"
-            icon={Check}
-            busy={isBusy('advance')}
-            disabled={decide.isPending || !!hindrance}
-            onClick={() => decide.mutate({ decision: 'advance', accept: accepting?.chosen })}
+            look="quiet"
+            icon={X}
+            disabled={decide.isPending}
+            onClick={() => setRejecting(true)}
           >
-            Advance
+            Reject
           </Button>
         </div>
+        <p role="status" className="min-w-0 grow basis-52 text-xs wrap-anywhere text-muted">
+          {lacksComment && !comment.trim() ? (
+            <span className="text-warn">Say what should change, then send it back.</span>
+          ) : hindrance ? (
+            <span className="text-warn">{hindrance}</span>
+          ) : (
+            <>
+              {hasFailedCheck && <span className="text-warn">A check did not pass. </span>}
+              {consequence(task, !!accepting)}
+            </>
+          )}
+        </p>
       </div>
       {isRejecting && (
         <Dialog title="Reject this task?" onClose={() => setRejecting(false)}>
@@ -183,6 +188,11 @@ function Choices({ task, review, accepting }: Props) {
       )}
     </div>
   );
+}
+
+function useHasFailedCheck(proposal?: string | null) {
+  const { data } = useQuery({ ...proposalQuery(proposal ?? ''), enabled: !!proposal });
+  return data?.checks.some(({ status }) => status === 'failed' || status === 'timed-out');
 }
 
 /** A file of the task with edits that would not be handed on. */

@@ -33,11 +33,16 @@ export function TaskRemedy({ task }: { task: Task }) {
           onChange={({ target }) => setAdvice(target.value)}
         />
         {act.error && <Notice tone="bad">{act.error.message}</Notice>}
-        <div className="flex flex-wrap items-center justify-end gap-2">
-          <p className="grow basis-52 text-xs text-muted">
-            Fix the cause, then retry. Finished work is not done again.
-          </p>
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
           <div className="flex gap-2">
+            <Button look="primary" icon={RotateCcw} {...button('retry')}>
+              Retry
+            </Button>
+            {task.maySkip && (
+              <Button icon={SkipForward} title="Go on without what failed" {...button('skip')}>
+                Skip
+              </Button>
+            )}
             <Button
               look="quiet"
               icon={CircleSlash}
@@ -46,15 +51,10 @@ export function TaskRemedy({ task }: { task: Task }) {
             >
               Give up
             </Button>
-            {task.maySkip && (
-              <Button icon={SkipForward} title="Go on without what failed" {...button('skip')}>
-                Skip
-              </Button>
-            )}
-            <Button look="primary" icon={RotateCcw} {...button('retry')}>
-              Retry
-            </Button>
           </div>
+          <p className="grow basis-52 text-xs text-muted">
+            Fix the cause, then retry. Finished work is not done again.
+          </p>
         </div>
         {isStopping && <GiveUp task={task} onClose={() => setStopping(false)} />}
       </div>

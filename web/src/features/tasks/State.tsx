@@ -29,19 +29,18 @@ const waiting = (words: string): Standing => ({ icon: Hand, words, look: 'text-w
 const quiet = (icon: LucideIcon, words: string): Standing => ({ icon, words, look: 'text-muted' });
 const DONE: Standing = { icon: CircleCheck, words: 'Done', look: 'text-good' };
 const FAILED: Standing = { icon: CircleAlert, words: 'Failed', look: 'text-bad' };
-const HELD_UP = waiting('Waits for an approval or a budget');
 
 export const OF_PLACEMENT: Record<Placement['status'], Standing> = {
   pending: quiet(CircleDashed, 'Not started'),
   running: working('Working'),
-  waiting: HELD_UP,
+  waiting: waiting('Waiting'),
   retrying: working('Trying again'),
   failed: FAILED,
   done: DONE,
   skipped: quiet(SkipForward, 'Skipped'),
 };
 
-export function standingOf({ status, waitsFor, atWork }: TaskCard): Standing {
+export function standingOf({ status, waitsFor, hold, atWork }: TaskCard): Standing {
   if (status === 'done') return DONE;
   if (status === 'rejected') return quiet(CircleX, 'Rejected');
   if (status === 'failed') return quiet(CircleSlash, 'Given up');
@@ -49,7 +48,7 @@ export function standingOf({ status, waitsFor, atWork }: TaskCard): Standing {
   return {
     review: waiting('Needs a review'),
     retry: { ...FAILED, words: 'Needs help' },
-    run: HELD_UP,
+    run: waiting(hold ? 'Waits for a budget' : 'Waits for an approval'),
     turn: quiet(Hourglass, 'Waits for its turn'),
   }[waitsFor];
 }
