@@ -41,7 +41,7 @@ impl App {
         let Some(run) = self.store.write().await?.claim_run(run, self.dispatch.process()).await? else {
             return Ok(());
         };
-        let Some(caller) = self.runner(&run).await? else { return Ok(()) };
+        let Some(caller) = Box::pin(self.runner(&run)).await? else { return Ok(()) };
         let held = Held {
             app: self,
             caller,
@@ -67,7 +67,7 @@ impl App {
             lost = superseded => lost,
         };
         if let Err(Halt::Failed(failure)) = halt {
-            while !self.end_run(&caller, &held.run, Ending::Failed(failure.clone())).await?
+            while !Box::pin(self.end_run(&caller, &held.run, Ending::Failed(failure.clone()))).await?
                 && held.check().await.is_ok()
             {}
         }
@@ -75,7 +75,7 @@ impl App {
     }
 }
 
-/// A run that this process holds.
+/// A run that this process holds. What it does only once is boxed, or every run would keep room for it throughout.
 struct Held<'a> {
     app: &'a App,
     caller: Caller,
@@ -106,7 +106,7 @@ impl Held<'_> {
             blocking(move || Ok(journal.settle(&trees)?)).await?;
         }
         if run.model == GUEST {
-            return app.work_for_guest(caller, run, &self.journal, self).await;
+            return Box::pin(app.work_for_guest(caller, run, &self.journal, self)).await;
         }
         let (model, mut conversation) =
             (app.model(caller, &run.model, run.chat).await?, app.conversation(run.chat).await?);
@@ -178,7 +178,7 @@ impl Host for Held<'_> {
 
     async fn finish(&self, after: Seq) -> Result<Vec<Event>, Halt> {
         let Self { app, caller, run, .. } = self;
-        if app.end_run(caller, run, Ending::Done { after }).await? {
+        if Box::pin(app.end_run(caller, run, Ending::Done { after })).await? {
             Ok(Vec::new())
         } else {
             self.news(after).await
@@ -188,7 +188,8 @@ impl Host for Held<'_> {
     async fn brief(&self, conversation: &Conversation) -> Result<Briefing, Halt> {
         let Self { app, caller, run, .. } = self;
         let setup = app.setup(caller, app.chat(caller, run.chat).await?).await?;
-        let prepared = app.prepare(caller, &setup, conversation, Some((run, &self.journal))).await?;
+        let prepared =
+            Box::pin(app.prepare(caller, &setup, conversation, Some((run, &self.journal)))).await?;
         *self.skills.lock().await = prepared.skills;
         Ok(prepared.briefing)
     }

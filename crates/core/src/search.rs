@@ -28,17 +28,22 @@ pub fn said(body: &Body) -> Option<String> {
 
 /// Every term that a text can be found by, once, separated by spaces.
 pub fn terms(text: &str) -> String {
-    let (folded, mut seen, mut terms) = (fold(text), HashSet::new(), String::new());
+    let (folded, mut seen, mut terms) =
+        (fold(text), HashSet::with_capacity(text.len().min(MAX_TERMS_BYTES) / 8), String::new());
     for (word, is_spaced) in words(&folded) {
-        let found: Vec<_> = if is_spaced {
-            vec![word, word.trim_end_matches(SIGNS)]
-        } else {
-            grams(word, 1).chain(grams(word, 2)).collect()
-        };
-        for term in found.into_iter().map(clipped) {
+        let mut add = |term| {
+            let term = clipped(term);
             if terms.len() < MAX_TERMS_BYTES && seen.insert(term) {
                 terms.extend([if terms.is_empty() { "" } else { " " }, term]);
             }
+        };
+        if is_spaced {
+            add(word);
+            if word.ends_with(SIGNS) {
+                add(word.trim_end_matches(SIGNS));
+            }
+        } else {
+            grams(word, 1).chain(grams(word, 2)).for_each(add);
         }
     }
     terms
@@ -109,7 +114,8 @@ pub(crate) fn words(mut rest: &str) -> impl Iterator<Item = (&str, bool)> {
 
 /// Thai, Lao, Tibetan, Burmese, Khmer, kana and Han, and Hangul, whose particles join the word before.
 fn is_unspaced(c: char) -> bool {
-    matches!(u32::from(c), 0xE00..=0x109F | 0x1780..=0x17FF | 0x3005..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0x20000..=0x323AF)
+    !c.is_ascii()
+        && matches!(u32::from(c), 0xE00..=0x109F | 0x1780..=0x17FF | 0x3005..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0x20000..=0x323AF)
 }
 
 /// Every stretch of `n` characters.

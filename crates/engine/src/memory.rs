@@ -15,6 +15,8 @@ use crate::presence::Presence;
 const AT_ONCE: usize = 8;
 /// For those that were put off, or left by another process.
 const LOOK_EVERY: Duration = Duration::from_secs(3);
+/// For what follows the end of a run and is waited for, such as a task's next step.
+const HEAD_START: Duration = Duration::from_millis(20);
 
 /// A server's duty. `due` is notified when a run has left a selection.
 pub(crate) async fn keep_selecting(app: &App, presence: &Presence, due: &Notify) {
@@ -22,7 +24,7 @@ pub(crate) async fn keep_selecting(app: &App, presence: &Presence, due: &Notify)
     loop {
         selector.start(app, presence).await;
         tokio::select! {
-            _ = timeout(LOOK_EVERY, due.notified()) => {}
+            _ = timeout(LOOK_EVERY, due.notified()) => tokio::time::sleep(HEAD_START).await,
             Some(ended) = selector.tasks.join_next_with_id() => {
                 let task = ended.as_ref().map_or_else(task::JoinError::id, |(task, _)| *task);
                 if !matches!(ended, Ok((_, true))) {

@@ -26,6 +26,9 @@ pub fn visible(text: &str) -> String {
     // The colours and links of text that was copied from a terminal.
     static CODES: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)").ok());
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.trim().into();
+    }
     let text = CODES.as_ref().map_or(text.into(), |codes| codes.replace_all(text, ""));
     let shown = |c: char| match c {
         '\r' | '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
