@@ -70,7 +70,9 @@ def _have_cues_written(product: Workstead, model: Model, labels: dict[str, list[
     def answer(question: str) -> str:
         asked = [json.loads(line) for line in question.splitlines()[1:-1]]
         found = [labels.get(it["text"]) or by_start.get(it["text"][:START], []) for it in asked]
-        return json.dumps([{"number": it["number"], "cues": its} for it, its in zip(asked, found, strict=True)])
+        return json.dumps(
+            [{"number": it["number"], "cues": its} for it, its in zip(asked, found, strict=True)]
+        )
 
     before, model.housekeeping = model.housekeeping, answer
     product.command("memory", "select", "on")

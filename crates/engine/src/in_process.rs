@@ -110,7 +110,8 @@ impl InProcess {
     }
 
     fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
-        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
+        // Boxed, or each wrapper would keep room for a copy of it.
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(Box::pin(work)));
     }
 }
 

@@ -128,7 +128,9 @@ impl Model {
         decoder: &mut Decoder,
         on_delta: &mut OnDelta<'_>,
     ) -> Result<(), Error> {
-        let mut received = 0;
+        // While a chunk is held, the connection replaces a full buffer. It would otherwise grow it, with all that
+        // has been read, and keep that for as long as it stays open.
+        let (mut received, mut _held) = (0, Bytes::new());
         while !decoder.ended() {
             let Some(chunk) = response.chunk().await.map_err(|error| self.provider.network_error(error))?
             else {
@@ -142,6 +144,7 @@ impl Model {
                 return Err(too_large(&self.provider, MAX_DOCUMENT_BYTES));
             }
             decoder.push(&chunk, on_delta).map_err(|error| self.decoding_error(&error))?;
+            _held = chunk;
         }
         let rest = async { while let Ok(Some(_)) = response.chunk().await {} };
         // The reply is whole either way.
