@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use workstead_core::{
     budget::Hold,
     conversation::Conversation,
+    errand::Errand,
     event::{Body, Event},
     id::{ChatId, RunId, Seq},
     memory::selection::Selection,
@@ -171,8 +172,10 @@ impl App {
         db.end_run(run.id, &outcome).await?;
         let had_asked = db.delete_approvals_of(run.id).await?;
         if run.parent.is_none() {
+            // A hand-over repeats what other chats said, and search finds it there.
+            let is_handed_over = matches!(run.errand, Some(Errand::Task(_))) && run.first_seq == 1;
             // Once for the whole run, so that no step pays for the index.
-            search::index(db, run.chat, &events).await?;
+            search::index(db, run.chat, &events[usize::from(is_handed_over)..]).await?;
         }
         Ok(Some((outcome, had_asked, events)))
     }

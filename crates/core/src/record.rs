@@ -270,6 +270,7 @@ pub struct Activity {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct Chat {
     pub id: ChatId,
     pub title: String,

@@ -16,7 +16,14 @@ pub(crate) struct Query {
     pub text: SqlStr,
     pub parameters: Vec<Parameter>,
     pub is_persistent: bool,
-    pub is_slow: bool,
+    pub pace: Pace,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    Usual,
+    Slow,
+    Unsynced,
 }
 
 /// A null has a type too, as PostgreSQL needs one.
@@ -59,7 +66,7 @@ impl Done {
 
 impl Query {
     pub fn new(text: impl SqlSafeStr) -> Self {
-        Self { text: text.into_sql_str(), parameters: Vec::new(), is_persistent: true, is_slow: false }
+        Self { text: text.into_sql_str(), parameters: Vec::new(), is_persistent: true, pace: Pace::Usual }
     }
 
     pub fn bind(mut self, parameter: impl Into<Parameter>) -> Self {
@@ -74,7 +81,12 @@ impl Query {
 
     /// For one whose work grows with the install, and so must not hold up other requests.
     pub fn slow(self) -> Self {
-        Self { is_slow: true, ..self }
+        Self { pace: Pace::Slow, ..self }
+    }
+
+    /// For a lone write that means nothing once the machine has gone down. SQLite syncs it with the next commit.
+    pub fn unsynced(self) -> Self {
+        Self { pace: Pace::Unsynced, ..self }
     }
 
     pub async fn execute(self, link: &mut Link) -> Result<Done> {

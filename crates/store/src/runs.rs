@@ -129,8 +129,9 @@ impl Db {
     pub async fn claim_run(&mut self, run: &RunRecord, owner: ProcessId) -> Result<Option<RunRecord>> {
         let update = "UPDATE runs SET owner = $3, epoch = epoch + 1 WHERE id = $1 AND epoch = $2 AND outcome IS NULL
                       RETURNING (SELECT budget_revision FROM organizations WHERE id = runs.org_id) AS revision";
-        let rows =
-            sql!(update, run.id.to_string(), run.epoch, owner.to_string()).fetch_all(self.link()).await?;
+        // No owner outlives a power cut, and the first thing that one does is to append, which syncs this too.
+        let update = sql!(update, run.id.to_string(), run.epoch, owner.to_string()).unsynced();
+        let rows = update.fetch_all(self.link()).await?;
         let revision = rows.first().map(|row| row.integer("revision")).transpose()?;
         Ok(revision.map(|budget_revision| RunRecord {
             owner,

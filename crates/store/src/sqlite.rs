@@ -19,7 +19,7 @@ use tokio::{
 
 use crate::{
     Access, Error, Result,
-    query::{Answer, Parameter, Query, sql},
+    query::{Answer, Pace, Parameter, Query, sql},
     row::Row,
 };
 
@@ -107,10 +107,15 @@ pub(crate) struct Loan {
 
 impl Loan {
     pub async fn run(&mut self, query: &Query) -> Result<Answer> {
-        let (waits, began) = (query.is_slow || self.access == Access::Write, Instant::now());
+        let began = Instant::now();
         loop {
             let connection = self.connection()?;
-            match if waits { aside(|| run(connection, query)) } else { run(connection, query) } {
+            let answer = match (query.pace, self.access) {
+                (Pace::Unsynced, Access::Write) => self.run_unsynced(query)?,
+                (Pace::Slow, _) | (_, Access::Write) => aside(|| run(connection, query)),
+                _ => run(connection, query),
+            };
+            match answer {
                 Err(error)
                     if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
                         && began.elapsed() < PATIENCE => {}
@@ -126,6 +131,16 @@ impl Loan {
         }
     }
 
+    /// The connection is given up unless it syncs again afterwards.
+    fn run_unsynced(&mut self, query: &Query) -> Result<rusqlite::Result<Answer>> {
+        let connection = self.connection.take().ok_or_else(rolled_back)?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        let answer = run(&connection, query);
+        connection.execute_batch("PRAGMA synchronous = FULL")?;
+        self.connection = Some(connection);
+        Ok(answer)
+    }
+
     pub fn run_script(&self, script: &str) -> Result<()> {
         Ok(self.connection()?.execute_batch(script)?)
     }
@@ -138,8 +153,12 @@ impl Loan {
     }
 
     fn connection(&self) -> Result<&Connection> {
-        self.connection.as_ref().ok_or_else(|| Error::database("its transaction has been rolled back"))
+        self.connection.as_ref().ok_or_else(rolled_back)
     }
+}
+
+fn rolled_back() -> Error {
+    Error::database("its transaction has been rolled back")
 }
 
 impl Drop for Loan {

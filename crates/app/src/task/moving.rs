@@ -9,6 +9,7 @@ use workstead_core::{
     process::Review,
     record::{Agent, Caller, Owner},
     run::{Failure, Outcome, RunRecord, RunStatus},
+    search,
     task::{Call, Flow, MAX_AT_WORK, Next, Request, TaskRecord, Verdict},
     tools::Switches,
 };
@@ -132,6 +133,7 @@ impl Moving {
                 text += &App::failed_checks_on(db, copy).await?;
             }
             text.extend(work.advice.iter().flat_map(|advice| ["\n\nA person adds:\n", advice]));
+            let request = (task.flow.place() == 0).then(|| search::terms(&text));
             let assignment = Assignment {
                 owner: Owner::Project(task.project),
                 origin: Origin::Step { task: task.id, step, placement, agent: agent.id },
@@ -141,7 +143,12 @@ impl Moving {
                 copy: work.copy.or(task.flow.copy()),
                 errand,
             };
-            app.assign(db, caller, assignment, model).await?
+            let run = app.assign(db, caller, assignment, model).await?;
+            // The first hand-over holds only the request, which no other chat has said.
+            if let Some(terms) = request {
+                db.index(run.chat, run.first_seq, &terms).await?;
+            }
+            run
         };
         self.task.flow.started(place, &agent.name, run.chat, run.id);
         self.started.push(run);

@@ -105,9 +105,9 @@ fn parallel_copies_merge_with_nothing_lost() {
     assert_eq!(merge(&one, "p1"), [""; 0]);
     assert_eq!(merge(&two, "p2"), ["logo.png", "spec", "title"]);
     let state = "cksum list title spec *.png node_modules/*; git branch";
-    let once = site.sh_in(&shared, state);
+    let after_first = site.sh_in(&shared, state);
     assert_eq!(merge(&two, "p2"), ["logo.png", "spec", "title"]);
-    assert_eq!(site.sh_in(&shared, state), once);
+    assert_eq!(site.sh_in(&shared, state), after_first);
 
     let contents = site.sh_in(
         &shared,

@@ -154,6 +154,10 @@ async fn a_step_gets_the_request_and_the_answers_and_saves_of_the_one_before_and
     assert_eq!(studio.get("/chats").await["items"], json!([]));
     assert_eq!(studio.get(&format!("{TASKS}?open=true")).await["items"], json!([]));
     assert_eq!(studio.get(TASKS).await.each("step"), ["Polish"]);
+
+    // What was said is found where it was said, and not again wherever it was handed on.
+    assert_eq!(studio.get("/search?q=OUTPUT-c").await.each("snippet"), ["OUTPUT-c"]);
+    assert_eq!(studio.get("/search?q=two+lines").await.each("chatId").len(), 2);
 }
 
 #[tokio::test]
