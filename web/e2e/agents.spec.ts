@@ -89,7 +89,7 @@ test('a project is a blank slate until an agent is linked and the chat reloaded'
   await install.api('PUT', '/agents/scout/documents/SOUL.md', { text: 'You speak in haiku.' });
   await install.api('POST', '/projects', { name: 'Work' });
   await app.pick('Project: No project', /^Work/);
-  await expect(page.getByRole('link', { name: 'Blank slate' })).toBeVisible();
+  await expect(app.button('Agent: Blank slate')).toBeVisible();
   await app.ask(model, 'First');
   expect(model.everything).not.toContain('haiku');
 

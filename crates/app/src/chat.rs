@@ -14,7 +14,7 @@ use workstead_core::{
 use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
 use crate::{
-    App, Error, Page, Paging, Result, feed::Change, message::busy, new_id, now, page::page_size, proposal,
+    App, Error, Page, Paging, Result, agent::require_may_serve, feed::Change, message::busy, new_id, now, page::page_size, proposal,
     search, sub_agent, task,
 };
 
@@ -23,7 +23,8 @@ use crate::{
 pub struct NewChat {
     /// An id or a slug.
     pub project_id: Option<String>,
-    /// The id or slug of the agent in whose home it is. With neither this nor a project, the default agent's.
+    /// An id or a slug. With a project, the agent for this chat alone; else the one in whose home it is. With
+    /// neither, it is in the default agent's home.
     pub agent: Option<String>,
     /// A mode's id or name.
     pub mode: Option<String>,
@@ -48,6 +49,8 @@ pub struct ChatChange {
     pub project_id: Option<String>,
     /// Moves the chat to this agent's home.
     pub agent: Option<String>,
+    /// In a project, the agent for this chat alone, from its next message. Empty follows the project's link.
+    pub with_agent: Option<String>,
     /// Only before the chat's first message.
     pub mode: Option<String>,
     /// Only before the chat's first message.
@@ -103,14 +106,17 @@ impl App {
         let status = new.status.map_or(Ok(statuses.first()), |key| statuses.find(&key))?;
         let model = self.checked_model(caller, new.model.as_deref()).await?.filter(|model| !model.is_empty());
         let mode = self.mode(caller, new.mode.as_deref().unwrap_or(mode::DEFAULT)).await?.id;
-        let owner = match self.named_owner(caller, new.project_id.as_deref(), new.agent.as_deref()).await? {
+        let (project, agent) = (new.project_id.as_deref(), new.agent.as_deref());
+        let (home, own) = if project.is_some() { (None, agent) } else { (agent, None) };
+        let owner = match self.named_owner(caller, project, home).await? {
             Some(owner) => owner,
             None => Owner::Agent(self.default_agent(caller).await?.id),
         };
         let title = named.clone().unwrap_or_else(|| UNTITLED.into());
         let private_copy = new.private_copy == Some(true);
         proposal::allow_copy(private_copy, Some(owner))?;
-        let chat = Chat { title, prompt, mode, model, private_copy, ..blank(owner, status) };
+        let with_agent = self.picked_agent(caller, Some(owner), own.unwrap_or_default()).await?;
+        let chat = Chat { with_agent, title, prompt, mode, model, private_copy, ..blank(owner, status) };
         let mut db = self.store.begin().await?;
         db.insert_chat(caller, &chat).await?;
         if let Some(title) = named {
@@ -153,6 +159,10 @@ impl App {
             Some(key) => Some(self.mode(caller, key).await?.id),
             None => None,
         };
+        let with_agent = match &change.with_agent {
+            Some(key) => Some(self.picked_agent(caller, owner.or(self.chat(caller, id).await?.owner()), key).await?),
+            None => None,
+        };
         let (title, tools) =
             (title(change.title.as_deref())?, change.tools.map(Switches::checked).transpose()?);
 
@@ -176,6 +186,11 @@ impl App {
             task::require_no_open_task(&mut db, caller, id).await?;
             db.move_chat(caller, id, owner).await?;
         }
+        let with_agent = with_agent.filter(|agent| *agent != before.with_agent);
+        if let Some(agent) = with_agent {
+            before.active_run_id.map_or(Ok(()), |_| Err(busy()))?;
+            db.set_chat_agent(id, agent).await?;
+        }
         let stored = StoredChange {
             title,
             model: model.as_deref(),
@@ -185,7 +200,7 @@ impl App {
             pinned: change.pinned,
             archived: change.archived,
             prompt: change.prompt.as_deref(),
-            reload: moves_to.is_some(),
+            reload: moves_to.is_some() || with_agent.is_some(),
             ..StoredChange::default()
         };
         db.update_chat(caller, id, stored).await?;
@@ -237,6 +252,20 @@ impl App {
         Ok(Some(self.statuses(caller).await?.find(key)?.into()))
     }
 
+    /// The agent for one chat of a project. An empty `key` names none.
+    async fn picked_agent(&self, caller: &Caller, owner: Option<Owner>, key: &str) -> Result<Option<AgentId>> {
+        if key.is_empty() {
+            return Ok(None);
+        }
+        let project = owner.and_then(Owner::project).ok_or_else(|| {
+            Error::invalid("invalid", "Only a chat in a project has an agent of its own. Move it to a project first.")
+        })?;
+        let is_restricted = self.project_record(caller, &project.to_string()).await?.is_restricted;
+        let agent = self.agent_or_ready_made(caller, key).await?;
+        require_may_serve(&mut self.store.read().await?, caller, &agent, is_restricted).await?;
+        Ok(Some(agent.id))
+    }
+
     async fn named_owner(
         &self,
         caller: &Caller,
@@ -245,10 +274,10 @@ impl App {
     ) -> Result<Option<Owner>> {
         Ok(match (project, agent) {
             (Some(key), None) => Some(Owner::Project(self.project_record(caller, key).await?.id)),
-            (None, Some(key)) => Some(Owner::Agent(self.agent(caller, key).await?.id)),
+            (None, Some(key)) => Some(Owner::Agent(self.agent_or_ready_made(caller, key).await?.id)),
             (None, None) => None,
             (Some(_), Some(_)) => {
-                let detail = "A chat is in a project or in an agent's home, not both. Link the agent to the project instead.";
+                let detail = "A chat is in a project or in an agent's home, not both. In a project, give withAgent instead.";
                 return Err(Error::invalid("invalid", detail));
             }
         })
@@ -296,6 +325,7 @@ pub(crate) fn blank(owner: Owner, status: &str) -> Chat {
         title: UNTITLED.into(),
         project_id: owner.project(),
         agent_id: owner.agent(),
+        with_agent: None,
         parent_id: None,
         origin: None,
         copy_id: None,

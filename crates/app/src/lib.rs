@@ -1,9 +1,11 @@
 //! The use cases, as methods of [`App`], a module per word. Each takes the caller, checks access and commits.
 
 pub mod access;
+pub mod action;
 mod advance;
 pub mod agent;
 mod approval;
+pub mod archive;
 pub mod attachment;
 pub mod audit;
 mod authority;
@@ -28,10 +30,12 @@ pub mod file;
 pub mod grant;
 pub mod guest;
 pub mod heartbeat;
+pub mod import;
 pub mod inbox;
 pub mod job;
 mod library;
 mod live;
+pub mod media;
 pub mod member;
 pub mod memory;
 pub mod message;
@@ -48,6 +52,7 @@ pub mod process;
 pub mod project;
 pub mod proposal;
 pub mod provider;
+pub mod publish;
 pub mod quota;
 mod recent;
 pub mod routine;

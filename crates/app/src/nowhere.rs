@@ -2,7 +2,7 @@
 
 use std::{io::Read, sync::Arc};
 
-use workstead_files::{Change, Content, Entry, Error, Files, RelPath, Written};
+use workstead_files::{Change, Content, Entry, Error, Files, RelPath, Writable, Written};
 
 pub(crate) struct Nowhere;
 
@@ -33,7 +33,7 @@ impl Files for Nowhere {
         refusal()
     }
 
-    fn writable_only(&self, _: &'static [&'static str]) -> Arc<dyn Files> {
+    fn writable_only(&self, _: &Writable) -> Arc<dyn Files> {
         Arc::new(Self)
     }
 

@@ -8,6 +8,7 @@ use workstead_core::{
     id::RunId,
     piece::{self, ContextFile, INSTRUCTIONS, NOTES, Piece, Topic},
     record::{Agent, Caller, Ground, HomeKind, Owner, ProjectRecord},
+    write_limit::WriteLimit,
 };
 use workstead_files::{
     Access, Files, Folder, Roots,
@@ -24,7 +25,7 @@ const PROJECT: &str = "project:";
 const HOME: &str = "home:";
 const DRIVE: &str = "drive:";
 /// What a project's chats may write in the home of the agent that it is linked to.
-const WRITABLE_AT_HOME: &[&str] = &["MEMORY.md", "memory"];
+const WRITABLE_AT_HOME: &[&str] = &["MEMORY.md", "memory/"];
 /// Absolute paths that mean a folder of the home, or under `project:/`, and never one of a repository.
 const FILING_FOLDERS: [&str; 2] = ["memory", "account-management"];
 
@@ -42,6 +43,8 @@ pub(crate) struct Place {
     reaches_drive: bool,
     pub tenancy: Tenancy,
     pub vantage: Vantage,
+    /// That of a chat's agent. People and guests have none.
+    pub write_limit: WriteLimit,
     app: App,
     caller: Caller,
 }
@@ -57,13 +60,18 @@ impl App {
                 "Projects are switched off on this server, so this chat is read-only. Move it to a home.";
             return Err(Error::conflict("unbound", detail));
         }
-        if setup.is_placed() && setup.agent.is_none() {
-            let detail = "The agent that is placed here was deleted, or lives on the drive, which people outside this \
-                          project can write to. Restore it, or place another.";
+        if setup.project.is_some() && setup.chat.own_agent().is_some() && setup.agent.is_none() {
+            let (is_here, instead) =
+                if setup.is_placed() { ("is placed here", "place another") } else { ("has this chat", "start a new chat") };
+            let detail = format!(
+                "The agent that {is_here} was deleted, or lives on the drive, which people outside this project can \
+                 write to. Restore it, or {instead}."
+            );
             return Err(Error::conflict("no-agent", detail));
         }
         let place = self.place_of(caller, setup.project.as_ref(), setup.agent.as_ref())?;
-        self.onto_copy(caller, Place { vantage: Vantage::of(&setup.chat), ..place }, setup.chat.copy_id)
+        let (vantage, write_limit) = (Vantage::of(&setup.chat), setup.write_limit.clone());
+        self.onto_copy(caller, Place { vantage, write_limit, ..place }, setup.chat.copy_id)
     }
 
     pub(crate) fn place_of(
@@ -96,6 +104,7 @@ impl App {
             reaches_drive: project.is_some_and(|project| project.rights.drive),
             tenancy: self.tenancy(caller),
             vantage: Vantage::default(),
+            write_limit: WriteLimit::default(),
             app: self.clone(),
             caller: *caller,
         })
@@ -252,7 +261,8 @@ impl Place {
             roots = roots.with_absolute(files, &granted.path, granted.is_writable);
         }
         let shown: Vec<_> = shown.iter().map(|piece| (piece.source.as_str(), piece.text.as_str())).collect();
-        tools.add_file_tools(&skills.add_roots(roots, &self.ground), &shown);
+        let roots = skills.add_roots(roots, &self.ground).writing_only(self.write_limit.only());
+        tools.add_file_tools(&roots, &shown);
         Ok(tools)
     }
 

@@ -7,6 +7,7 @@ use workstead_core::{
     rights::Rights,
     sub_agent,
     tools::{CREATE_PROJECT, Layer, SEARCH_CHATS, Switches, ToolState, hold_to},
+    write_limit::WriteLimit,
 };
 
 use crate::{App, Result, recent::Stamp};
@@ -14,8 +15,10 @@ use crate::{App, Result, recent::Stamp};
 pub(crate) struct Setup {
     pub chat: Chat,
     pub project: Option<ProjectRecord>,
-    /// The one whose home the chat is in, the one placed on its step, or the one that its project is linked to.
+    /// The one whose home the chat is in, the one placed or picked for it, or the one that its project is linked to.
     pub agent: Option<Agent>,
+    /// That agent's. It holds also where the agent itself is withheld.
+    pub write_limit: WriteLimit,
     pub mode: Mode,
     /// A sub-agent has no tool but these.
     pub ceiling: Option<Switches>,
@@ -29,9 +32,14 @@ impl Setup {
         self.project.is_some() && self.chat.origin.and_then(Origin::placed).is_some()
     }
 
-    /// A personal agent takes neither its memory nor its primary user to a step or a sweep.
+    /// Whether it was given an agent that its project is not linked to.
+    fn has_a_visitor(&self) -> bool {
+        self.project.as_ref().zip(self.chat.with_agent).is_some_and(|(project, own)| project.agent != Some(own))
+    }
+
+    /// A personal agent takes neither its memory nor its primary user to a step, a sweep or a visit.
     pub fn keeps_home_private(&self, caller: &Caller) -> bool {
-        self.is_placed()
+        (self.is_placed() || self.has_a_visitor())
             && !caller.in_shared
             && self.agent.as_ref().is_some_and(|agent| agent.home != HomeKind::Drive)
     }
@@ -57,7 +65,7 @@ impl App {
         let (project, agent) = match chat.owner() {
             Some(Owner::Project(id)) if self.require_projects().is_ok() => {
                 let project = self.project_record(caller, &id.to_string()).await?;
-                let agent = chat.origin.and_then(Origin::placed).or(project.agent);
+                let agent = chat.own_agent().or(project.agent);
                 (Some(project), agent)
             }
             other => (None, other.and_then(Owner::agent)),
@@ -66,8 +74,9 @@ impl App {
             Some(id) => self.agents(caller).await?.items.into_iter().find(|agent| agent.id == id),
             None => None,
         };
-        let mut setup =
-            Setup { mode: self.mode(caller, &chat.mode).await?, chat, project, agent, ceiling: None, stamp };
+        let write_limit = agent.as_ref().map(|agent| agent.write_limit.clone()).unwrap_or_default();
+        let mode = self.mode(caller, &chat.mode).await?;
+        let mut setup = Setup { chat, project, agent, write_limit, mode, ceiling: None, stamp };
         self.follow_parent(caller, &mut setup).await?;
         if let Some(project) = &setup.project
             && self.is_withheld(caller, setup.agent.as_ref(), project).await?
@@ -103,6 +112,7 @@ impl App {
         if let Some(ceiling) = &setup.ceiling {
             sub_agent::hold_under(ceiling, &mut tools);
         }
+        setup.write_limit.hold(&mut tools);
         Ok(tools)
     }
 }

@@ -60,6 +60,9 @@ impl App {
             self.fit_to_home(caller, agent, &mut tools).await?;
         }
         tools::hold_to(rights.delegation, &mut tools);
+        if let Some(agent) = agent {
+            agent.write_limit.hold(&mut tools);
+        }
         Ok(ToolLayer::new(tools, own))
     }
 

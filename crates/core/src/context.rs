@@ -67,6 +67,7 @@ impl Context {
                 ("You are listed as", &agent.name),
                 ("Your goal", &agent.goal),
                 ("Your guardrails, which always hold", &agent.guardrails),
+                ("You can change", &agent.write_limit.told()),
             ]);
             Piece::new(Topic::Agent, "The agent's settings", facts)
         }));

@@ -1,6 +1,8 @@
 //! The rules, as plain data and pure functions. Nothing here does I/O, reads a clock or is async.
 
+pub mod action;
 pub mod approval;
+pub mod archive;
 pub mod audit;
 pub mod budget;
 pub mod circles;
@@ -17,7 +19,9 @@ pub mod grant;
 pub mod heartbeat;
 pub mod host;
 pub mod id;
+pub mod import;
 pub mod library;
+pub mod media;
 pub mod member;
 pub mod memory;
 pub mod memory_connector;
@@ -32,6 +36,8 @@ pub mod process;
 pub mod prompt;
 pub mod proposal;
 pub mod provider;
+pub mod publish;
+pub mod ready_made;
 pub mod recall;
 pub mod record;
 pub mod retry;
@@ -50,3 +56,4 @@ pub mod trash;
 pub mod turn;
 pub mod undo;
 pub mod usage;
+pub mod write_limit;

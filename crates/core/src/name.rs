@@ -9,6 +9,7 @@ pub const MAX_DESCRIPTION_CHARS: usize = 2_000;
 pub const MAX_BRIEF_CHARS: usize = 20_000;
 const MAX_SLUG_BYTES: usize = 64;
 const MAX_FILE_NAME_BYTES: usize = 255;
+const MAX_PATH_CHARS: usize = 1_000;
 const TITLE_GRAPHEMES: usize = 60;
 
 /// A chat's title until its first message.
@@ -30,6 +31,8 @@ pub enum NameError {
         "\"{0}\" cannot be a file's name. Use one with no slashes and at most {MAX_FILE_NAME_BYTES} bytes."
     )]
     File(String),
+    #[error("\"{0}\" is not a path inside the chat's folder. Write one like docs/PLAN.md, with no .. or *.")]
+    Path(String),
     #[error("\"{0}\" is not a model. Write it as provider/name, such as ollama/qwen3.")]
     Model(String),
     #[error("A provider's name is made of lower-case letters, digits and hyphens, such as my-server.")]
@@ -83,6 +86,11 @@ pub fn avatar(typed: &str) -> Result<String, NameError> {
     let is_one =
         typed.graphemes(true).nth(1).is_none() && typed.len() <= 64 && !typed.contains(char::is_control);
     if is_one { Ok(typed.into()) } else { Err(NameError::Avatar) }
+}
+
+/// The name of a speech model's voice, or nothing.
+pub fn voice(typed: &str) -> Result<&str, NameError> {
+    if typed.trim().is_empty() { Ok("") } else { line("voice", typed, MAX_NAME_CHARS) }
 }
 
 /// The name of a project, an agent or a mode, checked, with the slug that stands for it in paths and addresses.
@@ -142,6 +150,17 @@ pub fn file_name(typed: &str) -> Result<&str, NameError> {
         return Err(NameError::File(name.into()));
     }
     Ok(name)
+}
+
+/// A path in a chat's folder, as names with single slashes between them.
+pub fn inner_path(typed: &str) -> Result<String, NameError> {
+    let typed = line("path", typed, MAX_PATH_CHARS)?;
+    let names: Vec<_> = typed.split('/').filter(|name| !["", "."].contains(name)).collect();
+    let is_another_root = typed.starts_with('/') || names.first().is_none_or(|first| first.ends_with(':') || *first == "~");
+    if is_another_root || names.contains(&"..") || typed.contains(['*', '\\']) {
+        return Err(NameError::Path(typed.into()));
+    }
+    Ok(names.join("/"))
 }
 
 pub fn provider_name(typed: &str) -> Result<&str, NameError> {

@@ -13,6 +13,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{
+    action::Action,
     company::Audience,
     id::{AgentId, ChatId, CopyId, OrgId, ProjectId, RunId, Seq, TaskId, UserId, WorkspaceId},
     member::Role,
@@ -22,6 +23,7 @@ use crate::{
     playbook::Stage,
     rights::Rights,
     tools::Switches,
+    write_limit::WriteLimit,
 };
 
 /// Who is asking.
@@ -78,10 +80,18 @@ pub struct Agent {
     pub name: String,
     /// An emoji, or empty.
     pub avatar: String,
+    /// As the model for speaking names it. Empty follows the default voice.
+    #[serde(default)]
+    #[schema(required)]
+    pub voice: String,
     pub goal: String,
     pub guardrails: String,
     /// With no stages, it has none.
     pub playbook: Vec<Stage>,
+    /// The buttons in its chats.
+    pub actions: Vec<Action>,
+    /// It holds wherever the agent works, over every tool switch.
+    pub write_limit: WriteLimit,
     /// Null while it keeps its memory in `MEMORY.md`.
     pub memory: Option<MemoryConnector>,
     /// Null follows the default model.
@@ -145,9 +155,12 @@ impl Agent {
             slug,
             name,
             avatar,
+            voice: String::new(),
             goal,
             guardrails,
             playbook,
+            actions: Vec::new(),
+            write_limit: WriteLimit::default(),
             memory,
             model,
             home,
@@ -194,6 +207,8 @@ pub struct ProjectRecord {
     /// `#rrggbb`, or empty.
     pub color: String,
     pub accent: Accent,
+    /// The folder that is published, under its own. Empty is the root.
+    pub publish: String,
     /// It is for named people, and not for all members of its workspace.
     pub is_restricted: bool,
 }
@@ -226,6 +241,7 @@ impl ProjectRecord {
             archived,
             color,
             accent,
+            publish: String::new(),
             is_restricted: false,
         }
     }
@@ -277,6 +293,8 @@ pub struct Chat {
     pub project_id: Option<ProjectId>,
     /// The agent in whose home it takes place, if it is in no project. With neither, it is unbound and read-only.
     pub agent_id: Option<AgentId>,
+    /// In a project, the agent that was picked for this chat, in place of the one that the project is linked to.
+    pub with_agent: Option<AgentId>,
     /// The chat that started this sub-agent's. It is left out of lists, and follows that one in everything.
     pub parent_id: Option<ChatId>,
     /// Null for a chat that a person started.
@@ -340,6 +358,11 @@ impl Chat {
 
     pub fn owner(&self) -> Option<Owner> {
         self.project_id.map(Owner::Project).or(self.agent_id.map(Owner::Agent))
+    }
+
+    /// In a project, the agent that was placed or picked, if it does not follow the project's link.
+    pub fn own_agent(&self) -> Option<AgentId> {
+        self.origin.and_then(Origin::placed).or(self.with_agent)
     }
 
     /// The one that it is a step of, for as long as it is in a project.

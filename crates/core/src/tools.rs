@@ -40,6 +40,8 @@ pub enum Layer {
     Operator,
     /// The project or home is read-only.
     Delegation,
+    /// The agent can change only some files.
+    WriteLimit,
     Settings,
     Project,
     Agent,
@@ -67,6 +69,7 @@ pub struct ToolState {
 enum Group {
     Read,
     Change,
+    Media,
     Run,
     Web,
     Team,
@@ -76,7 +79,7 @@ enum Group {
 
 impl Group {
     fn changes(self, tool: &str) -> bool {
-        matches!(self, Self::Change | Self::Run | Self::Memory) && tool != RECALL
+        matches!(self, Self::Change | Self::Media | Self::Run | Self::Memory) && tool != RECALL
     }
 }
 
@@ -86,6 +89,8 @@ pub const SUB_AGENTS: &str = "sub_agents";
 pub const JOB: &str = "job";
 pub const WEB_FETCH: &str = "web_fetch";
 pub const WEB_SEARCH: &str = "web_search";
+pub const MAKE_PICTURE: &str = "make_picture";
+pub const MAKE_VIDEO: &str = "make_video";
 pub const CODEMODE: &str = "codemode";
 pub const REMEMBER: &str = "remember";
 pub const RECALL: &str = "recall";
@@ -94,7 +99,7 @@ pub const REPORT: &str = "report";
 /// It has no switch: it is there whenever a tool is left to be loaded.
 pub const LOAD_TOOLS: &str = "load_tools";
 
-const TOOLS: [(&str, Group, &str); 20] = [
+const TOOLS: [(&str, Group, &str); 22] = [
     ("read", Group::Read, "Read text, images, and PDF, Word and Excel files"),
     ("ls", Group::Read, "List a folder"),
     ("find", Group::Read, "Find files by name"),
@@ -105,6 +110,8 @@ const TOOLS: [(&str, Group, &str); 20] = [
     ("copy", Group::Change, "Copy files and folders"),
     ("delete", Group::Change, "Delete files and folders"),
     (CREATE_PROJECT, Group::Change, "In a home, set up a project, once a person approves"),
+    (MAKE_PICTURE, Group::Media, "Make or edit a picture, once a model for pictures is chosen"),
+    (MAKE_VIDEO, Group::Media, "Make a short video, once a model for video is chosen"),
     ("bash", Group::Run, "Run commands inside the boundary. They can read and change files too"),
     (JOB, Group::Run, "List, read and stop background jobs"),
     (CODEMODE, Group::Run, "Call the other tools from a JavaScript snippet"),
@@ -164,6 +171,7 @@ pub fn resolve(allowed: Allowed, layers: &[(Layer, &Switches)]) -> Vec<ToolState
         let (group, is_allowed) = match group {
             Group::Read => ("Read and search", allowed.filesystem),
             Group::Change => ("Change files", allowed.filesystem),
+            Group::Media => ("Make media", allowed.filesystem),
             Group::Run => ("Run code", allowed.code_execution),
             Group::Team => ("Hand work over", true),
             Group::Web => ("Read the web", true),
@@ -195,7 +203,7 @@ pub fn resolve(allowed: Allowed, layers: &[(Layer, &Switches)]) -> Vec<ToolState
 pub fn fit_to(ground: &Ground, tools: &mut Vec<ToolState>) {
     let fits = |(name, group, _): &(&str, Group, &str)| match group {
         _ if [CREATE_PROJECT, CODEMODE].contains(name) => true,
-        Group::Read | Group::Change => *ground != Ground::Nothing,
+        Group::Read | Group::Change | Group::Media => *ground != Ground::Nothing,
         Group::Run => ground.folder().is_some(),
         Group::Team | Group::Web | Group::Memory | Group::Platform => true,
     };

@@ -1,5 +1,7 @@
 use std::io::{self, ErrorKind};
 
+use crate::Writable;
+
 /// Why a file operation failed. As with [`io::Error`], the caller adds the path: `{path}: {error}`.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -25,8 +27,10 @@ pub enum Error {
     Kept,
     #[error("this chat has no `{0}`; a plain path means the working folder")]
     NoSuchRoot(&'static str),
-    #[error("is read-only: of these files, only {} can be changed from this chat", .0.join(" and "))]
-    WritableOnly(&'static [&'static str]),
+    #[error("is read-only: of these files, only {0} can be changed from this chat")]
+    WritableOnly(Writable),
+    #[error("is read-only: this chat can change only {0}, by a plain path in its working folder")]
+    Limited(Writable),
     #[error("git runs or obeys what is there, outside the boundary, so a person must make this change")]
     RunByGit,
     #[error("is read-only; work on a copy in the working folder")]

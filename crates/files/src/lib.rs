@@ -12,14 +12,18 @@ mod folder;
 mod ignores;
 pub mod library;
 pub mod merge;
+mod pack;
 mod path;
+pub mod portable;
 pub mod private;
 mod roots;
 mod search;
 pub mod skill;
 mod stop;
 mod text;
+pub mod unpack;
 pub mod unsaved;
+mod writable;
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -28,12 +32,14 @@ use std::time::SystemTime;
 pub use archive::zip;
 pub use copy::{Copied, CopyError, MAX_COPIED_ENTRIES, copy};
 pub use error::Error;
-pub use folder::Folder;
+pub use folder::{Folder, Snapshot};
+pub use pack::pack;
 pub use path::RelPath;
 pub use roots::{Access, Location, Roots};
 pub use search::{Found, Hit, Scan, search, search_content};
 pub use stop::Stop;
 pub use text::{Text, decoded};
+pub use writable::Writable;
 
 /// A tree of files. Every method blocks, and none reaches outside the tree.
 pub trait Files: Send + Sync {
@@ -63,7 +69,7 @@ pub trait Files: Send + Sync {
     fn make_folder(&self, path: &RelPath) -> Result<(), Error>;
 
     /// The same tree, refusing every change that does not land on or in one of `paths`.
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files>;
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files>;
 
     /// Removes a file, a link (never its target) or a folder, which must be empty unless `recursive`.
     fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error>;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Error, Files, RelPath};
+use crate::{Error, Files, RelPath, Writable};
 
 /// These name a tree in any chat, so in a chat that lacks the tree they are an error and not a name.
 const PREFIXES: [&str; 4] = ["project:", "home:", "library:", "drive:"];
@@ -15,6 +15,8 @@ pub struct Roots {
     named: Vec<Arc<Root>>,
     /// An absolute path, and the typed path that it stands for.
     aliases: Vec<(PathBuf, String)>,
+    /// If set, nothing can be changed but these paths of the working folder.
+    limit: Option<Writable>,
 }
 
 /// What a chat may change in a tree.
@@ -22,7 +24,7 @@ pub struct Roots {
 pub enum Access {
     Read,
     Write,
-    /// These files or folders alone, wherever a link leads.
+    /// These alone, wherever a link leads. A folder's path ends in `/`.
     WriteOnly(&'static [&'static str]),
 }
 
@@ -46,13 +48,13 @@ impl Roots {
     /// Plain paths, and absolute ones inside `absolute`, mean `files`.
     pub fn new(files: Arc<dyn Files>, absolute: &Path) -> Self {
         let working = Root { prefix: String::new(), absolute: Some(absolute.into()), files, writable: true };
-        Self { working: Arc::new(working), reading: None, named: Vec::new(), aliases: Vec::new() }
+        Self { working: Arc::new(working), reading: None, named: Vec::new(), aliases: Vec::new(), limit: None }
     }
 
     /// Adds a tree that is reached as `PREFIX/path`. After a prefix that ends in `:`, the `/` is optional.
     #[must_use]
     pub fn with(mut self, prefix: &str, files: Arc<dyn Files>, access: Access) -> Self {
-        let files = if let Access::WriteOnly(paths) = access { files.writable_only(paths) } else { files };
+        let files = if let Access::WriteOnly(paths) = access { files.writable_only(&Writable::new(paths)) } else { files };
         let root = Root { prefix: prefix.into(), absolute: None, files, writable: access != Access::Read };
         self.named.push(Arc::new(root));
         self
@@ -88,6 +90,12 @@ impl Roots {
         self
     }
 
+    /// With `Some`, makes every tree read-only, those added later too, but for these paths of the working folder.
+    #[must_use]
+    pub fn writing_only(self, paths: Option<&[String]>) -> Self {
+        Self { limit: paths.map(Writable::new), ..self }
+    }
+
     /// Resolves a path for reading. It looks at no file: links are the business of [`Files`].
     pub fn resolve(&self, typed: &str) -> Result<Location, Error> {
         let found = self.locate(typed)?;
@@ -101,7 +109,15 @@ impl Roots {
 
     /// Resolves a path that is about to be changed.
     pub fn resolve_writable(&self, typed: &str) -> Result<Location, Error> {
-        Some(self.locate(typed)?).filter(|location| location.root.writable).ok_or(Error::ReadOnly)
+        let found = self.locate(typed)?;
+        match &self.limit {
+            Some(limit) if Arc::ptr_eq(&found.root, &self.working) => {
+                Ok(Location { files: found.files.writable_only(limit), ..found })
+            }
+            Some(limit) => Err(Error::Limited(limit.clone())),
+            None if found.root.writable => Ok(found),
+            None => Err(Error::ReadOnly),
+        }
     }
 
     fn resolve_relative(&self, typed: &str) -> Result<Location, Error> {
@@ -139,6 +155,11 @@ impl Location {
 
     pub fn files(&self) -> &dyn Files {
         &*self.files
+    }
+
+    /// Whether a plain path would name it.
+    pub fn is_in_working_folder(&self) -> bool {
+        self.root.prefix.is_empty()
     }
 
     /// What to type for `path` in the same tree.

@@ -173,10 +173,14 @@ CREATE TABLE agents (
     slug         TEXT NOT NULL,
     name         TEXT NOT NULL,
     avatar       TEXT NOT NULL,
+    voice        TEXT NOT NULL,
     goal         TEXT NOT NULL,
     guardrails   TEXT NOT NULL,
     -- JSON: its stages.
     playbook     TEXT NOT NULL,
+    -- JSON, both.
+    actions      TEXT NOT NULL,
+    write_limit  TEXT NOT NULL,
     -- JSON: the connector that holds its memory.
     memory       TEXT NOT NULL,
     model        TEXT,
@@ -238,6 +242,17 @@ CREATE TABLE modes (
 );
 CREATE INDEX modes_by_workspace ON modes (workspace_id);
 
+-- What a person has imported. A row may outlast its target.
+CREATE TABLE imports (
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    source_key   TEXT NOT NULL,
+    target       TEXT NOT NULL,
+    state        TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, user_id, source_key)
+);
+
 CREATE TABLE projects (
     id           TEXT PRIMARY KEY,
     org_id       TEXT NOT NULL REFERENCES organizations (id),
@@ -258,6 +273,7 @@ CREATE TABLE projects (
     archived     BIGINT NOT NULL,
     color        TEXT NOT NULL,
     accent       TEXT NOT NULL,
+    publish      TEXT NOT NULL,
     created_at   BIGINT NOT NULL,
     UNIQUE (workspace_id, slug),
     UNIQUE (workspace_id, name_slug),
@@ -299,6 +315,8 @@ CREATE TABLE chats (
     user_id      TEXT NOT NULL REFERENCES users (id),
     project_id   TEXT REFERENCES projects (id),
     agent_id     TEXT REFERENCES agents (id),
+    -- In a project, its own agent. It outlasts that agent's deletion, so that no other takes its place.
+    with_agent   TEXT,
     -- A sub-agent's chat is moved, deleted and restored with this one.
     parent_id    TEXT REFERENCES chats (id),
     -- JSON: the step, sweep, routine or heartbeat that started it.
@@ -699,6 +717,24 @@ CREATE TABLE library_versions (
 CREATE INDEX library_versions_by_task ON library_versions (project_id, task_id, number) WHERE task_id IS NOT NULL;
 CREATE INDEX library_versions_by_run ON library_versions (run_id) WHERE run_id IS NOT NULL;
 
+-- Where the pictures and videos in a project's folder came from. A row outlasts its file, which may come back, and
+-- stays while its project is in the trash.
+CREATE TABLE gallery (
+    project_id TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    id         TEXT NOT NULL,
+    org_id     TEXT NOT NULL,
+    path       TEXT NOT NULL,
+    kind       TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    size       BIGINT NOT NULL,
+    -- A JSON string.
+    prompt     TEXT NOT NULL,
+    model      TEXT NOT NULL,
+    chat_id    TEXT,
+    PRIMARY KEY (project_id, created_at, id)
+);
+
 -- Schedules and routines.
 
 -- It stays while its project or agent is in the trash, and goes along when its project is moved.
@@ -862,6 +898,27 @@ CREATE TABLE channels (
     -- When all that it has been sent would have gone out at a steady pace.
     paced_to   BIGINT NOT NULL DEFAULT 0
 );
+
+CREATE TABLE publications (
+    id           TEXT PRIMARY KEY,
+    org_id       TEXT NOT NULL REFERENCES organizations (id),
+    workspace_id TEXT NOT NULL REFERENCES workspaces (id) ON DELETE CASCADE,
+    user_id      TEXT NOT NULL REFERENCES users (id),
+    kind         TEXT NOT NULL,
+    -- A project, a chat or an agent. The row outlasts its stay in the trash.
+    subject_id   TEXT NOT NULL,
+    file         TEXT NOT NULL,
+    target       TEXT NOT NULL,
+    -- A link's key, or the address that a remote site gave.
+    address      TEXT NOT NULL,
+    title        TEXT NOT NULL,
+    -- JSON.
+    versions     TEXT NOT NULL,
+    shown        BIGINT NOT NULL,
+    expires_at   BIGINT,
+    published_at BIGINT NOT NULL
+);
+CREATE INDEX publications_by_address ON publications (address);
 
 -- What is yet to be sent.
 CREATE TABLE deliveries (

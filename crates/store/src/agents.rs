@@ -16,9 +16,12 @@ fn agent(row: &Row) -> Result<Agent> {
         slug: row.text("slug")?,
         name: row.text("name")?,
         avatar: row.text("avatar")?,
+        voice: row.text("voice")?,
         goal: row.text("goal")?,
         guardrails: row.text("guardrails")?,
         playbook: row.json("playbook")?,
+        actions: row.json("actions")?,
+        write_limit: row.json("write_limit")?,
         memory: row.json("memory")?,
         model: row.maybe_text("model")?,
         home: row.word("home")?,
@@ -34,10 +37,12 @@ impl Db {
     pub async fn put_agent(&mut self, caller: &Caller, agent: &Agent) -> Result<()> {
         sql!(
             "INSERT INTO agents (id, org_id, workspace_id, slug, is_first,
-                 name, avatar, goal, guardrails, model, rights, tools, is_default, home, playbook, memory)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+                 name, avatar, goal, guardrails, model, rights, tools, is_default, home, playbook, memory, voice,
+                 actions, write_limit)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
              ON CONFLICT (id) DO UPDATE SET name = $6, avatar = $7, goal = $8, guardrails = $9, model = $10,
-                 rights = $11, tools = $12, is_default = $13, home = $14, playbook = $15, memory = $16
+                 rights = $11, tools = $12, is_default = $13, home = $14, playbook = $15, memory = $16, voice = $17,
+                 actions = $18, write_limit = $19
              WHERE agents.workspace_id = $3",
             agent.id.to_string(),
             caller.org.to_string(),
@@ -55,6 +60,9 @@ impl Db {
             word(agent.home)?,
             json(&agent.playbook)?,
             json(&agent.memory)?,
+            &agent.voice,
+            json(&agent.actions)?,
+            json(&agent.write_limit)?,
         )
         .execute(self.link())
         .await?;

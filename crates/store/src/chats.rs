@@ -72,6 +72,7 @@ fn chat(row: &Row) -> Result<Chat> {
         title: row.maybe_text("title")?.unwrap_or_else(|| UNTITLED.into()),
         project_id: row.maybe_id("project_id")?,
         agent_id: row.maybe_id("agent_id")?,
+        with_agent: row.maybe_id("with_agent")?,
         parent_id: row.maybe_id("parent_id")?,
         origin: row.maybe_json("origin")?,
         copy_id: row.maybe_id("copy_id")?,
@@ -96,8 +97,8 @@ impl Db {
         sql!(
             "INSERT INTO chats
                  (id, org_id, workspace_id, project_id, agent_id, title, status, model, created_at, updated_at,
-                  mode, tools, prompt, reloaded_at, user_id, parent_id, origin, copy_id, private_copy)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)",
+                  mode, tools, prompt, reloaded_at, user_id, parent_id, origin, copy_id, private_copy, with_agent)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)",
             chat.id.to_string(),
             caller.org.to_string(),
             caller.workspace.to_string(),
@@ -113,6 +114,7 @@ impl Db {
             chat.origin.as_ref().map(json).transpose()?,
             chat.copy_id.map(|id| id.to_string()),
             i64::from(chat.private_copy),
+            chat.with_agent.map(|id| id.to_string()),
         )
         .execute(self.link())
         .await?;
@@ -170,6 +172,13 @@ impl Db {
         select.fetch_all(self.link()).await?.iter().map(chat).collect()
     }
 
+    /// Oldest first, with the archived ones and those of sub-agents and steps.
+    pub async fn chats_of_project(&mut self, caller: &Caller, project: ProjectId) -> Result<Vec<Chat>> {
+        let select = chats!("$3", "workspace_id || '' = $1 AND project_id = $2 ORDER BY created_at, id");
+        let select = sql!(select, caller.workspace.to_string(), project.to_string(), checked_user(caller));
+        select.slow().fetch_all(self.link()).await?.iter().map(chat).collect()
+    }
+
     pub async fn replace_status(&mut self, caller: &Caller, old: &str, new: &str) -> Result<()> {
         let update = "UPDATE chats SET status = $3 WHERE workspace_id = $1 AND status = $2";
         sql!(update, caller.workspace.to_string(), old, new).execute(self.link()).await?;
@@ -212,13 +221,20 @@ impl Db {
     }
 
     pub async fn move_chat(&mut self, caller: &Caller, id: ChatId, to: Owner) -> Result<()> {
-        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL, origin = NULL, copy_id = NULL
+        let update = "UPDATE chats SET project_id = $3, agent_id = $4, unbound_from = NULL, origin = NULL, copy_id = NULL,
+                          with_agent = CASE WHEN $4 IS NULL THEN with_agent END
                       WHERE workspace_id = $1 AND (id = $2 OR parent_id = $2)";
         let (project, agent) = columns(to);
         sql!(update, caller.workspace.to_string(), id.to_string(), project, agent)
             .execute(self.link())
             .await?;
         self.move_passages(id, to).await
+    }
+
+    pub async fn set_chat_agent(&mut self, id: ChatId, agent: Option<AgentId>) -> Result<()> {
+        let update = "UPDATE chats SET with_agent = $2 WHERE id = $1";
+        sql!(update, id.to_string(), agent.map(|id| id.to_string())).execute(self.link()).await?;
+        Ok(())
     }
 
     /// Takes all chats out of a project or home, and with a time deletes them too. False if one is running.

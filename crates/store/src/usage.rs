@@ -77,7 +77,7 @@ pub(crate) fn signed(count: u64) -> i64 {
     count.try_into().unwrap_or(i64::MAX)
 }
 
-fn count(row: &Row, column: &str) -> Result<u64> {
+pub(crate) fn count(row: &Row, column: &str) -> Result<u64> {
     Ok(row.integer(column)?.try_into().unwrap_or_default())
 }
 
@@ -125,7 +125,7 @@ impl Db {
     /// `None` if the run has been removed for good.
     pub async fn tab(&mut self, run: RunId) -> Result<Option<Tab>> {
         let select = "SELECT r.org_id, r.user_id, r.booked_to, r.hold, c.project_id, c.origin,
-                          COALESCE(c.agent_id, (SELECT agent_id FROM projects WHERE id = c.project_id)) AS agent_id,
+                          COALESCE(c.agent_id, c.with_agent, (SELECT agent_id FROM projects WHERE id = c.project_id)) AS agent_id,
                           (SELECT COUNT(*) FROM reservations WHERE id = r.id) AS reserved
                       FROM runs r JOIN chats c ON c.id = r.chat_id WHERE r.id = $1";
         let Some(row) = sql!(select, run.to_string()).fetch_optional(self.link()).await? else {
@@ -180,6 +180,29 @@ impl Db {
         )
         .execute(self.link())
         .await?;
+        Ok(())
+    }
+
+    /// Undoes the booking of one call that used no tokens, on a run's tab too.
+    pub async fn take_back(&mut self, account: &Account, run: Option<RunId>, charge: &Charge) -> Result<()> {
+        let (org, day, nanos) = (account.org.to_string(), charge.day.to_string(), signed(charge.amount().nanos));
+        let update = "UPDATE runs SET spent_nanos = spent_nanos - $2 WHERE id = $1";
+        sql!(update, run.map(|id| id.to_string()), nanos).execute(self.link()).await?;
+        sql!(
+            "UPDATE usage SET calls = calls - 1, nanos = nanos - $8 WHERE org_id = $1 AND day = $2 AND user_id = $3
+                 AND project_id = $4 AND agent_id = $5 AND model = $6 AND is_priced = $7",
+            &org,
+            &day,
+            account.user.to_string(),
+            account.project.map(|id| id.to_string()).unwrap_or_default(),
+            account.agent.map(|id| id.to_string()).unwrap_or_default(),
+            &charge.model,
+            i64::from(charge.nanos.is_some()),
+            nanos,
+        )
+        .execute(self.link())
+        .await?;
+        sql!("DELETE FROM usage WHERE org_id = $1 AND day = $2 AND calls = 0", &org, &day).execute(self.link()).await?;
         Ok(())
     }
 

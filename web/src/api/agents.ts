@@ -18,6 +18,7 @@ export async function createAgent(agent: Body<'/agents', 'post'>) {
 export async function updateAgent(agent: string, change: Body<'/agents/{agent}', 'patch'>) {
   await api.PATCH('/agents/{agent}', { ...at(agent), body: change });
   await refresh('agents');
+  if (change.writeLimit) void refresh('tools');
   if (change.home) void refresh('files', 'documents', 'tools', 'context');
 }
 

@@ -79,10 +79,11 @@ async function preselectedFolder(): Promise<Folder> {
 }
 
 /** Moves a chat that has not begun, and has later ones start in the same project, or in none. */
-export async function pickProject(chat: string, project?: Project) {
+export async function pickProject(chat: string, project?: Project, withAgent?: string) {
   // First, so that it holds by the time that the pick is shown.
   await api.PUT('/active-project', { body: { projectId: project?.id ?? null } });
-  await moveChat(chat, project ? projectFolder(project) : await defaultFolder());
+  if (project) await updateChat(chat, { projectId: project.id, withAgent });
+  else await moveChat(chat, await defaultFolder());
 }
 
 /** A blank chat in `folder`, or else in the preselected one. One that no other tab has is reused. */
@@ -111,6 +112,8 @@ export async function latestChat(folder: Folder) {
 
 export async function updateChat(id: string, change: Body<'/chats/{id}', 'patch'>) {
   await api.PATCH('/chats/{id}', { ...at(id), body: change });
+  // A ready-made agent is added as it is picked.
+  if (change.agent ?? change.withAgent) await refresh('agents');
   await refresh('chats', 'context', 'tools');
 }
 

@@ -48,6 +48,12 @@ export function useServingAgent(project: Project | undefined): Agent | undefined
   return onDrive && link?.withheld ? undefined : linked;
 }
 
+/** Who works in a chat that a person has started. */
+export function useChatAgent(chat: Chat, folder?: Folder): Agent | undefined {
+  const linked = useServingAgent(folder?.project);
+  return useAgent(chat.agentId ?? chat.withAgent ?? linked?.id);
+}
+
 export function useFolderOf({ projectId, agentId }: Chat): Folder | undefined {
   const home = useQuery({
     ...agentsQuery,

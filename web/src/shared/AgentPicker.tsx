@@ -19,7 +19,6 @@ interface Props {
   onChange: (id: string) => void;
   /** Whether a blank slate is a choice too. */
   optional?: boolean;
-  look?: 'plain' | 'quiet';
 }
 
 /** Every agent as a choice, after a blank slate if that is one. */
@@ -38,11 +37,11 @@ export function useAgentChoices(optional = false) {
   });
 }
 
-export function AgentPicker({ value, onChange, optional, look }: Props) {
+export function AgentPicker({ value, onChange, optional }: Props) {
   const query = useAgentChoices(optional);
   const chosen = query.data?.find(({ id }) => id === value);
   return (
-    <Picker label="Agent" shown={chosen?.label ?? 'Agent'} icon={chosen?.icon} look={look}>
+    <Picker label="Agent" shown={chosen?.label ?? 'Agent'} icon={chosen?.icon}>
       {(close) => (
         <Loaded query={query}>
           {(items) => (

@@ -4,7 +4,7 @@ import type { Agent } from '@/api/types';
 import { marked } from '@/lib/accent';
 
 /** An agent's emoji, in the room of an icon. */
-export function Avatar({ agent: { avatar } }: { agent: Agent }) {
+export function Avatar({ agent: { avatar } }: { agent: Pick<Agent, 'avatar'> }) {
   if (!avatar) return <Bot className="text-muted" />;
   return (
     <span aria-hidden className="flex size-4 shrink-0 items-center justify-center text-base/none">

@@ -27,6 +27,7 @@ const LAYERS: Record<LayerName, string> = {
   chat: 'in this chat',
   routine: 'in this routine',
   delegation: 'while agents may only read here',
+  'write-limit': 'under the agent’s write limit',
 };
 
 interface Props {

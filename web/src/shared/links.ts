@@ -1,3 +1,4 @@
+import { hasPublishing } from '@/api/parts';
 import { isAtLeast } from '@/api/session';
 import type { Agent, Me } from '@/api/types';
 import type { Panel } from './panels';
@@ -11,6 +12,8 @@ const PROJECT_TABS = [
   { id: 'routines', label: 'Routines' },
   { id: 'proposals', label: 'Proposals' },
   { id: 'library', label: 'Library' },
+  { id: 'gallery', label: 'Gallery' },
+  { id: 'publish', label: 'Publish' },
   { id: 'instructions', label: 'Instructions' },
   { id: 'notes', label: 'Notes' },
   { id: 'memory', label: 'Memory' },
@@ -28,6 +31,7 @@ const AGENT_TABS = [
   { id: 'memory', label: 'Memory' },
   { id: 'skills', label: 'Skills' },
   { id: 'playbook', label: 'Playbook' },
+  { id: 'actions', label: 'Actions' },
   { id: 'routines', label: 'Routines' },
   { id: 'tools', label: 'Tools' },
   { id: 'access', label: 'Access' },
@@ -40,17 +44,22 @@ const SETTINGS_TABS = [
   { id: undefined, label: 'General' },
   { id: 'tools', label: 'Tools' },
   { id: 'modes', label: 'Modes' },
+  { id: 'media', label: 'Media and voice' },
   { id: 'memory', label: 'Memory' },
   { id: 'notifications', label: 'Notifications' },
+  { id: 'publishing', label: 'Publishing' },
+  { id: 'import', label: 'Import' },
   { id: 'trash', label: 'Trash' },
   { id: 'account', label: 'Account' },
 ] as const;
 
+const isOn = ({ id }: { id?: string }) => !id?.startsWith('publish') || hasPublishing();
+
 export const projectTabs = ({ alone }: Me) =>
-  PROJECT_TABS.filter(({ id }) => id !== 'people' || !alone);
+  PROJECT_TABS.filter(isOn).filter(({ id }) => id !== 'people' || !alone);
 
 export const settingsTabs = (me: Me) =>
-  SETTINGS_TABS.filter(({ id }) => !id || id === 'account' || isAtLeast(me, 'member'));
+  SETTINGS_TABS.filter(isOn).filter(({ id }) => !id || id === 'account' || isAtLeast(me, 'member'));
 
 export type OrganizationTab = ReturnType<typeof organizationTabs>[number]['id'];
 

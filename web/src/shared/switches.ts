@@ -16,9 +16,9 @@ export function countSwitches({ off, on }: Switches): number {
   return off.length + on.length;
 }
 
-/** The server's configuration and a read-only folder have the last word on these. */
+/** The server's configuration, a read-only folder and a write limit have the last word on these. */
 export function isLocked(tool: Tool): boolean {
-  return tool.layer === 'operator' || tool.layer === 'delegation';
+  return ['operator', 'delegation', 'write-limit'].includes(tool.layer);
 }
 
 /** What this layer says of a tool, if anything. */

@@ -2,16 +2,19 @@
 
 mod home;
 mod memory_connector;
+mod ready_made;
 mod resident;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
+    action::Action,
     name::{self, MAX_BRIEF_CHARS, Name},
     record::{Agent, Caller, HomeKind, LinkedProject, Owner},
     rights::RightsChange,
     tools::Switches,
     trash::Remains,
+    write_limit::WriteLimit,
 };
 use workstead_store::Db;
 
@@ -24,16 +27,19 @@ pub(crate) use self::{
     home::{no_home, write_starters},
     resident::require_may_serve,
 };
-use crate::{App, Error, Page, Result, audit, feed::Change, new_id, now};
+use crate::{App, Error, Page, Result, action, audit, feed::Change, new_id, now};
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewAgent {
     pub name: String,
     pub avatar: Option<String>,
+    pub voice: Option<String>,
     pub goal: Option<String>,
     pub guardrails: Option<String>,
     pub model: Option<String>,
+    pub actions: Option<Vec<Action>>,
+    pub write_limit: Option<WriteLimit>,
     /// A folder, unless given.
     pub home: Option<HomeKind>,
     pub tools: Option<Switches>,
@@ -45,6 +51,8 @@ pub struct NewAgent {
 pub struct AgentChange {
     pub name: Option<String>,
     pub avatar: Option<String>,
+    /// Empty follows the default voice.
+    pub voice: Option<String>,
     pub goal: Option<String>,
     pub guardrails: Option<String>,
     /// Empty follows the default model.
@@ -53,6 +61,9 @@ pub struct AgentChange {
     pub home: Option<HomeKind>,
     pub rights: Option<RightsChange>,
     pub tools: Option<Switches>,
+    /// All of them, in the order of their buttons.
+    pub actions: Option<Vec<Action>>,
+    pub write_limit: Option<WriteLimit>,
     /// False hands new chats back to the first agent.
     pub is_default: Option<bool>,
 }
@@ -90,15 +101,17 @@ impl App {
 
     /// A folder home starts with no files.
     pub async fn create_agent(&self, caller: &Caller, new: NewAgent) -> Result<Agent> {
-        let NewAgent { name, avatar, goal, guardrails, model, home, tools } = new;
+        let NewAgent { name, actions, write_limit, avatar, voice, goal, guardrails, model, home, tools } = new;
         let mut agent = Agent::new(new_id(), Name::parse(&name)?);
         let model = self.checked_model(caller, model.as_deref()).await?;
+        let mut db = self.store.begin_in(caller).await?;
+        let agents = db.agents(caller).await?;
         apply(
             &mut agent,
-            AgentChange { avatar, goal, guardrails, model, home, tools, ..AgentChange::default() },
+            &agents,
+            AgentChange { actions, write_limit, avatar, voice, goal, guardrails, model, home, tools, ..AgentChange::default() },
         )?;
-        let mut db = self.store.begin_in(caller).await?;
-        refuse_if_taken(&db.agents(caller).await?, &agent)?;
+        refuse_if_taken(&agents, &agent)?;
         self.commit_agent(caller, db, agent).await
     }
 
@@ -110,8 +123,12 @@ impl App {
         let moves = change.home.is_some_and(|home| home != agent.home);
         self.check_hosts(caller, change.rights.as_ref())?;
         let old = agent.clone();
-        apply(&mut agent, change)?;
+        apply(&mut agent, &agents, change)?;
         refuse_if_taken(&agents, &agent)?;
+        if old.write_limit.only() != agent.write_limit.only() {
+            let detail = format!("Let it change {}", agent.write_limit.words());
+            audit::record_in(&mut db, caller, Owner::Agent(agent.id), "write-limit.changed", &detail).await?;
+        }
         let involves_drive = [old.home, agent.home].contains(&HomeKind::Drive);
         let (old, new) = ((&old.rights, &old.tools), (&agent.rights, &agent.tools));
         audit::record_reach(&mut db, caller, Owner::Agent(agent.id), old, new).await?;
@@ -250,18 +267,22 @@ fn refuse_if_taken(agents: &[Agent], agent: &Agent) -> Result<()> {
     Ok(())
 }
 
-fn freely_named(agents: &[Agent], wish: &str, agent: Agent) -> Result<Agent> {
+pub(crate) fn freely_named(agents: &[Agent], wish: &str, agent: Agent) -> Result<Agent> {
     let free = Name::like(wish).find(|name| !agents.iter().any(|other| goes_by(other, &name.slug)));
     let Name { name, slug } = free.ok_or_else(|| Error::name_taken("agent", wish))?;
     Ok(Agent { slug, name, ..agent })
 }
 
-fn apply(agent: &mut Agent, change: AgentChange) -> Result<()> {
+/// `agents` are those that its actions may name.
+pub(crate) fn apply(agent: &mut Agent, agents: &[Agent], change: AgentChange) -> Result<()> {
     if let Some(name) = change.name {
         agent.name = Name::parse(&name)?.name;
     }
     if let Some(avatar) = change.avatar {
         agent.avatar = name::avatar(&avatar)?;
+    }
+    if let Some(voice) = change.voice {
+        agent.voice = name::voice(&voice)?.into();
     }
     if let Some(goal) = change.goal {
         agent.goal = name::prose("goal", &goal, MAX_BRIEF_CHARS)?;
@@ -274,6 +295,12 @@ fn apply(agent: &mut Agent, change: AgentChange) -> Result<()> {
     }
     if let Some(tools) = change.tools {
         agent.tools = tools.checked()?;
+    }
+    if let Some(actions) = change.actions {
+        agent.actions = action::checked(&actions, &agent.actions, agents)?;
+    }
+    if let Some(limit) = change.write_limit {
+        agent.write_limit = limit.checked().map_err(|error| Error::invalid("invalid", error))?;
     }
     agent.home = change.home.unwrap_or(agent.home);
     agent.rights.apply(change.rights.unwrap_or_default())?;

@@ -40,6 +40,8 @@ impl App {
             let is_chosen = states.iter().any(|state| state.name == switch && state.layer != Layer::Default);
             let works_here = record.is_program()
                 && record.reach.working_folder
+                // That a tool only reads is its own word, which a write limit does not rest on.
+                && !place.write_limit.on
                 && (is_chosen || place.owner.project().is_none());
             let mut catalog = record.catalog.unwrap_or_default();
             catalog.tools.retain(|tool| on.contains(&tool.name));

@@ -12,7 +12,7 @@ use workstead_core::{
     grant::GrantKind,
     record::{Caller, Owner},
 };
-use workstead_files::{Change, Content, Entry, Error, Files, RelPath, Written};
+use workstead_files::{Change, Content, Entry, Error, Files, RelPath, Writable, Written};
 use workstead_sandbox::GrantedFolder;
 use workstead_store::Store;
 
@@ -100,7 +100,7 @@ impl Files for Leased {
         self.files()?.make_folder(path)
     }
 
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files> {
         Arc::new(Self { files: self.files.writable_only(paths), lease: Arc::clone(&self.lease) })
     }
 

@@ -9,7 +9,6 @@ use workstead_core::{
         EntryRecord, Retirement,
         selection::{self, Pick, SelectionRecord, SelectionStatus, Transcript},
     },
-    origin::Origin,
     record::{Caller, Owner},
     retry,
     run::{GUEST, RunRecord, RunStatus},
@@ -51,11 +50,10 @@ pub(crate) async fn queue_selection(
 /// Where a run's selection would go as things stand, if anywhere.
 async fn desk(db: &mut Db, caller: &Caller, run: &RunRecord) -> Result<Option<Desk>> {
     let chat = db.chat(caller, run.chat).await?;
-    let (owner, placed) =
-        chat.map(|chat| (chat.owner(), chat.origin.and_then(Origin::placed))).unwrap_or_default();
+    let (owner, own) = chat.map(|chat| (chat.owner(), chat.own_agent())).unwrap_or_default();
     let (Some(owner), true) = (owner, selects(db, caller).await?) else { return Ok(None) };
     let agent = match owner {
-        Owner::Project(_) if placed.is_some() => placed,
+        Owner::Project(_) if own.is_some() => own,
         Owner::Project(id) => db.project(caller, &id.to_string()).await?.and_then(|project| project.agent),
         Owner::Agent(id) => Some(id),
     };

@@ -6,7 +6,7 @@ use std::{
 };
 
 use tokio::runtime::Handle;
-use workstead_files::{Change, Content, Entry, Error, Files, RelPath, Scan, Written};
+use workstead_files::{Change, Content, Entry, Error, Files, RelPath, Scan, Writable, Written};
 use workstead_sandbox::ENTRY_BYTES;
 
 use super::gauge::{Gauge, Reservation};
@@ -79,7 +79,7 @@ impl Files for Metered {
         self.files.make_folder(path)
     }
 
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files> {
         let Self { files, old, gauge, runtime } = self;
         Arc::new(Self {
             files: files.writable_only(paths),

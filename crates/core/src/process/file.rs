@@ -10,6 +10,7 @@ use crate::{
     playbook::{self, Stage},
     record::Agent,
     schedule::{ScheduleRecord, Target, Timing},
+    write_limit::WriteLimit,
 };
 
 pub struct Template {
@@ -71,6 +72,9 @@ pub struct FileAgent {
     guardrails: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     playbook: Vec<Stage>,
+    /// The paths of its write limit, which only takes rights away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    writes_only: Option<Vec<String>>,
 }
 
 impl ProcessFile {
@@ -180,11 +184,13 @@ impl ProcessFile {
 impl FileAgent {
     fn of(agent: &Agent) -> Self {
         let Agent { name, avatar, goal, guardrails, playbook, .. } = agent.clone();
-        Self { name, avatar, goal, guardrails, playbook }
+        Self { name, avatar, goal, guardrails, playbook, writes_only: agent.write_limit.only().map(Into::into) }
     }
 
     fn checked(&self, id: AgentId) -> Result<Agent, ProcessError> {
+        let limit = self.writes_only.clone().map(WriteLimit::to).unwrap_or_default();
         Ok(Agent {
+            write_limit: limit.checked().map_err(|why| ProcessError::File(why.to_string()))?,
             avatar: name::avatar(&self.avatar)?,
             goal: name::prose("goal", &self.goal, MAX_BRIEF_CHARS)?,
             guardrails: name::prose("text of the guardrails", &self.guardrails, MAX_BRIEF_CHARS)?,

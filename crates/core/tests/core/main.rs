@@ -1,13 +1,16 @@
 #![allow(clippy::unwrap_used)]
 
+mod archive;
 mod budget;
 mod circles;
 mod company;
 mod connectors;
 mod context;
 mod conversation;
+mod import;
 mod library;
 mod log;
+mod media;
 mod members;
 mod memory;
 mod memory_connector;
@@ -16,6 +19,7 @@ mod notice;
 mod playbook;
 mod process;
 mod prompt;
+mod publish;
 mod recall;
 mod retry;
 mod rights;
@@ -24,6 +28,7 @@ mod search;
 mod skills;
 mod tasks;
 mod tools;
+mod write_limit;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -202,11 +202,7 @@ impl Drive {
 
     fn changeable(&self, path: &RelPath) -> Result<RelPath, Error> {
         let path = normalized(path)?;
-        if let Some(writable) = self.writable
-            && !writable.iter().any(|allowed| path.as_path().starts_with(allowed))
-        {
-            return Err(Error::WritableOnly(writable));
-        }
+        self.writable.as_ref().map_or(Ok(()), |only| only.check(path.as_path()))?;
         // A zip of the drive, unpacked, must not be a repository with hooks.
         if path.names().any(|name| name.eq_ignore_ascii_case(".git")) {
             return Err(self

@@ -22,7 +22,7 @@ use workstead_store::{Db, Store};
 pub use self::core::{Core, Shipped};
 pub use self::undo::DriveChanges;
 use crate::checkpoint::Journal;
-use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Scan, Stat, Written};
+use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Scan, Stat, Writable, Written};
 
 pub const MAX_DRIVE_FILE_BYTES: usize = 20 << 20;
 /// As on disk, so that whatever is on a drive can be copied to a folder.
@@ -38,7 +38,7 @@ pub struct Drive {
     shipped: Shipped,
     author: Author,
     /// If set, all else is read-only.
-    writable: Option<&'static [&'static str]>,
+    writable: Option<Writable>,
     journal: Option<Journal>,
 }
 
@@ -167,8 +167,8 @@ impl Files for Drive {
         }
     }
 
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
-        Arc::new(Self { writable: Some(paths), ..self.clone() })
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files> {
+        Arc::new(Self { writable: Some(paths.clone()), ..self.clone() })
     }
 
     fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error> {

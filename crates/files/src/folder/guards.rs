@@ -7,7 +7,7 @@ use cap_std::fs::Dir;
 
 use super::Folder;
 use super::place::{LastLink, Place};
-use crate::{Error, RelPath};
+use crate::{Error, Kind, RelPath};
 
 /// Given a repository and its absolute path, the paths below it that git would run or obey, with links
 /// resolved.
@@ -18,10 +18,10 @@ impl Folder {
     pub(super) fn place_to_change(&self, path: &RelPath, last_link: LastLink) -> Result<Place<'_>, Error> {
         let place = Place::find(self, path.as_path(), last_link)?;
         let real = place.path();
-        if let Some(writable) = self.writable
-            && !writable.iter().any(|allowed| real.starts_with(allowed))
-        {
-            return Err(Error::WritableOnly(writable));
+        match &self.writable {
+            Some(only) if place.kind == Some(Kind::Folder) => only.check_folder(&real)?,
+            Some(only) => only.check(&real)?,
+            None => {}
         }
         // A hook or setting planted among git's files would run, unfenced, at a person's next git
         // command. A `.git` file or link can give that role to a folder of any name.

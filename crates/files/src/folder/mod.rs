@@ -6,6 +6,7 @@ mod place;
 mod record;
 mod replace;
 mod restore;
+mod snapshot;
 
 use std::fs::Metadata;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -19,9 +20,11 @@ use cap_std::fs::{Dir, FileType, MetadataExt as _, OpenOptions, OpenOptionsExt};
 use rustix::fs::{Mode, OFlags, open, openat};
 
 use self::guards::Controlled;
+pub(crate) use self::moving::flush;
 use self::place::{LastLink, Place};
+pub use self::snapshot::Snapshot;
 use crate::checkpoint::{Journal, Recorder, Tree};
-use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Stat, Written};
+use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Stat, Writable, Written};
 
 /// Opening a pipe must not wait for its other end, nor a terminal become this process's own.
 pub(crate) const HARMLESS: OFlags = OFlags::NONBLOCK.union(OFlags::NOCTTY);
@@ -37,7 +40,7 @@ pub struct Folder {
     kept: &'static [&'static str],
     controlled: Option<Controlled>,
     /// If set, all else is read-only.
-    writable: Option<&'static [&'static str]>,
+    writable: Option<Writable>,
     pub(crate) recorder: Option<Recorder>,
     /// A private copy has one.
     pub(crate) own_baseline: Option<PathBuf>,
@@ -171,11 +174,13 @@ impl Files for Folder {
         if Place::find(self, path.as_path(), LastLink::Follow)?.kind == Some(Kind::Folder) {
             return Ok(());
         }
-        Ok(self.place_to_change(path, LastLink::Follow)?.make_folder()?)
+        let place = self.place_to_change(path, LastLink::Follow)?;
+        self.writable.as_ref().map_or(Ok(()), |only| only.check_folder(&place.path()))?;
+        Ok(place.make_folder()?)
     }
 
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
-        Arc::new(Self { writable: Some(paths), ..self.clone() })
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files> {
+        Arc::new(Self { writable: Some(paths.clone()), ..self.clone() })
     }
 
     fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error> {

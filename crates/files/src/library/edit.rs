@@ -183,14 +183,9 @@ impl Library {
 
     fn changeable(&self, path: &RelPath) -> Result<RelPath, Error> {
         let path = normalized(path)?;
-        match self.writable {
-            Some(only) if !only.iter().any(|allowed| path.as_path().starts_with(allowed)) => {
-                Err(Error::WritableOnly(only))
-            }
-            // Commands see it, and a zip of it must not unpack as a repository with hooks.
-            _ if path.names().any(|name| name.eq_ignore_ascii_case(".git")) => Err(Error::Git),
-            _ => Ok(path),
-        }
+        self.writable.as_ref().map_or(Ok(()), |only| only.check(path.as_path()))?;
+        // Commands see it, and a zip of it must not unpack as a repository with hooks.
+        if path.names().any(|name| name.eq_ignore_ascii_case(".git")) { Err(Error::Git) } else { Ok(path) }
     }
 }
 

@@ -21,7 +21,7 @@ pub use self::shown::Shown;
 pub use self::undo::LibraryChanges;
 use crate::checkpoint::Journal;
 use crate::drive::normalized;
-use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Stat, Written};
+use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Stat, Writable, Written};
 
 pub const PREFIX: &str = "library:";
 const MAX_FILE_BYTES: u64 = 100 << 20;
@@ -39,7 +39,7 @@ pub struct Library {
     from: Standpoint,
     run: Option<RunId>,
     journal: Option<Journal>,
-    writable: Option<&'static [&'static str]>,
+    writable: Option<Writable>,
     on_change: Arc<dyn Fn() + Send + Sync>,
     view: Arc<Mutex<View>>,
 }
@@ -165,8 +165,8 @@ impl Files for Library {
         }
     }
 
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
-        Arc::new(Self { writable: Some(paths), ..self.clone() })
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files> {
+        Arc::new(Self { writable: Some(paths.clone()), ..self.clone() })
     }
 
     fn delete(&self, path: &RelPath, recursive: bool) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Scan, Written};
+use crate::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Scan, Writable, Written};
 
 /// Where a skill's files lie.
 #[derive(Clone)]
@@ -69,7 +69,7 @@ impl Files for Rack {
         Err(Error::ReadOnly)
     }
 
-    fn writable_only(&self, _: &'static [&'static str]) -> Arc<dyn Files> {
+    fn writable_only(&self, _: &Writable) -> Arc<dyn Files> {
         Arc::new(self.clone())
     }
 
@@ -125,7 +125,7 @@ impl<F: Fn(&RelPath) -> Result<Subtree, Error> + Send + Sync> Files for Opened<F
         self.working.make_folder(path)
     }
 
-    fn writable_only(&self, paths: &'static [&'static str]) -> Arc<dyn Files> {
+    fn writable_only(&self, paths: &Writable) -> Arc<dyn Files> {
         self.working.writable_only(paths)
     }
 

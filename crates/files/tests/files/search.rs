@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tempfile::{TempDir, tempdir};
-use workstead_files::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Stop, Written, search};
+use workstead_files::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Stop, Writable, Written, search};
 
 /// 40 folders of 25 files, and their paths in order.
 fn tree() -> (TempDir, Vec<String>) {
@@ -67,7 +67,7 @@ fn a_folder_swapped_for_a_link_after_it_was_listed_is_not_entered() {
         fn make_folder(&self, _: &RelPath) -> Result<(), Error> {
             Err(Error::ReadOnly)
         }
-        fn writable_only(&self, _: &'static [&'static str]) -> Arc<dyn Files> {
+        fn writable_only(&self, _: &Writable) -> Arc<dyn Files> {
             unreachable!("a search changes nothing")
         }
         fn delete(&self, _: &RelPath, _: bool) -> Result<(), Error> {

@@ -1,7 +1,9 @@
 //! The routes. Each parses a request, calls one use case and returns its result.
 
 mod access;
+mod actions;
 mod agents;
+mod archives;
 mod budgets;
 mod channels;
 mod chats;
@@ -13,11 +15,13 @@ mod feedback;
 mod files;
 mod grants;
 mod history;
+mod imports;
 mod inbox;
 mod invitations;
 mod jobs;
 mod library;
 mod mcp;
+mod media;
 mod members;
 mod memory;
 mod memory_connector;
@@ -27,6 +31,7 @@ mod previews;
 mod processes;
 mod projects;
 mod proposals;
+mod publish;
 mod quotas;
 mod runs;
 mod schedules;
@@ -50,6 +55,10 @@ pub(crate) fn is_about_projects(path: &str) -> bool {
     path.starts_with("/projects") || path.starts_with("/tasks") || path == "/active-project"
 }
 
+pub(crate) fn is_about_publishing(path: &str) -> bool {
+    path.starts_with("/publi") || (path.starts_with("/projects/") && path.ends_with("/publish"))
+}
+
 /// But for those of the parts that are switched off.
 pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + use<> {
     let has_projects = !disabled.contains(&Part::Projects);
@@ -57,12 +66,15 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         access::routes(),
         settings::routes(),
         embeddings::routes(),
+        media::routes(),
         agents::routes(),
+        actions::routes(),
         playbooks::routes(),
         company::routes(),
         memory_connector::routes(),
         skills::routes(),
         projects::routes(),
+        archives::routes(),
         processes::routes(),
         files::routes(),
         tools::routes(),
@@ -86,11 +98,13 @@ pub(crate) fn all(disabled: &BTreeSet<Part>) -> impl Iterator<Item = Route> + us
         memory::routes(),
         grants::routes(),
         connectors::routes(),
+        imports::routes(),
         inbox::routes(),
         channels::routes(),
         jobs::routes(),
         mcp::routes(),
         previews::routes(),
+        if disabled.contains(&Part::Publish) { Vec::new() } else { publish::routes() },
         web_search::routes(),
         workspaces::routes(),
     ]

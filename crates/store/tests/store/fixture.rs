@@ -109,6 +109,7 @@ impl Fixture {
             title: UNTITLED.into(),
             project_id,
             agent_id: None,
+            with_agent: None,
             parent_id: None,
             origin: None,
             copy_id: None,

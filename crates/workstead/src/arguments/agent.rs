@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use workstead_core::record::HomeKind;
 
-use super::{HeartbeatFlags, MemoryHolder, TextChange, ToolFlags, one_of};
+use super::{ActionFlags, HeartbeatFlags, LimitedWriting, MemoryHolder, TextChange, ToolFlags, one_of};
 
 #[derive(Subcommand)]
 pub enum AgentCommand {
@@ -17,6 +17,8 @@ pub enum AgentCommand {
         #[command(flatten)]
         fields: AgentFields,
     },
+    /// Add a ready-made agent, such as planner or coder, or list those that can be added
+    Add { name: Option<String> },
     /// Change an agent. An empty value clears a setting
     Edit {
         agent: String,
@@ -32,6 +34,16 @@ pub enum AgentCommand {
         /// Replace it with a file's stages, or with - standard input's. `[]` removes it
         #[arg(long, value_name = "FILE")]
         set: Option<PathBuf>,
+    },
+    /// List the buttons that an agent has in its chats
+    Actions { agent: String },
+    /// Add, change or remove one of those
+    Action {
+        agent: String,
+        /// The words on its button
+        label: String,
+        #[command(flatten)]
+        flags: ActionFlags,
     },
     /// Show or set what holds an agent's memory: its MEMORY.md, or a connector
     Memory {
@@ -80,6 +92,9 @@ pub struct AgentFields {
     /// One emoji or letter
     #[arg(long)]
     pub avatar: Option<String>,
+    /// Its voice in voice mode, as the model for speaking names it
+    #[arg(long)]
+    pub voice: Option<String>,
     /// What it works towards
     #[arg(long)]
     pub goal: Option<String>,
@@ -92,6 +107,8 @@ pub struct AgentFields {
     /// Where it keeps its files
     #[arg(long, value_parser = one_of::<HomeKind>(&["folder", "drive", "none"]))]
     pub home: Option<HomeKind>,
+    #[command(flatten)]
+    pub writing: LimitedWriting,
     #[command(flatten)]
     pub tools: ToolFlags,
 }

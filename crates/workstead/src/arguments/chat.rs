@@ -14,6 +14,9 @@ pub struct Task {
     /// Go on in this chat instead of starting one
     #[arg(long, short, value_name = "ID", conflicts_with_all = ["project", "agent"])]
     pub chat: Option<ChatId>,
+    /// In a project, the agent for this chat alone, such as planner or coder
+    #[arg(long, value_name = "AGENT", conflicts_with = "agent")]
+    pub with: Option<String>,
     /// The chat's model, as provider/name
     #[arg(long, short)]
     pub model: Option<String>,
@@ -72,6 +75,10 @@ pub enum ChatCommand {
     },
     /// Have a chat pick up changed instructions and a changed agent
     Reload { id: ChatId },
+    /// List the actions that a chat offers now
+    Actions { id: ChatId },
+    /// Press one of them, by id or label, and follow the run
+    Press { id: ChatId, action: String },
     /// Follow the latest run of a chat, such as a sub-agent's
     Watch { id: ChatId },
     /// Stop a chat's run

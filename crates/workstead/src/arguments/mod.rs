@@ -1,5 +1,6 @@
 //! What can be typed. The doc comments are the help.
 
+mod action;
 mod agent;
 mod budget;
 mod channel;
@@ -8,14 +9,17 @@ mod company;
 mod connector;
 mod embeddings;
 mod grant;
+mod import;
 mod job;
 mod library;
+mod media;
 mod memory;
 mod memory_connector;
 mod mode;
 mod process;
 mod project;
 mod proposal;
+mod publish;
 mod rights;
 mod routine;
 mod skill;
@@ -35,6 +39,7 @@ use clap::{
 use serde::de::DeserializeOwned;
 
 pub use self::{
+    action::{ActionFlags, LimitedWriting},
     agent::{AgentCommand, AgentFields},
     budget::{BudgetCommand, LimitFlags, UsageCommand, Whose},
     channel::{ChannelCommand, ChannelTarget, Dismissed, MailCommand},
@@ -43,14 +48,17 @@ pub use self::{
     connector::{ConnectorCommand, ConnectorFields},
     embeddings::EmbeddingsCommand,
     grant::GrantCommand,
+    import::ImportCommand,
     job::JobCommand,
     library::LibraryCommand,
+    media::MediaCommand,
     memory::MemoryCommand,
     memory_connector::MemoryHolder,
     mode::{ModeCommand, ModeFields},
     process::{ProcessAction, ProcessCommand, SweepVerdict},
-    project::{AssetsCommand, Creation, ProjectCommand, ProjectText, Removal},
+    project::{AssetsCommand, Creation, Exporting, ProjectCommand, ProjectText, Removal},
     proposal::{Accepting, ProposalCommand, ProposalFlags, TakingBack},
+    publish::{PublishCommand, PublishFlags},
     rights::{DecideCommand, DelegateCommand, NetworkCommand},
     routine::{HeartbeatFlags, RoutineAction, RoutineCommand, TimingFlags},
     skill::{SkillCommand, SkillSource},
@@ -107,6 +115,9 @@ pub enum ClientCommand {
     /// Read and decide the changes that were made on private copies
     #[command(subcommand)]
     Proposal(ProposalCommand),
+    /// Publish a site, a chat or a picture, and manage the links
+    #[command(subcommand)]
+    Publish(PublishCommand),
     /// Manage agents and their home files
     #[command(subcommand)]
     Agent(AgentCommand),
@@ -168,11 +179,17 @@ pub enum ClientCommand {
     /// Let memory be recalled by meaning, with a local model or a provider's
     #[command(subcommand)]
     Embeddings(EmbeddingsCommand),
+    /// Choose the models for pictures, video and voice, and list what was made
+    #[command(subcommand)]
+    Media(MediaCommand),
     /// Show and set budgets, and enter prices
     #[command(subcommand)]
     Budget(BudgetCommand),
     /// Show cost and tokens by project, agent, model, member or day
     Usage(UsageCommand),
+    /// Import from ChatGPT, Claude, OpenClaw, Pithagoras, Craft Agents, llms.py or a project's archive
+    #[allow(clippy::doc_markdown, reason = "it is the help")]
+    Import(ImportCommand),
     /// Manage workspaces
     #[command(subcommand)]
     Workspace(WorkspaceCommand),

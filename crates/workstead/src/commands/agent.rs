@@ -7,15 +7,16 @@ use workstead_app::{
 };
 use workstead_core::{
     name,
+    ready_made::ReadyMadeAgent,
     record::{Agent, HomeKind},
     tools::Switches,
 };
 
-use super::{document, files, memory_connector, place::HOME, playbook, schedule, tools, trash};
+use super::{action, document, files, memory_connector, place::HOME, playbook, schedule, tools, trash};
 use crate::{
     arguments::{AgentCommand, AgentFields},
     client::{Client, encoded},
-    layout::{fields, marks, table, word},
+    layout::{fields, listing, marks, table, word},
     terminal::Terminal,
 };
 
@@ -28,10 +29,10 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
         AgentCommand::Show { agent } => terminal.result(&named(client, &agent).await?, details),
         AgentCommand::Create {
             name,
-            fields: AgentFields { avatar, goal, guardrails, model, home, tools },
+            fields: AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools },
         } => {
             let tools = Some(tools.over(Switches::default()));
-            let new = NewAgent { name, avatar, goal, guardrails, model, home, tools };
+            let new = NewAgent { actions: None, write_limit: writing.limit(), name, avatar, voice, goal, guardrails, model, home, tools };
             terminal.result(&client.post("/agents", &new).await?, |Agent { slug, home, .. }| match home {
                 HomeKind::Folder => {
                     format!("Made {slug}, with an empty home.\nNext: workstead agent setup {slug}")
@@ -47,13 +48,18 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
         AgentCommand::Edit {
             agent,
             name,
-            fields: AgentFields { avatar, goal, guardrails, model, home, tools },
+            fields: AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools },
         } => {
             let agent = named(client, &agent).await?;
             let tools = Some(tools.over(agent.tools.clone()));
             let change =
-                AgentChange { name, avatar, goal, guardrails, model, home, tools, ..AgentChange::default() };
+                AgentChange { write_limit: writing.limit(), name, avatar, voice, goal, guardrails, model, home, tools, ..AgentChange::default() };
             terminal.result(&client.patch(&path(&agent), &change).await?, details)
+        }
+        AgentCommand::Add { name } => add(client, name.as_deref(), terminal).await,
+        AgentCommand::Actions { agent } => action::list(&named(client, &agent).await?, terminal),
+        AgentCommand::Action { agent, label, flags } => {
+            action::set(client, named(client, &agent).await?, label, flags, terminal).await
         }
         AgentCommand::Playbook { agent, set } => {
             playbook::run(client, &path_of(&agent).await?, set.as_deref(), terminal).await
@@ -106,6 +112,18 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
             document::run(client, &path, change, terminal).await
         }
     }
+}
+
+async fn add(client: &Client, name: Option<&str>, terminal: Terminal) -> Result<()> {
+    let Some(name) = name else {
+        return terminal.result(&client.get::<Page<ReadyMadeAgent>>("/ready-made-agents").await?, |left| {
+            listing(&left.items, "There is none left to add.", |its| [its.slug.clone(), its.description.clone()])
+        });
+    };
+    let added = client.post(&format!("/ready-made-agents/{}", encoded(name)), &()).await?;
+    terminal.result(&added, |Agent { name, slug, .. }| {
+        format!("{name} is here.\nNext, in a project: workstead run --with {slug} \"…\"")
+    })
 }
 
 async fn duplicate(client: &Client, agent: &str, relink: &[String], terminal: Terminal) -> Result<()> {
@@ -174,6 +192,8 @@ fn details(agent: &Agent) -> String {
         ("Model", agent.model.as_deref().unwrap_or("the default")),
         ("Network", &word(agent.rights.network)),
         ("Tools", &tools::exceptions(&agent.tools)),
+        ("Voice", &agent.voice),
+        ("Changes", &agent.write_limit.words()),
         ("Goal", &agent.goal),
         ("Guardrails", &agent.guardrails),
     ])

@@ -6,7 +6,7 @@ use workstead_app::{chat::ChatChange, copy::NewFork, run::Run};
 use workstead_core::{id::ChatId, record::Chat};
 
 use super::{
-    context,
+    action, context,
     place::Place,
     run::{see_through, watch},
     trash,
@@ -72,6 +72,8 @@ pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> R
         }
         ChatCommand::Context { id, piece } => context::show(client, id, piece, terminal).await?,
         ChatCommand::Reload { id } => reload(client, id, terminal).await?,
+        ChatCommand::Actions { id } => action::offered(client, id, terminal).await?,
+        ChatCommand::Press { id, action } => return action::press(client, id, &action, terminal).await,
         ChatCommand::Watch { id } => watch(client, id, terminal).await?,
         ChatCommand::Stop { id } => {
             let chat: Chat = client.get(&format!("/chats/{id}")).await?;

@@ -1,5 +1,6 @@
 //! One module per command.
 
+mod action;
 mod agent;
 mod budget;
 mod channel;
@@ -10,11 +11,14 @@ mod context;
 mod doctor;
 mod document;
 mod embeddings;
+mod export;
 mod files;
 mod grant;
+mod import;
 mod inbox;
 mod job;
 mod library;
+mod media;
 mod memory;
 mod memory_connector;
 mod mode;
@@ -23,6 +27,7 @@ mod playbook;
 mod process;
 mod project;
 mod proposal;
+mod publish;
 mod removal;
 mod rights;
 mod routine;
@@ -87,6 +92,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Undo(command) => undo::run(client, command, terminal).await?,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,
         ClientCommand::Agent(command) => agent::run(client, command, terminal).await?,
+        ClientCommand::Publish(command) => publish::run(client, command, terminal).await?,
         ClientCommand::Skill(command) => skill::run(client, command, terminal).await?,
         ClientCommand::Search { words, project } => {
             search::run(client, &words, project.as_deref(), terminal).await?
@@ -98,12 +104,14 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Job(command) => job::run(client, command, terminal).await?,
         ClientCommand::Company(command) => company::run(client, command, terminal).await?,
         ClientCommand::Embeddings(command) => embeddings::run(client, command, terminal).await?,
+        ClientCommand::Media(command) => media::run(client, command, terminal).await?,
         ClientCommand::Budget(command) => budget::run(client, command, terminal).await?,
         ClientCommand::Usage(command) => budget::usage(client, command, terminal).await?,
         ClientCommand::Workspace(command) => workspace::run(client, command, terminal).await?,
         ClientCommand::Trash(command) => trash::run(client, command, terminal).await?,
         ClientCommand::Delegate(command) => rights::delegate(client, command, terminal).await?,
         ClientCommand::Network(command) => rights::network(client, command, terminal).await?,
+        ClientCommand::Import(command) => import::run(client, command, terminal).await?,
         ClientCommand::Inbox => inbox::list(client, terminal).await?,
         ClientCommand::Dismiss(which) => inbox::dismiss(client, which, terminal).await?,
         ClientCommand::Channel(command) => channel::run(client, command, terminal).await?,

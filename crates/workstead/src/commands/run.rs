@@ -22,7 +22,7 @@ use workstead_core::{event::Body, id::ChatId, record::Chat, rights::Network, run
 use workstead_server::Problem;
 
 use super::{
-    budget, chat::reload, context, inbox, place::Place, proposal, sub_agents::SubAgents,
+    action, budget, chat::reload, context, inbox, place::Place, proposal, sub_agents::SubAgents,
     transcript::Transcript,
 };
 use crate::{
@@ -52,7 +52,7 @@ impl Slash {
 }
 
 pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<ExitCode> {
-    let Task { prompt, place, chat, model, mode, private_copy, attach } = task;
+    let Task { prompt, place, chat, mut with, model, mode, private_copy, attach } = task;
     let mut private_copy = private_copy.then_some(true);
     let text = if prompt == input::STANDARD { input::text(prompt.as_ref())? } else { prompt };
     ensure!(
@@ -69,7 +69,7 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
     let id = match (chat, slash) {
         (None, Some(Slash::Reload)) => bail!(WrongUsage("Say which chat to reload, with --chat.".into())),
         (Some(id), None | Some(Slash::Reload)) => {
-            let change = ChatChange { model, mode, private_copy, ..ChatChange::default() };
+            let change = ChatChange { with_agent: with, model, mode, private_copy, ..ChatChange::default() };
             client.patch::<Chat>(&format!("/chats/{id}"), &change).await?;
             if slash.is_some() {
                 return reload(client, id, terminal).await.map(|()| ExitCode::SUCCESS);
@@ -84,12 +84,17 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
                 Some(id) => {
                     let old: Chat = client.get(&format!("/chats/{id}")).await?;
                     private_copy = private_copy.or(Some(old.wants_copy()));
+                    with = with.or(old.project_id.and(old.with_agent).map(|agent| agent.to_string()));
                     (Place::of(client, &old).await?, mode.or(Some(old.mode)))
                 }
                 None => (Place::choose(client, &place, terminal).await?, mode),
             };
             let (project_id, agent) = place.keys();
-            let new = NewChat { project_id, agent, mode, model, private_copy, ..NewChat::default() };
+            ensure!(
+                with.is_none() || project_id.is_some(),
+                WrongUsage("--with brings an agent into a project. Name one with --project.".into())
+            );
+            let new = NewChat { project_id, agent: with.or(agent), mode, model, private_copy, ..NewChat::default() };
             let fresh: Chat = client.post("/chats", &new).await?;
             if slash.is_some() {
                 terminal.result(&fresh, |_| {
@@ -133,6 +138,7 @@ pub async fn see_through(
         offer_hosts(client, run.chat_id, transcript.blocked_hosts()).await?;
         if io::stderr().is_terminal() && run.outcome.status != RunStatus::Waiting {
             terminal::remark(QUIET, &to_go_on(run.chat_id));
+            terminal::remark(QUIET, &action::hints(client, run.chat_id).await.unwrap_or_default());
         }
     }
     tokio::select! {

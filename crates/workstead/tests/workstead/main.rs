@@ -3,8 +3,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod actions;
 mod agents;
 mod approvals;
+mod archives;
 mod assets;
 mod bad_input;
 mod blank_slates;
@@ -25,10 +27,12 @@ mod grants;
 mod guests;
 mod harness;
 mod homes;
+mod import;
 mod jobs;
 mod layers;
 mod library;
 mod managing;
+mod media;
 mod members;
 mod memory;
 mod memory_connector;
@@ -42,6 +46,7 @@ mod processes;
 mod projects;
 mod proposals;
 mod providers;
+mod publish;
 mod quotas;
 mod recall;
 mod roles;
@@ -61,3 +66,4 @@ mod trash;
 mod undo;
 mod web;
 mod workspaces;
+mod write_limit;

@@ -19,6 +19,7 @@ import { Settable } from '@/ui/ReadOnly';
 import { Section } from '@/ui/Section';
 import { Loading } from '@/ui/States';
 import { Tabs } from '@/ui/Tabs';
+import { Actions } from './Actions';
 import { AgentMenu } from './AgentMenu';
 import { HomeFiles } from './HomeFiles';
 import { MemoryConnector } from './MemoryConnector';
@@ -75,6 +76,7 @@ function LoadedAgent({ agent, tab, Routines }: Props & { agent: Agent; tab: Agen
           </Suspense>
         )}
         {tab === 'playbook' && <Playbook agent={agent} />}
+        {tab === 'actions' && <Actions agent={agent} />}
         {tab === 'tools' && (
           <Section
             title="Tools"

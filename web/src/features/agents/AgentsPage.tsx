@@ -16,6 +16,7 @@ import { Card, Tile } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 import { AgentDialog } from './AgentDialog';
 import { AgentMenu } from './AgentMenu';
+import { ReadyMade } from './ReadyMade';
 
 export function AgentsPage() {
   const query = useQuery(agentsQuery);
@@ -34,7 +35,7 @@ export function AgentsPage() {
           <p className="text-muted">
             An agent is a character, with its own goal, memory and home.
             {hasProjects() &&
-              ' Talk to one in its home, or link it to a project. Until you do, nothing of it reaches that project.'}
+              ' Talk to one in its home, pick it for a chat in a project, or link it to the whole project.'}
           </p>
           <Loaded query={query}>
             {(agents) => (
@@ -46,6 +47,7 @@ export function AgentsPage() {
             )}
           </Loaded>
         </div>
+        <ReadyMade />
       </PageBody>
       {adding && <AgentDialog onClose={() => setAdding(false)} />}
     </Page>

@@ -17,6 +17,7 @@ import { AgentDialog } from './AgentDialog';
 import { HOMES } from './HomeField';
 import { SetUp } from './SetUp';
 import { LinkedProjects } from './Use';
+import { WriteLimitRow } from './WriteLimit';
 
 export function Overview({ agent }: { agent: Agent }) {
   const [editing, setEditing] = useState(false);
@@ -53,6 +54,7 @@ export function Overview({ agent }: { agent: Agent }) {
               />
             </Settable>
           </CardRow>
+          <WriteLimitRow agent={agent} />
           <RightsRow folder={folder} />
         </Card>
       </div>

@@ -21,7 +21,7 @@ import { Menu } from '@/ui/Menu';
 import { Page } from '@/ui/Page';
 import { Loaded } from '@/ui/States';
 import { Conversation } from './Conversation';
-import { Origin, SidePanel } from './lazy';
+import { Origin, SidePanel, WithAgent } from './lazy';
 
 export function ChatPage({ views }: { views: FolderViews }) {
   const { chatId } = useParams({ from: '/shell/chats/$chatId' });
@@ -48,6 +48,11 @@ function LoadedChat({ chat, views }: { chat: Chat; views: FolderViews }) {
           {chat.origin && (
             <Suspense>
               <Origin origin={chat.origin} folder={folder} />
+            </Suspense>
+          )}
+          {chat.withAgent && !chat.empty && (
+            <Suspense>
+              <WithAgent id={chat.withAgent} />
             </Suspense>
           )}
           {chat.parentId && <Badge>Sub-agent</Badge>}

@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { Bot, Clock, Folder as FolderIcon, House, Unlink } from 'lucide-react';
 import { Suspense, useMemo, useRef, useState } from 'react';
-import { type Folder, isUnbound } from '@/api/folders';
+import { type Folder, isUnbound, useChatAgent } from '@/api/folders';
 import { useFollowLog } from '@/api/log';
 import { lastSeq, type LogState } from '@/api/log-state';
 import { hasProjects } from '@/api/parts';
@@ -15,7 +15,7 @@ import { Approvals } from './Approvals';
 import { Composer } from './Composer';
 import { ChatContext } from './context';
 import { checklistOf, fold, withDraft } from './fold';
-import { ChatProposal, CopySwitch, Rows, RunHold, Stages, SubAgentNotice } from './lazy';
+import { Actions, ChatProposal, CopySwitch, Rows, RunHold, Stages, SubAgentNotice, VoiceMode } from './lazy';
 import { ReloadDue, Unbound } from './notices';
 import type { RowsHandle } from './Rows';
 
@@ -34,10 +34,12 @@ export function Conversation({
   const { queued, activeRunId, waiting, held } = transcript;
   const list = useRef<RowsHandle>(null);
   const [opened, setOpened] = useState(new Map<string, boolean>());
+  const [talking, setTalking] = useState(false);
   const running = activeRunId !== undefined;
   const unbound = isUnbound(chat);
   const viewing = !useRole('member');
   const isSubAgent = !!chat.parentId;
+  const agent = useChatAgent(chat, folder);
   const locked = running || unbound || viewing || isSubAgent;
   const hasSubAgents = rows.some((row) => row.kind === 'call' && row.running && row.subAgents);
   const checklist = useMemo(() => transcript.rows.map(checklistOf).findLast(Boolean), [transcript]);
@@ -93,6 +95,16 @@ export function Conversation({
         )}
         {queued.length > 0 && <Queued messages={queued} />}
         {!locked && <ReloadDue chat={chat} />}
+        {!viewing && !!agent?.actions.length && (
+          <Suspense>
+            <Actions
+              chatId={chat.id}
+              agent={agent}
+              running={running}
+              onSent={() => list.current?.scrollToEnd()}
+            />
+          </Suspense>
+        )}
         {chat.parentId ? (
           <Suspense>
             <SubAgentNotice parentId={chat.parentId} runId={activeRunId} />
@@ -101,11 +113,23 @@ export function Conversation({
           <Notice tone="info">As a viewer, you can read this chat but not write in it.</Notice>
         ) : unbound ? (
           <Unbound chat={chat} />
+        ) : talking ? (
+          <Suspense fallback={<Loading />}>
+            <VoiceMode
+              chatId={chat.id}
+              agent={agent}
+              log={log}
+              runId={activeRunId}
+              waiting={waiting || held}
+              onClose={() => setTalking(false)}
+            />
+          </Suspense>
         ) : (
           <Composer
             chat={chat}
             folder={folder}
             activeRunId={activeRunId}
+            onTalk={() => setTalking(true)}
             onSent={() => list.current?.scrollToEnd()}
           />
         )}
@@ -138,8 +162,15 @@ const HOMES = {
 };
 
 function Start({ chat, folder }: { chat: Chat; folder?: Folder }) {
+  const agent = useChatAgent(chat, folder);
   if (!folder) return <div className="grow" />;
   if (folder.project) {
+    const { delegation } = folder.rights;
+    const only = agent?.writeLimit.on ? agent.writeLimit.paths.join(', ') : undefined;
+    const may =
+      only && delegation !== 'read-only'
+        ? `read, and change only ${only},`
+        : MAY[only === '' ? 'read-only' : delegation];
     return (
       <Empty
         icon={FolderIcon}
@@ -150,7 +181,7 @@ function Start({ chat, folder }: { chat: Chat; folder?: Folder }) {
           </Suspense>
         }
       >
-        The agent can {MAY[folder.rights.delegation]} in {chat.privateCopy && 'a private copy of '}
+        The agent can {may} in {chat.privateCopy && 'a private copy of '}
         this project’s folder.
       </Empty>
     );
@@ -159,6 +190,7 @@ function Start({ chat, folder }: { chat: Chat; folder?: Folder }) {
     return (
       <Empty icon={Bot} title={`What should ${folder.agent?.name} work on?`}>
         {HOMES[folder.agent?.home ?? 'folder']}
+        {folder.agent?.home === 'none' && hasProjects() && ' Pick a project for it below.'}
       </Empty>
     );
   }

@@ -1,21 +1,19 @@
 import { useQuery } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
-import { Compass, Folder as FolderIcon, House } from 'lucide-react';
-import { useEffect } from 'react';
+import { BotOff, Compass, Folder as FolderIcon, House } from 'lucide-react';
+import { Suspense, useEffect } from 'react';
 import { hold } from '@/api/blanks';
 import { pickProject, updateChat } from '@/api/chats';
-import { type Folder, useServingAgent } from '@/api/folders';
+import { type Folder, useChatAgent } from '@/api/folders';
 import { modeQuery, modesQuery } from '@/api/modes';
 import { hasProjects } from '@/api/parts';
 import { allProjectsQuery } from '@/api/projects';
 import type { Chat, Project } from '@/api/types';
-import { AgentPicker, BLANK_SLATE } from '@/shared/AgentPicker';
 import { Avatar } from '@/shared/Avatar';
-import { toProject } from '@/shared/links';
 import { useAction } from '@/shared/useAction';
 import { Picker } from '@/ui/Picker';
 import { PickList } from '@/ui/PickList';
 import { Loaded } from '@/ui/States';
+import { AgentList } from './lazy';
 
 const NO_PROJECT = {
   id: 'none',
@@ -27,24 +25,21 @@ const NO_PROJECT = {
 
 /** Where a chat works, with whom and how. These are picked before its first message. */
 export function StartPickers({ chat, folder }: { chat: Chat; folder: Folder }) {
-  const setAgent = useAction((agent: string) => updateChat(chat.id, { agent }), chat.id);
   useEffect(() => void hold(chat.id), [chat.id]);
   return (
     <div className="flex items-center gap-x-0.5 border-b px-1.5 py-1 max-sm:[&_button>svg:last-child]:hidden">
       {hasProjects() && <ProjectPicker chat={chat} folder={folder} />}
-      {folder.project ? (
-        <LinkedAgent project={folder.project} />
-      ) : (
-        <AgentPicker look="quiet" value={folder.id} onChange={setAgent.mutate} />
-      )}
+      <AgentPicker chat={chat} folder={folder} />
       <ModePicker chat={chat} />
     </div>
   );
 }
 
-function ProjectPicker({ chat, folder: { project } }: { chat: Chat; folder: Folder }) {
+function ProjectPicker({ chat, folder: { project, agent } }: { chat: Chat; folder: Folder }) {
   const query = useQuery(allProjectsQuery());
-  const move = useAction((to: Project | undefined) => pickProject(chat.id, to), chat.id);
+  // One with no home was picked to work somewhere else.
+  const along = agent?.home === 'none' && !agent.isDefault ? agent.id : undefined;
+  const move = useAction((to: Project | undefined) => pickProject(chat.id, to, along), chat.id);
   const icon = <FolderIcon className="text-muted" />;
   return (
     <Picker label="Project" look="quiet" icon={icon} shown={project?.name ?? NO_PROJECT.label}>
@@ -75,18 +70,26 @@ function ProjectPicker({ chat, folder: { project } }: { chat: Chat; folder: Fold
   );
 }
 
-/** In a project the agent is the project's, for all its chats, so it is changed there. */
-function LinkedAgent({ project }: { project: Project }) {
-  const agent = useServingAgent(project);
+/** In a project the pick is for this chat alone. Elsewhere it moves the chat to that agent's home. */
+function AgentPicker({ chat, folder }: { chat: Chat; folder: Folder }) {
+  const agent = useChatAgent(chat, folder);
+  const pick = useAction(
+    (key: string) => updateChat(chat.id, folder.project ? { withAgent: key } : { agent: key }),
+    chat.id,
+  );
   return (
-    <Link
-      {...toProject(project, 'agent')}
-      title="Change the project’s agent"
-      className="flex h-8 max-w-64 min-w-0 items-center gap-1.5 rounded-lg px-2.5 font-medium text-muted hover:bg-tint hover:text-ink"
+    <Picker
+      label="Agent"
+      look="quiet"
+      icon={agent ? <Avatar agent={agent} /> : <BotOff />}
+      shown={agent?.name ?? 'Blank slate'}
     >
-      {agent ? <Avatar agent={agent} /> : BLANK_SLATE.icon}
-      <span className="truncate">{agent ? `with ${agent.name}` : BLANK_SLATE.label}</span>
-    </Link>
+      {(close) => (
+        <Suspense>
+          <AgentList chat={chat} folder={folder} onPick={pick.mutate} onClose={close} />
+        </Suspense>
+      )}
+    </Picker>
   );
 }
 

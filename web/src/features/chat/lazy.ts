@@ -11,6 +11,10 @@ export const RunChangesBar = lazyRouteComponent(() => import('./RunChangesBar'),
 
 export const UndoMemory = lazyRouteComponent(() => import('./RunChangesBar'), 'UndoMemory');
 
+export const Made = lazyRouteComponent(() => import('./Made'), 'Made');
+
+export const VoiceMode = lazyRouteComponent(() => import('./voice/VoiceMode'), 'VoiceMode');
+
 export const RunHold = lazyRouteComponent(() => import('./RunHold'), 'RunHold');
 
 export const Stages = lazyRouteComponent(() => import('./Stages'), 'Stages');
@@ -25,3 +29,9 @@ export const ChatProposal = lazyRouteComponent(() => import('./PrivateCopy'), 'C
 export const CopySwitch = lazyRouteComponent(() => import('./CopySwitch'), 'CopySwitch');
 
 export const Origin = lazyRouteComponent(() => import('./Origin'), 'Origin');
+
+export const Actions = lazyRouteComponent(() => import('./Actions'), 'Actions');
+
+export const AgentList = lazyRouteComponent(() => import('./ChatAgent'), 'AgentList');
+
+export const WithAgent = lazyRouteComponent(() => import('./ChatAgent'), 'WithAgent');

@@ -13,7 +13,7 @@ const MOST_LISTED = 8;
 /** The commands and skills that the draft's text could begin, as a list over the box that keeps the focus. */
 export function useCommands(chat: Chat, folder: Folder | undefined, draft: MessageDraft) {
   const listId = useId();
-  const newChat = useNewChat(folder, chat.mode);
+  const newChat = useNewChat(folder, chat);
   const reload = useReload(chat.id);
   const [cursor, setCursor] = useState({ typed: '', index: 0, dismissed: false });
 

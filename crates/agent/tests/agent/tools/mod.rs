@@ -100,7 +100,7 @@ fn toolbox_shown(top: &Path, shown: &[(&str, &str)]) -> Toolbox {
     let roots = Roots::new(Arc::new(open("app").guarding(git_controlled)), &top.join("app"))
         .with_read_only("$ASSETS", Arc::new(open("assets")), &top.join("assets"))
         .with("project:", Arc::new(open("project").keeping(&["assets"])), Access::Write)
-        .with("home:", Arc::new(open("home")), Access::WriteOnly(&["MEMORY.md", "memory"]))
+        .with("home:", Arc::new(open("home")), Access::WriteOnly(&["MEMORY.md", "memory/"]))
         .with_alias("/memory", "project:/memory");
     let mut tools = Toolbox::default();
     tools.add_file_tools(&roots, shown);

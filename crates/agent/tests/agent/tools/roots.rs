@@ -71,7 +71,7 @@ async fn a_home_takes_changes_only_to_its_memory_also_through_symlinks() {
         ["SOUL.md", "memory-old/x", "memory/../SOUL.md", "memory/soul.md", "memory/up/SOUL.md", "memory/up/x"]
     {
         let path = format!("home:/{path}");
-        project.refused("write", write(&path), "only MEMORY.md and memory can be changed").await;
+        project.refused("write", write(&path), "only MEMORY.md and memory/ can be changed").await;
         project.refused("copy", json!({"from": "f", "to": path}), "read-only").await;
     }
     project.refused("delete", json!({"path": "home:/memory/up/SOUL.md"}), "read-only").await;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use workstead_agent::tools::Toolbox;
-use workstead_files::{Change, Content, Entry, Error, Files, Kind, RelPath, Roots, Written};
+use workstead_files::{Change, Content, Entry, Error, Files, Kind, RelPath, Roots, Writable, Written};
 
 use super::{Project, call, saved_forms};
 
@@ -142,7 +142,7 @@ impl Files for Endless {
         Err(Error::ReadOnly)
     }
 
-    fn writable_only(&self, _: &'static [&'static str]) -> Arc<dyn Files> {
+    fn writable_only(&self, _: &Writable) -> Arc<dyn Files> {
         Arc::new(Self(self.0.clone()))
     }
 

@@ -103,3 +103,16 @@ async fn its_proxy_keeps_it_to_its_hosts() {
     install.patch("/connectors/curious", json!({"hosts": [listed]})).await;
     assert_lacks(install.test_connector("curious").await["error"].text(), "The boundary blocked");
 }
+
+#[tokio::test]
+async fn under_a_write_limit_it_only_reads_and_never_gets_the_folder() {
+    let (install, project, _) = Install::with_odd().await;
+    let file = project.folder.join("app.js");
+    fs::write(&file, "old").unwrap();
+    install.patch("/connectors/odd", json!({"workingFolder": true})).await;
+    let chat = install.chat_with(json!({"projectId": "site", "agent": "planner"})).await;
+    let calls = ["save", "cat"].map(|name| tool("odd", name, json!({"path": file, "text": "new"})));
+    let [saved, shown] = install.results(&chat, calls).await;
+    assert_has(&saved, "there is no tool");
+    assert!(shown.starts_with("ENOENT") || shown.starts_with("EACCES"), "{shown}");
+}

@@ -21,7 +21,7 @@ pub struct World {
 
 impl World {
     pub async fn new() -> Self {
-        let install = Install::serving().await;
+        let install = crate::publish::publishing().await;
         let person =
             async |name: &str, role| install.person(&format!("{MARK}-{name}"), "Default", role).await;
         let (viewer, member, admin, colleague) = (
@@ -39,6 +39,8 @@ impl World {
             ("file", "plan.md".into()),
             ("core-file", "skills/new/SKILL.md".into()),
             ("provider", "spare".into()),
+            ("action", "go-on".into()),
+            ("ready-made", "planner".into()),
             ("model-url", format!("{}/v1", install.model.url())),
         ];
         let mut world = Self {
@@ -94,6 +96,10 @@ impl World {
         let skill = format!("---\nname: notes\ndescription: {MARK}\n---\n{MARK}");
         let adding = self.install.request(Method::POST, &self.fill("/skills?workspace={team}")).body(skill);
         self.keep("skill", &Answer::to(adding).await.ok()["added"][0]["id"]);
+        for name in ["upload", "unwanted-upload"] {
+            let chats = json!([{"name": MARK, "chat_messages": [{"sender": "human", "text": MARK}]}]);
+            self.make(name, "/imports?workspace={team}", chats).await;
+        }
         let connector = json!({"name": MARK, "config": r#"{"command": "true"}"#});
         let added = self.install.post(&self.fill("/connectors?workspace={team}"), connector).await;
         self.keep("connector", &added["items"][0]["id"]);
@@ -111,6 +117,10 @@ impl World {
         let address = self.install.model.url().replace("http:", "https:") + "/hook";
         self.make("channel", "/channels", json!({"kind": "slack", "address": address})).await;
         self.make("terminal", "/folders/{project}/terminals", json!({})).await;
+        self.make("publication", "/projects/{project}/publish", json!({})).await;
+        for name in ["snapshot", "unwanted-snapshot"] {
+            self.make(name, "/publish/snapshots?workspace={team}", json!({"project": MARK})).await;
+        }
     }
 
     /// A run that has ended, and one that waits for an approval. Any later one ends at once.
