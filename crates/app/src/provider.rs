@@ -8,6 +8,7 @@ use url::Url;
 use utoipa::ToSchema;
 use workstead_core::{
     id::{ChatId, OrgId},
+    media::MediaUse,
     member::Role,
     name,
     provider::Wire,
@@ -70,6 +71,11 @@ pub(crate) struct Served {
 impl Served {
     pub async fn embed(&self, model: &str, texts: &[String]) -> Result<Vec<Vec<f32>>, models::Error> {
         self.client.embed(&self.provider, model, texts).await
+    }
+
+    pub fn studio(self, model: &str, what: MediaUse) -> Result<models::Studio, models::Error> {
+        let outside = self.client.confined(workstead_sandbox::is_public);
+        models::Studio::new(self.client, outside, self.provider, model, what)
     }
 
     async fn models(&self) -> Result<Models> {

@@ -147,6 +147,7 @@ impl App {
             tools.add_codemode();
         }
         // These come after `codemode`, since a script's calls are not in the log.
+        self.add_media_tools(caller, owner.project(), run, is_on, &mut tools).await?;
         if let Some(stages) = playbook {
             tools.add(MarkStages(stages.into()));
         }

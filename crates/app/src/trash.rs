@@ -67,6 +67,7 @@ impl App {
             }
         }
         self.tidy_copies().await?;
+        self.tidy_publications().await?;
         self.prune_proposals().await?;
         self.prune_checkpoints().await
     }
@@ -86,6 +87,8 @@ impl App {
             db.purge_schedules(id).await?;
             db.purge_memory(id).await?;
             db.purge_library(id).await?;
+            db.purge_imports(caller, id).await?;
+            db.purge_gallery(id).await?;
             crate::proposal::purge(&mut db, caller, id).await?;
             (
                 (db.purge_chats(caller, id).await?, vec![id.to_string()]),
@@ -96,6 +99,7 @@ impl App {
         for chat in &chats {
             self.blobs.remove_all(caller.org, *chat).await?;
         }
+        self.purge_publications(caller.workspace).await?;
         let (records, checkpoints) = (self.config.records(caller), self.checkpoints.clone());
         let skills = matches!(remains, Remains::Skill).then(|| self.config.skills(caller));
         blocking(move || {

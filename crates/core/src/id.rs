@@ -55,6 +55,8 @@ ids!(
     ScheduleId,
     CopyId,
     ProposalId,
+    PublicationId,
+    MediaId,
     NoticeId,
     ChannelId
 );

@@ -11,7 +11,7 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
 use crate::endpoint::is_loopback;
-use crate::{Error, ErrorKind, Model, Provider};
+use crate::{Error, ErrorKind, Failed, Model, Provider};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A model that reasons unseen, or reads a long prompt on a CPU, sends nothing for minutes.
@@ -103,27 +103,33 @@ impl Client {
         headers: HeaderMap,
         body: Option<Bytes>,
     ) -> Result<Response, Error> {
+        provider.accepted(self.exchange(provider, url, headers, body).await.map_err(|failed| failed.error)?).await
+    }
+
+    /// [`Self::send`] with any status. A failure says whether the request may have arrived.
+    pub(crate) async fn exchange(
+        &self,
+        provider: &Provider,
+        url: Url,
+        headers: HeaderMap,
+        body: Option<Bytes>,
+    ) -> Result<Response, Failed> {
+        let unsent = |cause, detail: &str| Failed {
+            error: provider.error(ErrorKind::Rejected, cause, detail),
+            had_begun: false,
+        };
         if self.confinement.is_some_and(|confinement| !confinement.admits(&url)) {
-            return Err(provider.error(ErrorKind::Rejected, NOT_PUBLIC, ""));
+            return Err(unsent(NOT_PUBLIC, ""));
         }
         let pool = self.pool(&url).map_err(|error| {
             let detail = std::error::Error::source(&error).map(ToString::to_string).unwrap_or_default();
-            provider.error(
-                ErrorKind::Rejected,
-                "cannot be reached without the system's CA certificates",
-                &detail,
-            )
+            unsent("cannot be reached without the system's CA certificates", &detail)
         })?;
         let mut request = reqwest::Request::new(if body.is_some() { Method::POST } else { Method::GET }, url);
         *request.headers_mut() = headers;
         *request.body_mut() = body.map(Into::into);
-        let mut response = pool.execute(request).await.map_err(|error| provider.network_error(error))?;
-        if response.status().is_success() {
-            return Ok(response);
-        }
-        // The status still tells the cause when the body is lost.
-        let body = read_document(provider, &mut response).await.unwrap_or_default();
-        Err(provider.reported_error(Some(response.status()), response.headers(), &body))
+        let sent = pool.execute(request).await;
+        sent.map_err(|error| Failed { had_begun: !error.is_connect(), error: provider.network_error(error) })
     }
 
     fn pool(&self, url: &Url) -> reqwest::Result<&reqwest::Client> {
@@ -162,16 +168,32 @@ impl Client {
     }
 }
 
+impl Provider {
+    /// Any status but success is an error.
+    pub(crate) async fn accepted(&self, mut response: Response) -> Result<Response, Error> {
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        // The status still tells the cause when the body is lost.
+        let body = read_document(self, &mut response).await.unwrap_or_default();
+        Err(self.reported_error(Some(response.status()), response.headers(), &body))
+    }
+}
+
 /// Reads a response that is not a stream.
 pub(crate) async fn read_document(provider: &Provider, response: &mut Response) -> Result<String, Error> {
+    Ok(String::from_utf8_lossy(&read_up_to(provider, response, MAX_DOCUMENT_BYTES).await?).into_owned())
+}
+
+pub(crate) async fn read_up_to(provider: &Provider, response: &mut Response, limit: usize) -> Result<Vec<u8>, Error> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| provider.network_error(error))? {
         body.extend_from_slice(&chunk);
-        if body.len() > MAX_DOCUMENT_BYTES {
-            return Err(too_large(provider, MAX_DOCUMENT_BYTES));
+        if body.len() > limit {
+            return Err(too_large(provider, limit));
         }
     }
-    Ok(String::from_utf8_lossy(&body).into_owned())
+    Ok(body)
 }
 
 pub(crate) fn too_large(provider: &Provider, limit: usize) -> Error {

@@ -23,6 +23,7 @@ mod profile;
 mod provider;
 mod reply;
 mod schema;
+mod studio;
 
 pub use call::{Call, Failed};
 pub use client::Client;
@@ -32,3 +33,4 @@ pub use listing::pick_default;
 pub use model::{Delta, Model, Request};
 pub use profile::warm_up;
 pub use provider::{PRESETS, Preset, Provider, providers_from_env};
+pub use studio::{Medium, Order, Shape, Studio};

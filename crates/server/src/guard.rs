@@ -18,7 +18,7 @@ use crate::{
 };
 
 const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; \
-    object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+    media-src blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// The names that the server answers to, besides `localhost` and loopback addresses.
 #[derive(Debug)]
@@ -82,11 +82,14 @@ pub(crate) async fn guard(
     let policy = hosts.policy(&previews).unwrap_or(HeaderValue::from_static(POLICY));
     request.extensions_mut().insert(previews);
     request.extensions_mut().insert(Site { own, public: hosts.public_url.clone() });
+    request.extensions_mut().insert(hosts);
     let mut response = next.run(request).await;
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_SECURITY_POLICY, policy);
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("no-referrer"));
+    // Voice mode listens. Nothing that the app frames can.
+    headers.insert("permissions-policy", HeaderValue::from_static("microphone=(self), camera=()"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     Ok(response)
 }

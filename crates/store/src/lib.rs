@@ -17,9 +17,11 @@ pub mod drive;
 mod error;
 mod events;
 mod feedback;
+mod gallery;
 mod grants;
 mod guests;
 mod hooks;
+mod imports;
 mod library;
 mod members;
 mod memory;
@@ -32,6 +34,7 @@ mod processes;
 mod projects;
 mod proposals;
 mod providers;
+mod publications;
 mod query;
 mod quotas;
 pub mod recall;
@@ -57,6 +60,7 @@ pub use crate::{
     chats::{ChatChange, ChatFilter},
     copies::CopyRecord,
     error::{Error, Result},
+    imports::Imported,
     library::Attributed,
     projects::ProjectFilter,
     providers::StoredProvider,

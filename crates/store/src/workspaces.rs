@@ -138,6 +138,7 @@ impl Db {
             self.purge_memory(gone).await?;
             self.purge_schedules(gone).await?;
             self.purge_library(gone).await?;
+            self.purge_gallery(gone).await?;
         }
         Ok((chats, others))
     }

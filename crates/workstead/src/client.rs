@@ -14,6 +14,7 @@ use hyper_util::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 use sse_stream::SseStream;
+use tokio_util::io::ReaderStream;
 use tower::ServiceExt;
 use url::form_urlencoded;
 use workstead_app::Page;
@@ -100,6 +101,11 @@ impl Client {
         whole(self.request(Method::GET, path, Body::empty()).await?).await
     }
 
+    /// For what may be too large to hold.
+    pub async fn download(&self, path: &str) -> Result<body::BodyDataStream> {
+        Ok(self.request(Method::GET, path, Body::empty()).await?.into_data_stream())
+    }
+
     /// Every page of a list. `filter` is a query, or empty.
     pub async fn list<T: DeserializeOwned>(&self, path: &str, filter: &str) -> Result<Page<T>> {
         let mut all: Page<T> = self.get(&format!("{path}?{filter}")).await?;
@@ -118,6 +124,16 @@ impl Client {
 
     pub async fn post_bytes<T: DeserializeOwned>(&self, path: &str, bytes: Vec<u8>) -> Result<T> {
         parsed(self.request(Method::POST, path, bytes.into()).await?).await
+    }
+
+    pub async fn post_for_bytes(&self, path: &str, body: &impl Serialize) -> Result<Bytes> {
+        whole(self.request(Method::POST, path, serde_json::to_vec(body)?.into()).await?).await
+    }
+
+    /// In flat memory.
+    pub async fn post_file<T: DeserializeOwned>(&self, path: &str, file: std::fs::File) -> Result<T> {
+        let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), 256 << 10);
+        parsed(self.request(Method::POST, path, Body::from_stream(chunks)).await?).await
     }
 
     pub async fn patch<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {

@@ -12,6 +12,10 @@ const TABS = {
     default: (await import('@/features/proposals/Proposals')).Proposals,
   })),
   library: lazy(async () => ({ default: (await import('@/features/files/Library')).Library })),
+  gallery: lazy(async () => ({ default: (await import('@/features/gallery/Gallery')).Gallery })),
+  publish: lazy(async () => ({
+    default: (await import('@/features/publish/ProjectPublishing')).ProjectPublishing,
+  })),
   budget: lazy(async () => ({
     default: (await import('@/features/usage/ProjectBudget')).ProjectBudget,
   })),

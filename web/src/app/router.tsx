@@ -216,7 +216,10 @@ const pages = [
     path: '/projects/$project/{-$tab}',
     beforeLoad: requireProjects,
     component: lazyRouteComponent(() => import('./ProjectRoute'), 'ProjectRoute'),
-    validateSearch: openFile,
+    validateSearch: (search: Record<string, unknown>): { file?: string; item?: string } => ({
+      ...openFile(search),
+      item: text(search.item),
+    }),
     remountDeps: ({ params }) => params.project,
   }),
   createRoute({

@@ -98,6 +98,8 @@ pub struct Output {
     /// The hosts that the boundary kept a command from reaching.
     pub blocked_hosts: Vec<String>,
     pub handed: Handed,
+    /// The path of a picture or a video that people are shown.
+    pub made: Option<String>,
 }
 
 /// What sub-agents did for a call, which counts as the doing of its run.

@@ -31,6 +31,7 @@ pub struct Toolbox {
     tools: Vec<Arc<dyn AnyTool>>,
     rare: Load,
     authority: Option<Arc<dyn Authority>>,
+    roots: Option<Roots>,
 }
 
 impl Toolbox {
@@ -84,6 +85,12 @@ impl Toolbox {
         self.add(grep::Grep(roots.clone()));
         self.add(delete::Delete(roots.clone()));
         self.add(copy::Copy(roots.clone()));
+        self.roots = Some(roots.clone());
+    }
+
+    /// Those of its file tools, for any other tool that writes a file.
+    pub fn roots(&self) -> Option<&Roots> {
+        self.roots.as_ref()
     }
 
     /// From now on, a call runs only with its permission.

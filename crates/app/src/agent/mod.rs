@@ -109,7 +109,7 @@ impl App {
         apply(
             &mut agent,
             &agents,
-            AgentChange { actions, write_limit, avatar, voice, goal, guardrails, model, home, tools, ..AgentChange::default() },
+            AgentChange { avatar, voice, goal, guardrails, model, home, tools, actions, write_limit, ..AgentChange::default() },
         )?;
         refuse_if_taken(&agents, &agent)?;
         self.commit_agent(caller, db, agent).await

@@ -136,6 +136,12 @@ impl App {
         Ok(db.commit().await?)
     }
 
+    /// A sub-agent's parent may have calls that only its own process has counted.
+    pub(super) async fn catch_up_with_parent(&self, caller: &Caller, run: &RunRecord) -> Result<()> {
+        let Some(parent) = run.parent else { return Ok(()) };
+        self.catch_up(&self.run_record(caller, parent.run).await?).await
+    }
+
     /// Follows the commit of [`close`].
     pub(crate) fn after_closing(&self, caller: &Caller, closed: &Closed) {
         if closed.had_reservation {

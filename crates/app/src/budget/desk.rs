@@ -58,6 +58,24 @@ impl Sheet {
         self.terms.shared_rules().filter(|rule| rule.bears_on(call.price())).collect()
     }
 
+    pub async fn standings(&self, db: &mut Db, org: OrgId, rules: &[Rule]) -> Result<Vec<Standing>> {
+        let mut standings = Vec::new();
+        for &rule in rules {
+            // In this order, a call that settles in between is counted twice, rather than not at all.
+            let reserved = db.reserved(rule.holder).await?;
+            let spent = match rule.period {
+                None => db.spent_by_run(RunId(rule.holder)).await?,
+                Some(period) => {
+                    let lately = period.first_day(self.day).max(self.yesterday())..Date::MAX;
+                    let earlier = self.earlier.get(&rule.holder).copied().unwrap_or_default();
+                    earlier + db.spent(org, rule.holder, lately).await?
+                }
+            };
+            standings.push(Standing { rule, spent, reserved });
+        }
+        Ok(standings)
+    }
+
     fn yesterday(&self) -> Date {
         self.day.saturating_sub(1.day())
     }
@@ -85,22 +103,7 @@ impl Claim {
     }
 
     pub async fn weigh(&self, db: &mut Db) -> Result<Verdict> {
-        let Self { org, sheet, .. } = self;
-        let mut standings = Vec::new();
-        for &rule in &self.rules {
-            // In this order, a call that settles in between is counted twice, rather than not at all.
-            let reserved = db.reserved(rule.holder).await?;
-            let spent = match rule.period {
-                None => db.spent_by_run(RunId(rule.holder)).await?,
-                Some(period) => {
-                    let lately = period.first_day(sheet.day).max(sheet.yesterday())..Date::MAX;
-                    let earlier = sheet.earlier.get(&rule.holder).copied().unwrap_or_default();
-                    earlier + db.spent(*org, rule.holder, lately).await?
-                }
-            };
-            standings.push(Standing { rule, spent, reserved });
-        }
-        Ok(weigh(&standings, &self.demand))
+        Ok(weigh(&self.sheet.standings(db, self.org, &self.rules).await?, &self.demand))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod books;
 mod desk;
+mod fee;
 mod hold;
 mod housekeeping;
 mod price;
@@ -23,6 +24,7 @@ use workstead_store::Db;
 
 pub(crate) use self::{
     books::close,
+    fee::Payer,
     housekeeping::{Aside, Bill, Unanswered},
     purse::Purse,
 };

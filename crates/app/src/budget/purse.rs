@@ -12,6 +12,7 @@ use workstead_core::{
     event::{Body, Event},
     record::Caller,
     run::RunRecord,
+    tools::{MAKE_PICTURE, MAKE_VIDEO},
     usage::{self, Amount, Guess, day_of},
 };
 use workstead_models::Call;
@@ -133,6 +134,9 @@ impl<'a> Purse<'a> {
     /// [`workstead_store::Store::append`], which also settles the call that the events record.
     pub async fn append(&self, events: &[Event]) -> Result<bool> {
         let (Self { app, run, .. }, state) = (self, &mut *self.state.lock().await);
+        if events.iter().any(leads_to_a_fee) {
+            state.alone = None;
+        }
         let Some(charge) = events.iter().find_map(|event| usage::charge_of(event, &run.model, None)) else {
             return Ok(app.store.append(run, events).await?);
         };
@@ -198,15 +202,13 @@ impl<'a> Purse<'a> {
         Ok(())
     }
 
-    /// Before a first reservation. A sub-agent's parent may have calls that only its own process has counted.
+    /// Before a first reservation.
     async fn catch_up(&self, state: &mut State) -> Result<()> {
         let Self { app, caller, run, .. } = self;
         if state.is_caught_up {
             return Ok(());
         }
-        if let Some(parent) = run.parent {
-            app.catch_up(&app.run_record(caller, parent.run).await?).await?;
-        }
+        app.catch_up_with_parent(caller, run).await?;
         if state.alone.take() != Some(Amount::default()) {
             app.catch_up(run).await?;
         }
@@ -226,6 +228,12 @@ impl<'a> Purse<'a> {
         let run = RunRecord { budget_revision: state.revision, ..self.run.clone() };
         if self.app.hold_run(&self.caller, &run, hold).await? { Ok(()) } else { Err(Halt::Superseded) }
     }
+}
+
+/// A fee goes straight into the books, so from then on only they know what the run has spent.
+fn leads_to_a_fee(event: &Event) -> bool {
+    let Body::Reply(reply) = &event.body else { return false };
+    reply.calls().any(|call| [MAKE_PICTURE, MAKE_VIDEO].contains(&call.name.as_str()))
 }
 
 /// Whether a rule needs no reservation: nobody else spends under it, and the call fits whatever it comes to.

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use workstead_core::record::Caller;
+use workstead_core::record::{Caller, Owner, Tree};
 use workstead_files::{Browse, Error as FileError, Kind, RelPath, Stat};
 
 use super::{Root, refusal};
@@ -168,7 +168,7 @@ impl App {
     ) -> Result<()> {
         let spot = self.spot_in(caller, folder, &from).await?;
         let to = RelPath::new(&to).map_err(|error| Error::of_file(&to, error))?;
-        let (root, paths) = (spot.root.clone(), [spot.path.clone(), to]);
+        let (root, paths) = (spot.root.clone(), [spot.path.clone(), to.clone()]);
         blocking(move || {
             let (folder, [from, to]) = (root.open()?, &paths);
             root.by_hand(&paths, || folder.rename(from, to)).map_err(|error| match error {
@@ -178,6 +178,11 @@ impl App {
             })
         })
         .await?;
+        if let Some(project) = spot.owner.and_then(Owner::project)
+            && matches!(&spot.tree, Tree::Working(key) if key.parse() == Ok(project))
+        {
+            self.store.write().await?.move_in_gallery(project, spot.path.as_str(), to.as_str()).await?;
+        }
         self.announce_file(caller, &spot);
         Ok(())
     }

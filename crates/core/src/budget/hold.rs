@@ -58,7 +58,7 @@ impl Hold {
     }
 }
 
-fn named(Rule { scope, limit, period, .. }: Rule) -> String {
+pub(super) fn named(Rule { scope, limit, period, .. }: Rule) -> String {
     let period = period.map_or_else(String::new, |period| format!(" a {period}"));
     format!("The {scope}'s budget of {limit}{period}")
 }

@@ -1,5 +1,6 @@
 //! Budgets in tokens or money, and which of them apply to a model call.
 
+mod fee;
 mod hold;
 mod price;
 mod verdict;
@@ -12,6 +13,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 pub use self::{
+    fee::{Unaffordable, weigh_fee},
     hold::Hold,
     price::{Price, Prices, Tariff},
     verdict::{Demand, Standing, Verdict, weigh},

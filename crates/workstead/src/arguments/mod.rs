@@ -120,7 +120,7 @@ pub enum ClientCommand {
     Publish(PublishCommand),
     /// Manage agents and their home files
     #[command(subcommand)]
-    Agent(AgentCommand),
+    Agent(Box<AgentCommand>),
     /// Manage routines, which are prompts on a schedule
     Routine(Box<RoutineCommand>),
     /// Manage skills, their versions and who has them

@@ -61,10 +61,20 @@ pub async fn save(
     to: Option<PathBuf>,
     terminal: Terminal,
 ) -> Result<()> {
+    save_from(client.get_bytes(route), path, to, terminal).await
+}
+
+/// [`save`] for bytes from any request.
+pub async fn save_from(
+    bytes: impl Future<Output = Result<axum::body::Bytes>>,
+    path: &str,
+    to: Option<PathBuf>,
+    terminal: Terminal,
+) -> Result<()> {
     let to = to.unwrap_or_else(|| Path::new(".").join(Path::new(path).file_name().unwrap_or_default()));
     let is_printed = to.as_os_str() == input::STANDARD;
     ensure!(!(is_printed && terminal.json), WrongUsage("With --json, --output must be a file.".into()));
-    let bytes = client.get_bytes(route).await?;
+    let bytes = bytes.await?;
     if is_printed {
         return terminal::contents(&bytes);
     }

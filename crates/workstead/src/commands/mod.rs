@@ -91,7 +91,7 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::Doctor => return doctor::run(client, terminal).await,
         ClientCommand::Undo(command) => undo::run(client, command, terminal).await?,
         ClientCommand::Project(command) => project::run(client, command, terminal).await?,
-        ClientCommand::Agent(command) => agent::run(client, command, terminal).await?,
+        ClientCommand::Agent(command) => agent::run(client, *command, terminal).await?,
         ClientCommand::Publish(command) => publish::run(client, command, terminal).await?,
         ClientCommand::Skill(command) => skill::run(client, command, terminal).await?,
         ClientCommand::Search { words, project } => {

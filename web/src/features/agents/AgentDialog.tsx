@@ -20,7 +20,7 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose: () => 
   const [home, setHome] = useState(agent?.home ?? 'folder');
   const [tools, setTools] = useState(NO_SWITCHES);
   const save = useMutation({
-    async mutationFn(about: Record<'name' | 'avatar' | 'goal' | 'guardrails', string>) {
+    async mutationFn(about: Record<'name' | 'avatar' | 'voice' | 'goal' | 'guardrails', string>) {
       if (agent) await updateAgent(agent.id, { ...about, model, home });
       else await navigate(toAgent(await createAgent({ ...about, model, home, tools })));
     },
@@ -41,6 +41,7 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose: () => 
           save.mutate({
             name: field('name'),
             avatar: field('avatar'),
+            voice: field('voice'),
             goal: field('goal'),
             guardrails: field('guardrails'),
           })
@@ -74,6 +75,14 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose: () => 
         />
         <HomeField present={agent?.home} value={home} onChange={setHome} />
         <ModelField value={model} onChange={setModel} />
+        <Field
+          label="Voice"
+          name="voice"
+          optional
+          placeholder="The default voice"
+          hint="For voice mode, as the model for speaking names it."
+          defaultValue={agent?.voice}
+        />
         {!agent && <ToolsField layer="agent" value={tools} onChange={setTools} />}
       </Form>
     </Dialog>

@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { clsx } from 'clsx';
 import { FileText } from 'lucide-react';
-import { useCallback } from 'react';
 import { blobQuery } from '@/api/attachments';
 import { queryClient } from '@/api/client';
 import type { Attachment } from '@/api/types';
 import { download } from '@/lib/download';
 import { formatBytes } from '@/lib/format';
+import { useBlobSource } from '@/lib/useBlobSource';
 import { useAction } from '@/shared/useAction';
 import { useOpenChat } from './context';
 
@@ -21,15 +21,7 @@ interface ImageProps extends Pick<Attachment, 'id' | 'name' | 'mediaType'> {
 export function StoredImage({ id, name, mediaType, className }: ImageProps) {
   const { chatId } = useOpenChat();
   const { data } = useQuery({ ...blobQuery(chatId, id), enabled: SAFE_IMAGES.has(mediaType) });
-  const show = useCallback(
-    (image: HTMLImageElement) => {
-      if (!data || !SAFE_IMAGES.has(mediaType)) return;
-      const url = URL.createObjectURL(new Blob([data], { type: mediaType }));
-      image.src = url;
-      return () => URL.revokeObjectURL(url);
-    },
-    [data, mediaType],
-  );
+  const show = useBlobSource(data, SAFE_IMAGES.has(mediaType) ? mediaType : undefined);
   return (
     <img
       ref={show}

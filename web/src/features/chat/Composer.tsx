@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useRouter } from '@tanstack/react-router';
 import { clsx } from 'clsx';
-import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
+import { ArrowUp, Mic, Paperclip, Square, X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { contextQuery, sendMessage, stopRun, updateChat } from '@/api/chats';
 import type { Folder } from '@/api/folders';
@@ -25,9 +25,10 @@ interface Props {
   folder?: Folder;
   activeRunId?: string;
   onSent: () => void;
+  onTalk: () => void;
 }
 
-export function Composer({ chat, folder, activeRunId, onSent }: Props) {
+export function Composer({ chat, folder, activeRunId, onSent, onTalk }: Props) {
   const draft = useDraft(chat);
   const dragging = useFileDrop(({ files }) => draft.attach(files));
   const commands = useCommands(chat, folder, draft);
@@ -120,6 +121,7 @@ export function Composer({ chat, folder, activeRunId, onSent }: Props) {
           onChange={setModel.mutate}
         />
         <div className="ml-auto flex gap-1.5 pl-2">
+          <IconButton icon={Mic} label="Voice mode" className={round} onClick={onTalk} />
           {activeRunId && (
             <IconButton
               icon={Square}

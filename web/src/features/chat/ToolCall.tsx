@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { useMemo } from 'react';
+import { Suspense, useMemo } from 'react';
 import { plural } from '@/lib/format';
 import { Code } from '@/shared/Code';
 import { parseDiff } from '@/shared/diff';
@@ -11,6 +11,7 @@ import { AttachmentTile, StoredImage } from './Attachments';
 import { BlockedHosts } from './BlockedHosts';
 import { Disclosure } from './Disclosure';
 import type { CallRow } from './fold';
+import { Made } from './lazy';
 import { ProposedRoutine } from './ProposedRoutine';
 import { summarize } from './tools';
 
@@ -91,6 +92,11 @@ export function ToolCall({ row }: { row: CallRow }) {
           ))}
         </div>
       </Disclosure>
+      {result?.made && (
+        <Suspense fallback={<div className="my-2 h-64" />}>
+          <Made seq={result.seq} path={result.made} prompt={subject} />
+        </Suspense>
+      )}
       {!!result?.blockedHosts.length && <BlockedHosts hosts={result.blockedHosts} />}
       {call.name === 'propose_routine' && result && <ProposedRoutine result={result.text} />}
     </>

@@ -20,10 +20,13 @@ import { Loaded } from '@/ui/States';
 import { Tabs } from '@/ui/Tabs';
 import { Account } from './Account';
 import { Boundary } from './Boundary';
+import { MediaModels } from './MediaModels';
+import { Import } from './Import';
 import { Modes } from './Modes';
 import { Notifications } from './Notifications';
 import { PersonalMemory } from './PersonalMemory';
 import { Providers } from './Providers';
+import { Publishing } from './Publishing';
 import { Trash } from './Trash';
 import { WebSearch } from './WebSearch';
 
@@ -61,8 +64,11 @@ export function SettingsPage() {
           </Section>
         )}
         {tab === 'modes' && <Modes />}
+        {tab === 'media' && <MediaModels />}
         {tab === 'memory' && <PersonalMemory />}
         {tab === 'notifications' && <Notifications />}
+        {tab === 'publishing' && <Publishing />}
+        {tab === 'import' && <Import />}
         {tab === 'trash' && <Trash />}
         {tab === 'account' && <Account />}
       </PageBody>
