@@ -79,6 +79,9 @@ impl IntoResponse for Problem {
 }
 
 pub(crate) async fn no_route(State(server): State<Server>, uri: Uri) -> Problem {
+    if let (true, Err(why)) = (routes::is_about_publishing(uri.path()), server.app.require_publishing()) {
+        return why.into();
+    }
     if let (true, Err(why)) = (routes::is_about_projects(uri.path()), server.app.require_projects()) {
         return why.into();
     }

@@ -62,6 +62,7 @@ fn project(row: &Row) -> Result<ProjectRecord> {
         archived: row.flag("archived")?,
         color: row.text("color")?,
         accent: row.word("accent")?,
+        publish: row.text("publish")?,
         is_restricted: row.flag("is_restricted")?,
     })
 }
@@ -80,10 +81,12 @@ impl Db {
     ) -> Result<()> {
         sql!(
             "INSERT INTO projects (id, org_id, workspace_id, slug, folder, created_at,
-                 name, name_slug, description, rights, agent_id, tools, archived, color, accent, memory, audiences)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
+                 name, name_slug, description, rights, agent_id, tools, archived, color, accent, memory, audiences,
+                 publish)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
              ON CONFLICT (id) DO UPDATE SET name = $7, name_slug = $8, description = $9, rights = $10,
-                 agent_id = $11, tools = $12, archived = $13, color = $14, accent = $15, memory = $16, audiences = $17
+                 agent_id = $11, tools = $12, archived = $13, color = $14, accent = $15, memory = $16, audiences = $17,
+                 publish = $18
              WHERE projects.workspace_id = $3",
             project.id.to_string(),
             caller.org.to_string(),
@@ -102,6 +105,7 @@ impl Db {
             word(project.accent)?,
             i64::from(project.memory),
             json(&project.audiences)?,
+            &project.publish,
         )
         .execute(self.link())
         .await?;

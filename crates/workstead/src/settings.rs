@@ -44,6 +44,7 @@ struct Written {
     #[serde(deserialize_with = "list")]
     disable: Vec<Part>,
     tools: WrittenTools,
+    publish: WrittenPublish,
     sign_in: SignInSettings,
     limits: Limits,
     database_url: Option<SecretString>,
@@ -56,6 +57,12 @@ struct WrittenTools {
     code_execution: Option<bool>,
     #[serde(deserialize_with = "list")]
     allowed_directories: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenPublish {
+    enabled: bool,
 }
 
 pub struct Settings {
@@ -131,7 +138,7 @@ impl Settings {
             providers: workstead_models::providers_from_env(|name| env::var(name).ok()),
             agent_home,
             projects_root,
-            disabled: written.disable.into_iter().collect(),
+            disabled: written.disable.into_iter().chain((!written.publish.enabled).then_some(Part::Publish)).collect(),
             tools,
             allowed_directories,
             sign_in: written.sign_in,

@@ -118,6 +118,8 @@ export class App {
 interface Fixtures {
   /** Whether the environment names a provider. */
   configured: boolean;
+  /** More of the server's environment. */
+  settings: Record<string, string>;
   model: Model;
   install: Install;
   /** Signed in, and at the first screen. */
@@ -127,6 +129,7 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures>({
   configured: [true, { option: true }],
+  settings: [{}, { option: true }],
 
   // A page that a test opened in a browser of its own would go on reconnecting through all later tests.
   closesVisitors: [
@@ -146,13 +149,13 @@ export const test = base.extend<Fixtures>({
     model.stop();
   },
 
-  async install({ model, configured }, use, info) {
+  async install({ model, configured, settings }, use, info) {
     const provider = {
       OPENAI_API_KEY: API_KEY,
       OPENAI_BASE_URL: model.url,
       WORKSTEAD_MODEL: 'openai/small',
     };
-    const install = new Install(configured ? provider : {});
+    const install = new Install({ ...(configured && provider), ...settings });
     await install.start();
     await use(install);
     await install.remove();

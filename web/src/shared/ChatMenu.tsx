@@ -19,6 +19,7 @@ import { Menu, type MenuItem } from '@/ui/Menu';
 import { RenameDialog } from '@/ui/RenameDialog';
 import { toChat } from './links';
 import { MoveChat } from './MoveChat';
+import { usePublish } from './publish/usePublish';
 import { offerUndo } from './undo';
 import { useAction } from './useAction';
 import { useFork } from './useFork';
@@ -37,6 +38,7 @@ export function ChatMenu({ chat, label, extra = [], className }: Props) {
   const close = () => setDialog(undefined);
   const remove = useDelete(chat);
   const fork = useFork(id);
+  const publish = usePublish();
   const pin = useAction(() => updateChat(id, { pinned: !pinned }));
   const archive = useAction(async () => {
     await updateChat(id, { archived: !archived });
@@ -54,6 +56,7 @@ export function ChatMenu({ chat, label, extra = [], className }: Props) {
       run: () => save.mutate('markdown'),
     },
     { label: 'Export as JSON', icon: Download, harmless: true, run: () => save.mutate('json') },
+    ...publish.items({ chat: id }),
   ];
   return (
     <>
@@ -84,6 +87,7 @@ export function ChatMenu({ chat, label, extra = [], className }: Props) {
         />
       )}
       {dialog === 'move' && <MoveChat chat={chat} onClose={close} />}
+      {publish.dialog}
     </>
   );
 }

@@ -90,6 +90,7 @@ impl App {
     /// Commits the change, and returns once nothing of theirs is running.
     pub(super) async fn commit_departure(&self, mut db: Db, departure: Departure) -> Result<()> {
         db.delete_tokens_of(departure.person.user).await?;
+        crate::publish::forget_connection(&mut db, &departure.person).await?;
         notice::pass_on(&mut db, &departure.person).await?;
         let app = self.clone();
         // In a task of its own, as a request is dropped when its sender goes away.

@@ -134,7 +134,7 @@ impl App {
             place => place?.folder()?.to_owned(),
         };
         let shown = match target {
-            Target::Site(root) => Shown::Site(Site { folder, root, loaded }),
+            Target::Site(root) => Shown::Site(Site { folder, root, loaded, moved_to: None }),
             Target::Port(port) => {
                 Shown::Server(DevServer { port, is_read_only: caller.role == Role::Viewer, folder })
             }

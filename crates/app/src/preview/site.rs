@@ -1,4 +1,4 @@
-//! The files of a site in a working folder, and whether those that it loaded have changed.
+//! The files of a site in a working folder or a snapshot, and whether those that it loaded have changed.
 
 use std::{
     collections::BTreeMap,
@@ -12,6 +12,7 @@ use std::{
 use bytes::Bytes;
 use futures::Stream;
 use parking_lot::Mutex;
+use workstead_core::publish::{reroot, screen::WELL_KNOWN};
 use workstead_files::{Content, Error as FileError, Files, Folder, RelPath};
 
 use crate::{Error, Result, blocking};
@@ -22,6 +23,9 @@ const BUILD_FOLDERS: [&str; 7] = ["_site", "build", "dist", "out", "public", "si
 /// A change to a file that was loaded after so many others goes unseen.
 const MAX_WATCHED: usize = 2000;
 const CHUNK_BYTES: usize = 256 * 1024;
+/// The files whose paths are moved with their site, if they are no larger than this.
+const REROOTED: [&str; 6] = ["css", "htm", "html", "js", "mjs", "webmanifest"];
+const MAX_REROOTED_BYTES: usize = 8 << 20;
 
 #[derive(Clone)]
 pub struct Site {
@@ -29,6 +33,8 @@ pub struct Site {
     pub(super) folder: PathBuf,
     pub(super) root: RelPath,
     pub(super) loaded: Arc<Mutex<Loaded>>,
+    /// The path at which its `/` is served, if its files are to be told so.
+    pub(super) moved_to: Option<String>,
 }
 
 /// What has been asked for since the version last rose, also in vain, and how it was then.
@@ -74,6 +80,10 @@ pub(super) fn around(folder: &Path, path: &str) -> Result<(RelPath, String)> {
 }
 
 impl Site {
+    pub(crate) fn published(folder: PathBuf, moved_to: Option<&str>) -> Self {
+        Self { folder, root: RelPath::default(), loaded: Arc::default(), moved_to: moved_to.map(Into::into) }
+    }
+
     /// `path` starts with a slash. A page that `is_navigation` goes to may be a route of the site's own.
     pub async fn find(&self, path: &str, is_navigation: bool) -> Result<Found> {
         let (site, path) = (self.clone(), path.to_owned());
@@ -90,7 +100,7 @@ impl Site {
             }
             for name in candidates {
                 match site.open(&files, &name) {
-                    Ok(content) => return Ok(Found::File(SiteFile { name, content })),
+                    Ok(content) => return site.moved(&files, SiteFile { name, content }).map(Found::File),
                     Err(FileError::IsFolder) if !is_folder => return Ok(Found::Folder),
                     Err(_) => {}
                 }
@@ -111,6 +121,17 @@ impl Site {
             Ok(loaded.version)
         })
         .await
+    }
+
+    fn moved(&self, files: &Folder, mut file: SiteFile) -> Result<SiteFile> {
+        let is_text = file.name.rsplit_once('.').is_some_and(|(_, extension)| REROOTED.contains(&extension));
+        if let Some(root) = self.moved_to.as_ref().filter(|_| is_text && file.size() <= MAX_REROOTED_BYTES as u64)
+        {
+            let text = file.content.read_up_to(MAX_REROOTED_BYTES)?;
+            let text = reroot(&text, root, |path| self.open(files, path).is_ok()).into_owned();
+            (file.content.size, file.content.reader) = (text.len() as u64, Box::new(io::Cursor::new(text)));
+        }
+        Ok(file)
     }
 
     fn open(&self, files: &Folder, name: &str) -> Result<Content, FileError> {
@@ -160,7 +181,7 @@ fn within(folder: &str, path: &str) -> Result<RelPath, FileError> {
 }
 
 fn is_hidden(path: &Path) -> bool {
-    path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.iter().any(|name| name.as_encoded_bytes().starts_with(b".") && name != WELL_KNOWN)
 }
 
 fn stamp(opened: Result<&Content, &FileError>) -> Stamp {

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
-    id::UserId,
+    id::{ProjectId, UserId},
     name::Name,
     piece::INSTRUCTIONS,
     record::{Caller, Owner, ProjectRecord},
@@ -36,6 +36,8 @@ pub struct NewProject {
     pub rights: Option<RightsChange>,
     /// In hex, such as `#3b82f6`.
     pub color: Option<String>,
+    /// The folder that is published. Whatever is typed is stored as a path under the project.
+    pub publish: Option<String>,
     /// The id or slug of an agent to link. Without one the project is a blank slate.
     pub agent: Option<String>,
     /// False leaves the agent its `MEMORY.md` here, although a connector holds its memory.
@@ -51,16 +53,21 @@ pub struct NewProject {
 impl App {
     /// Checks everything before it touches a folder, and leaves nothing behind if it fails.
     pub async fn create_project(&self, caller: &Caller, new: NewProject) -> Result<Project> {
+        self.create_project_as(caller, new_id(), new).await
+    }
+
+    pub(crate) async fn create_project_as(&self, caller: &Caller, id: ProjectId, new: NewProject) -> Result<Project> {
         self.require_projects()?;
         let name = Name::parse(&new.name)?;
         let folder = match &new.working_directory {
             Some(typed) => self.typed_folder(caller, typed)?,
             None => name.slug.as_str().into(),
         };
-        let mut project = ProjectRecord::new(new_id(), name, folder);
+        let mut project = ProjectRecord::new(id, name, folder);
         let (description, rights, color) = (new.description, new.rights, new.color);
         let tools = Some(Switches { off: new.tools_off, on: new.tools_on });
         self.check_hosts(caller, rights.as_ref())?;
+        self.set_publish_path(caller, &mut project, new.publish.as_deref())?;
         apply(&mut project, ProjectChange { description, rights, tools, color, ..ProjectChange::default() })?;
 
         let _room = self.reserve(caller, new.instructions.as_ref().map_or(0, String::len)).await?;

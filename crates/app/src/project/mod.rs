@@ -24,7 +24,7 @@ use workstead_core::{
 use workstead_store::{Db, ProjectFilter};
 
 pub use self::link::expand_home;
-pub(crate) use self::{company::audiences_in_force, people::members_of, tool::CreateProject};
+pub(crate) use self::{adopt::free_name, company::audiences_in_force, people::members_of, tool::CreateProject};
 pub use self::{
     company::{AgentAudiences, AudienceChoice, AudiencesChange},
     create::NewProject,
@@ -58,6 +58,8 @@ pub struct Project {
     /// `#rrggbb`, or empty.
     pub color: String,
     pub accent: Accent,
+    /// The folder that is published, under the project's. Empty is the root.
+    pub publish: String,
     pub chat_count: u64,
     #[schema(value_type = String, format = DateTime)]
     pub last_activity_at: Timestamp,
@@ -75,6 +77,8 @@ pub struct ProjectChange {
     /// In hex. Empty clears it.
     pub color: Option<String>,
     pub accent: Option<Accent>,
+    /// Whatever is typed is stored as a path under the project.
+    pub publish: Option<String>,
 }
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -156,6 +160,7 @@ impl App {
         let (mut db, mut project) = self.lock_project(caller, key).await?;
         self.check_hosts(caller, change.rights.as_ref())?;
         let old = project.clone();
+        self.set_publish_path(caller, &mut project, change.publish.as_deref())?;
         apply(&mut project, change)?;
         refuse_if_taken(&mut db, caller, &project).await?;
         let (old, new) = ((&old.rights, &old.tools), (&project.rights, &project.tools));
@@ -228,6 +233,7 @@ impl App {
             archived: project.archived,
             color: project.color,
             accent: project.accent,
+            publish: project.publish,
             chat_count: activity.chats,
             last_activity_at: activity.last_at,
         }
@@ -295,7 +301,7 @@ fn with_caller<'a>(people: &'a [UserId], caller: &Caller) -> Result<&'a [UserId]
     }
 }
 
-fn apply(project: &mut ProjectRecord, change: ProjectChange) -> Result<()> {
+pub(crate) fn apply(project: &mut ProjectRecord, change: ProjectChange) -> Result<()> {
     if let Some(name) = change.name {
         project.name = Name::parse(&name)?.name;
     }

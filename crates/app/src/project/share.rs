@@ -56,6 +56,7 @@ impl App {
         drop(room);
         moved?;
         self.jobs.end(Owner::Project(id)).await;
+        self.purge_publications(caller.workspace).await?;
         for side in [caller, &there] {
             if let Err(error) = self.count_anew(side).await {
                 tracing::warn!(%error, "a workspace's storage could not be counted");

@@ -18,7 +18,7 @@ pub use self::{
     service::SearchService,
 };
 pub(crate) use self::{
-    request::{pinned, send},
+    request::{Failure, body, pinned, send},
     service::Chosen,
 };
 use crate::{App, Result, boundary::is_tenant};

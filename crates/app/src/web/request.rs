@@ -108,7 +108,7 @@ impl Resolve for Passed {
 }
 
 /// The whole body, unpacked.
-pub(super) async fn body(mut response: Response) -> Result<Vec<u8>, Failure> {
+pub(crate) async fn body(mut response: Response) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         check_size(bytes.len() + chunk.len())?;

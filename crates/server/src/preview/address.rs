@@ -1,4 +1,4 @@
-//! Where previews live: at a host name of their own where one can be had, and otherwise under a path.
+//! Where previews and published links live: at a host name of their own where one can be had, and otherwise under a path.
 
 use axum::extract::Request;
 use serde::Deserialize;
@@ -8,6 +8,7 @@ use workstead_app::preview::TICKET;
 use crate::{Hosts, guard};
 
 const PREFIX: &str = "/previews/";
+pub(super) const LINKS: &str = "/published/";
 /// Browsers take every name below this one for loopback, with no lookup.
 const LOCALHOST: &str = ".localhost";
 
@@ -38,12 +39,17 @@ pub(crate) struct Template(pub String);
 impl Template {
     /// For a browser that has the web app at `app`.
     pub fn new(hosts: &Hosts, app: &Url) -> Self {
+        Self::at(PREFIX, hosts, app)
+    }
+
+    /// Under `prefix` if there is no host name to be had.
+    pub(super) fn at(prefix: &str, hosts: &Hosts, app: &Url) -> Self {
         Self(match (&hosts.preview_url, app.scheme(), app.host_str()) {
             (Some(PreviewUrl(url)), ..) => url.to_string(),
             (None, "http", Some("localhost" | "127.0.0.1" | "[::1]")) => {
                 format!("http://{TICKET}{LOCALHOST}{}/", &app[Position::AfterHost..Position::AfterPort])
             }
-            _ => format!("{}{PREFIX}{TICKET}/", app.origin().ascii_serialization()),
+            _ => format!("{}{prefix}{TICKET}/", app.origin().ascii_serialization()),
         })
     }
 
@@ -58,7 +64,7 @@ pub(super) struct Ticketed {
     pub ticket: String,
     /// The path that stands for the preview's `/`.
     pub root: String,
-    /// From that `/` on, still percent-encoded.
+    /// From that `/` on, still percent-encoded. Empty for a link that has lost its last slash.
     pub path: String,
 }
 
@@ -67,12 +73,9 @@ impl Ticketed {
     pub fn of(hosts: &Hosts, request: &Request) -> Option<Self> {
         let (host, path) = (guard::host(request.headers())?, request.uri().path());
         if hosts.knows(&host) {
-            let (ticket, rest) = path.strip_prefix(PREFIX)?.split_once('/')?;
-            return Some(Self {
-                ticket: ticket.into(),
-                root: format!("{PREFIX}{ticket}/"),
-                path: format!("/{rest}"),
-            });
+            let (prefix, rest) = [PREFIX, LINKS].iter().find_map(|it| Some((it, path.strip_prefix(it)?)))?;
+            let (ticket, path) = rest.split_at(rest.find('/').or((*prefix == LINKS).then_some(rest.len()))?);
+            return Some(Self { ticket: ticket.into(), root: format!("{prefix}{ticket}/"), path: path.into() });
         }
         let chosen = hosts.preview_url.as_ref().and_then(|url| url.0.domain()?.strip_prefix(TICKET));
         let ticket = host.domain()?.strip_suffix(chosen.unwrap_or(LOCALHOST))?;

@@ -26,15 +26,21 @@ use crate::{Problem, problem::Result};
 const MAX_INCOMING_BYTES: usize = 1024;
 
 pub(super) async fn serve(asked: &Ticketed, site: &Site, request: &Parts) -> Result<Response> {
-    if ![Method::GET, Method::HEAD].contains(&request.method) {
-        let detail = "This preview is a folder of files, which takes nothing in. Start a server for that.";
-        return Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "wrong-method", detail));
-    }
     let is_navigation = page::is_navigation(&request.headers);
     // Before the page is read, so that no change falls between the two.
     let version = if is_navigation { Some(site.version().await?) } else { None };
-    let response = match site.find(&percent_decode_str(&asked.path).decode_utf8_lossy(), is_navigation).await
-    {
+    let response = find(asked, site, request).await?;
+    Ok(if is_navigation { page::with_script(response, &asked.root, version).await } else { response })
+}
+
+/// The file as it is, or the page that says why there is none.
+pub(super) async fn find(asked: &Ticketed, site: &Site, request: &Parts) -> Result<Response> {
+    if ![Method::GET, Method::HEAD].contains(&request.method) {
+        let detail = "This site is a folder of files, which takes nothing in. Start a server for that.";
+        return Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "wrong-method", detail));
+    }
+    let is_navigation = page::is_navigation(&request.headers);
+    Ok(match site.find(&percent_decode_str(&asked.path).decode_utf8_lossy(), is_navigation).await {
         Ok(Found::File(file)) => send(file, &request.headers),
         Ok(Found::Folder) => {
             let name = asked.path.rsplit('/').next().unwrap_or_default();
@@ -43,8 +49,7 @@ pub(super) async fn serve(asked: &Ticketed, site: &Site, request: &Parts) -> Res
         }
         // With the script, this gives way to the page once a build has made it.
         Err(error) => page::refusal(error.into(), is_navigation),
-    };
-    Ok(if is_navigation { page::with_script(response, &asked.root, version).await } else { response })
+    })
 }
 
 fn send(file: SiteFile, request: &HeaderMap) -> Response {

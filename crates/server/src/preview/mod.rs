@@ -1,8 +1,9 @@
-//! Serves previews. A request for one is answered here, and reaches neither the API nor the web app.
+//! Serves previews and published links. A request for one is answered here, and reaches neither the API nor the web app.
 
 mod address;
 mod files;
 mod forward;
+mod link;
 mod page;
 mod policy;
 
@@ -10,18 +11,19 @@ use std::sync::Arc;
 
 use axum::{
     extract::{Request, State},
-    http::{Method, StatusCode, header},
+    http::{StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
 use workstead_app::{
     App,
     preview::{Shown, Visit},
+    publish::KEY_START,
 };
 
 pub use self::address::PreviewUrl;
-pub(crate) use self::address::Template;
 use self::address::Ticketed;
+pub(crate) use self::{address::Template, link::Links};
 use crate::{Hosts, Problem, guard, problem::Result};
 
 /// Takes the requests for previews, and lets the others by.
@@ -31,6 +33,9 @@ pub(crate) async fn divert(
     next: Next,
 ) -> Response {
     let Some(asked) = Ticketed::of(&hosts, &request) else { return next.run(request).await };
+    if asked.ticket.starts_with(KEY_START) {
+        return link::serve(&app, &asked, &request.into_parts().0).await;
+    }
     let is_navigation = page::is_navigation(request.headers());
     let visit = admit(&app, &asked, request.headers().get(header::ORIGIN)).await;
     let policy = policy::content_security(visit.as_ref().ok());
@@ -55,8 +60,7 @@ async fn admit(app: &App, asked: &Ticketed, origin: Option<&header::HeaderValue>
 }
 
 async fn answer(app: &App, asked: &Ticketed, visit: Visit, request: Request) -> Result<Response> {
-    let is_preflight = request.method() == Method::OPTIONS
-        && request.headers().contains_key(header::ACCESS_CONTROL_REQUEST_METHOD);
+    let is_preflight = policy::is_preflight(request.method(), request.headers());
     match visit.shown {
         _ if is_preflight => Ok(policy::preflight(request.headers())),
         _ if asked.path == page::SCRIPT => Ok(page::script().into_response()),

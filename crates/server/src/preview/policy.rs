@@ -1,12 +1,15 @@
 //! The headers that hold a preview in: an opaque origin, and no more of the network than its project has.
 
 use axum::{
-    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
+    http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use url::Host;
 use workstead_app::preview::Visit;
-use workstead_core::rights::{Network, Rights};
+use workstead_core::{
+    publish::Kind,
+    rights::{Network, Rights},
+};
 
 /// How a page with no origin of its own names itself.
 pub(super) const OPAQUE_ORIGIN: &str = "null";
@@ -39,6 +42,23 @@ pub(super) fn content_security(visit: Option<&Visit>) -> HeaderValue {
         let sources = sources.trim_end();
         format!("{SANDBOX}; default-src {sources} data: blob: 'unsafe-inline' 'unsafe-eval'; form-action {sources}")
     });
+    or_closed(policy)
+}
+
+/// A published site is public, so it may use the public web. A chat or a picture runs and loads nothing.
+pub(super) fn of_link(kind: Option<Kind>) -> HeaderValue {
+    let policy = kind.map(|kind| match kind {
+        Kind::Site => format!(
+            "{SANDBOX} allow-popups allow-popups-to-escape-sandbox; \
+             default-src 'self' https: wss: data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'self' https:"
+        ),
+        Kind::Chat => CLOSED.into(),
+        Kind::Media => format!("{CLOSED}; img-src 'self' data:; media-src 'self'"),
+    });
+    or_closed(policy)
+}
+
+fn or_closed(policy: Option<String>) -> HeaderValue {
     policy.and_then(|policy| policy.try_into().ok()).unwrap_or(HeaderValue::from_static(CLOSED))
 }
 
@@ -65,6 +85,10 @@ pub(super) fn impose(headers: &mut HeaderMap, policy: HeaderValue) {
         headers.insert(name, HeaderValue::from_static(value));
     }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+}
+
+pub(super) fn is_preflight(method: &Method, request: &HeaderMap) -> bool {
+    method == Method::OPTIONS && request.contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)
 }
 
 /// A page may send its own server whatever it could if they shared an origin.

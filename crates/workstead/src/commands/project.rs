@@ -2,7 +2,7 @@ use anyhow::Result;
 use workstead_app::project::{AgentLink, NewAgentLink, NewProject, Project, ProjectChange};
 use workstead_core::{record::Agent, tools::Switches};
 
-use super::{agent, document, files, library, place, removal, tools};
+use super::{agent, document, export, files, library, place, removal, tools};
 use crate::{
     arguments::{AssetsCommand, Creation, LibraryCommand, ProjectCommand, ProjectText},
     client::Client,
@@ -39,6 +39,7 @@ pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -
         ProjectCommand::UnlinkAgent(which) => link(client, which.key(), None, None, terminal).await,
         ProjectCommand::Instructions(given) => text("instructions", given).await,
         ProjectCommand::Notes(given) => text("notes", given).await,
+        ProjectCommand::Export(how) => export::run(client, how, terminal).await,
         ProjectCommand::Delete(removal) => removal::run(client, removal, terminal).await,
         ProjectCommand::Library { command, project } => {
             let project = place::project(client, project.as_deref()).await?.id;
@@ -77,6 +78,7 @@ async fn create(client: &Client, creation: Creation, terminal: Terminal) -> Resu
         working_directory: dir.map(|dir| dir.display().to_string()),
         rights: None,
         color: None,
+        publish: None,
         agent,
         memory: None,
         people: None,

@@ -4,14 +4,16 @@ import { toast } from 'sonner';
 import { createEntry, type Entry, moveEntry, readZip, storeOf } from '@/api/browse';
 import { folderText } from '@/api/documents';
 import { readFile, removeFile } from '@/api/files';
-import { type Browsed, isLibrary } from '@/api/versions';
+import { type Browsed, isLibrary, isVersioned } from '@/api/versions';
 import { restore } from '@/api/trash';
 import { download as save } from '@/lib/download';
 import { isWithin, nameOf } from '@/lib/paths';
+import { usePublish } from '@/shared/publish/usePublish';
 import { offerUndo } from '@/shared/undo';
 import { useAction } from '@/shared/useAction';
 import { carryUnsaved } from '@/shared/useEditor';
 import type { MenuItem } from '@/ui/Menu';
+import { imageTypeOf } from './formats';
 import { PathDialog } from './PathDialog';
 import { useOpenFile } from './useOpenFile';
 import type { TreeState } from './useTree';
@@ -29,6 +31,7 @@ export type EntryActions = ReturnType<typeof useEntryActions>;
 /** What a person can do with a file or a folder. `dialog` must be drawn. */
 export function useEntryActions(folder: Browsed, tree: TreeState) {
   const { file, open } = useOpenFile();
+  const publish = usePublish();
   const [asking, ask] = useState<Omit<ComponentProps<typeof PathDialog>, 'onClose'>>();
 
   const { mutate: download } = useAction(async ({ path, kind }: Target) => {
@@ -102,6 +105,9 @@ export function useEntryActions(folder: Browsed, tree: TreeState) {
       ],
       file: [
         { label: 'Download', icon: Download, harmless: true, run: () => download({ path, kind }) },
+        ...(imageTypeOf(path) && !isVersioned(folder)
+          ? publish.items({ folder: folder.id, file: path })
+          : []),
       ],
       link: [],
       special: [],
@@ -113,6 +119,6 @@ export function useEntryActions(folder: Browsed, tree: TreeState) {
     ];
   }
 
-  const dialog = asking && <PathDialog {...asking} onClose={() => ask(undefined)} />;
+  const dialog = asking ? <PathDialog {...asking} onClose={() => ask(undefined)} /> : publish.dialog;
   return { create, rename, remove, download, menu, dialog };
 }

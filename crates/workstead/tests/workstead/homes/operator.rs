@@ -116,7 +116,7 @@ async fn with_projects_off_nothing_reaches_one() {
     install.set("WORKSTEAD_DISABLE", "[\"projects\"]");
     install.restart(Signal::TERM).await;
 
-    assert_eq!(install.get("/me").await["disabled"], json!(["projects"]));
+    assert_eq!(install.get("/me").await["disabled"], json!(["projects", "publish"]));
     assert!(install.routes().await.iter().all(|(_, path)| !path.contains("project")));
     for (method, path, body) in [
         (Method::GET, "/projects", Value::Null),
