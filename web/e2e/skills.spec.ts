@@ -1,26 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { choose, layOut } from './support/files';
 import { inspect } from './support/inspect';
 import { call, say } from './support/model';
-import { type App, expect, test } from './support/test';
+import { expect, test } from './support/test';
 
 const manifest = (name: string, steps: string) =>
   `---\nname: ${name}\ndescription: Use when someone asks for the ${name}.\n---\n${steps}\n`;
-
-function layOut(folder: string, files: Record<string, string>): string {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
-  return folder;
-}
-
-async function choose(app: App, button: string, path: string) {
-  const chooser = app.page.waitForEvent('filechooser');
-  await app.button(button).click();
-  await (await chooser).setFiles(path);
-}
 
 const skillLink = (page: Page, name: string) => page.getByRole('link', { name, exact: true });
 

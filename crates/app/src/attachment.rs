@@ -13,7 +13,7 @@ use workstead_core::{
     event::{Attachment, Body},
     id::ChatId,
     name,
-    record::{Caller, Ground},
+    record::{Caller, Chat, Ground},
 };
 use workstead_files::Files;
 
@@ -84,6 +84,16 @@ impl App {
         Ok(attachments)
     }
 
+    /// Uploads and attaches in one step, for a chat that is yet to be stored.
+    pub(crate) async fn enclose(&self, caller: &Caller, chat: &Chat, name: &str, bytes: Bytes) -> Result<Attachment> {
+        let _room = self.reserve(caller, 2 * bytes.len()).await?;
+        let attachment = describe(chat.id, self.blobs.put(caller.org, chat.id, bytes.clone()).await?, name, &bytes);
+        if let Some(owner) = chat.owner() {
+            lay_out(&self.config.record(caller, owner.id()), &attachment, bytes).await?;
+        }
+        Ok(attachment)
+    }
+
     /// Lays a chat's attachments out where it has moved to, and nowhere else.
     pub(crate) async fn take_attachments_along(
         &self,
@@ -123,7 +133,7 @@ pub(crate) fn copies(records: &Path, chat: ChatId) -> impl Iterator<Item = PathB
 }
 
 /// The type comes from the bytes, never from the name or the sender.
-fn describe(chat: ChatId, id: String, name: &str, bytes: &[u8]) -> Attachment {
+pub(crate) fn describe(chat: ChatId, id: String, name: &str, bytes: &[u8]) -> Attachment {
     let media_type = image_type(bytes).unwrap_or("application/octet-stream").into();
     // The start of the hash keeps files of the same name apart.
     let path = format!("{}/{}/{name}", folder(chat), id.get(..8).unwrap_or(&id));

@@ -59,7 +59,7 @@ pub fn markdown(title: &str, log: &[Event]) -> String {
 }
 
 /// With a fence that nothing in the text can close.
-fn fenced(language: &str, text: &str) -> String {
+pub(crate) fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())

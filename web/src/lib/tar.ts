@@ -3,8 +3,14 @@ import type { Upload } from './uploads';
 const BLOCK = 512;
 const encoder = new TextEncoder();
 
+/** One file goes as it is, and anything more as a tar. */
+export function asOneFile(files: Upload[]): File {
+  const [first] = files;
+  return files.length === 1 && first && !first.path.includes('/') ? first.file : tar(files);
+}
+
 /** Files as one tar, which refers to their bytes and reads none. */
-export function tar(files: Upload[]): File {
+function tar(files: Upload[]): File {
   const parts = files.flatMap(({ path, file }) => [
     // GNU tar's way to give a name of any length.
     ...entry('L', new Blob([path, '\0'])),

@@ -12,7 +12,7 @@ import {
   type SkillSummary,
 } from '@/api/skills';
 import { formatBytes, plural } from '@/lib/format';
-import { tar } from '@/lib/tar';
+import { asOneFile } from '@/lib/tar';
 import { dropped, type Upload } from '@/lib/uploads';
 import { useFileDrop } from '@/lib/useFileDrop';
 import { useFilePicker } from '@/lib/useFilePicker';
@@ -152,11 +152,8 @@ function Choices(
   );
 }
 
-/** One file goes as it is, and anything more as a tar. */
 function packed(uploads: Upload[]): File {
-  const files = uploads.filter(({ path }) => !path.split('/').includes('.git'));
-  const [first] = files;
-  const file = files.length === 1 && first && !first.path.includes('/') ? first.file : tar(files);
+  const file = asOneFile(uploads.filter(({ path }) => !path.split('/').includes('.git')));
   if (file.size <= MAX_SOURCE_BYTES) return file;
   throw new Error(`That is over ${formatBytes(MAX_SOURCE_BYTES)}. Give the skill’s folder alone.`);
 }

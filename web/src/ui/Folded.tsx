@@ -1,10 +1,17 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-/** A part of a form or page that is closed at first. */
-export function Folded(props: { title: string; detail?: string; children: ReactNode }) {
+interface Props {
+  title: string;
+  detail?: string;
+  open?: boolean;
+  children: ReactNode;
+}
+
+/** A part of a form or page that is closed at first, unless `open`. */
+export function Folded(props: Props) {
   return (
-    <details className="group/folded">
+    <details open={props.open} className="group/folded">
       <summary className="flex min-h-8 cursor-pointer list-none items-center gap-1.5 rounded-md font-medium">
         <ChevronRight className="size-3.5 text-muted group-open/folded:rotate-90" />
         {props.title}

@@ -95,7 +95,7 @@ impl App {
         if may_keep { Ok(()) } else { self.count_anew(caller).await }
     }
 
-    /// Removes the copies that nothing names, and old spares.
+    /// Removes the copies that nothing names, and old spares and uploads.
     pub(crate) async fn tidy_copies(&self) -> Result<()> {
         let abandoned = self.store.read().await?.abandoned_copies(now() - UNNAMED_FOR).await?;
         for record in abandoned {
@@ -107,6 +107,7 @@ impl App {
         blocking(move || {
             for workspace in fs::read_dir(all)?.flatten() {
                 remove_spares(&workspace.path(), SystemTime::now() - SPARES_KEPT_FOR);
+                crate::import::remove_stale_uploads(&workspace.path(), false);
             }
             Ok(())
         })

@@ -93,6 +93,12 @@ impl Gauge {
         }
     }
 
+    /// In bytes.
+    pub async fn room(&self) -> Result<u64> {
+        let allowance = self.terms().await?.allowance();
+        Ok(allowance.saturating_sub(self.meter.state().held()))
+    }
+
     pub async fn is_half_free(&self) -> Result<bool> {
         let allowance = self.terms().await?.allowance();
         Ok(self.meter.state().held() <= allowance / 2)

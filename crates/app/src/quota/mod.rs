@@ -148,6 +148,7 @@ impl App {
             blocking(move || {
                 crate::private_copy::remove_spares(&folder, std::time::SystemTime::now());
                 crate::skill::remove_abandoned(&skills);
+                crate::import::remove_stale_uploads(&folder, true);
                 Ok(checkpoints.purge(&ids)?)
             })
             .await?;

@@ -13,7 +13,7 @@ use super::{SkillChange, SkillPin, store::Cause};
 use crate::{App, Error, Result, blocking};
 
 /// In one workspace.
-const MAX_SKILLS: usize = 1000;
+pub(crate) const MAX_SKILLS: usize = 1000;
 const MAX_NAMED: usize = 20;
 
 /// Which skills of a source to take, and for whom.
@@ -93,10 +93,6 @@ impl App {
         source: &str,
         choice: SkillChoice,
     ) -> Result<SkillAddition> {
-        let agent = match &choice.agent {
-            Some(key) => Some(self.agent(caller, key).await?),
-            None => None,
-        };
         let unpack = move || Source::unpack(&bytes).and_then(|source| source.skills());
         let (mut found, mut addition) = (Vec::new(), SkillAddition::default());
         for skill in blocking(move || unpack().map_err(|error| bad_skill(format_args!("{error}.")))).await? {
@@ -123,6 +119,20 @@ impl App {
             None | Some("*") => {}
             Some(only) => keep_only(only, &mut found, &addition.broken)?,
         }
+        Ok(SkillAddition { added: self.add_candidates(caller, found, source, &choice).await?, ..addition })
+    }
+
+    pub(crate) async fn add_candidates(
+        &self,
+        caller: &Caller,
+        found: Vec<Candidate>,
+        source: &str,
+        choice: &SkillChoice,
+    ) -> Result<Vec<AddedSkill>> {
+        let agent = match &choice.agent {
+            Some(key) => Some(self.agent(caller, key).await?),
+            None => None,
+        };
         let held = self.store.read().await?.skills(caller).await?;
         let is_unknown = |new: &&Candidate| held.iter().all(|old| old.name != new.manifest.name);
         if held.len() + found.iter().filter(is_unknown).count() > MAX_SKILLS {
@@ -131,6 +141,7 @@ impl App {
             )));
         }
 
+        let mut added = Vec::new();
         for new in found {
             let AddedSkill { mut skill, is_new } =
                 self.store_skill(caller, new, Cause::Added(source)).await?;
@@ -146,9 +157,9 @@ impl App {
                     .attach_skill(caller, &agent.id.to_string(), &skill.name, SkillPin { pinned: None })
                     .await?;
             }
-            addition.added.push(AddedSkill { skill, is_new });
+            added.push(AddedSkill { skill, is_new });
         }
-        Ok(addition)
+        Ok(added)
     }
 }
 

@@ -1,9 +1,11 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
 import { Boxes, FolderSymlink, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { projectsQuery } from '@/api/projects';
-import { useMe } from '@/api/session';
+import { useMe, useRole } from '@/api/session';
 import type { Project } from '@/api/types';
+import { toSettings } from '@/shared/links';
 import { Button } from '@/ui/Button';
 import { Folded } from '@/ui/Folded';
 import { Page, PageBody } from '@/ui/Page';
@@ -15,6 +17,7 @@ import { ProjectRow } from './ProjectRow';
 
 export function ProjectsPage() {
   const { ownsInstall } = useMe();
+  const mayImport = useRole('member');
   const query = useInfiniteQuery(projectsQuery());
   const archived = useInfiniteQuery(projectsQuery({ archived: true }));
   const [deleting, setDeleting] = useState<Project>();
@@ -72,6 +75,14 @@ export function ProjectsPage() {
             {list(archived.data)}
             <ShowMore query={archived} />
           </Folded>
+        )}
+        {mayImport && query.data && (
+          <p className="text-center text-muted">
+            Have projects elsewhere?{' '}
+            <Link {...toSettings('import')} className="link">
+              Import them
+            </Link>
+          </p>
         )}
       </PageBody>
       {dialog === 'new' && <NewProject onClose={close} />}

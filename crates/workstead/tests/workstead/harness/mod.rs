@@ -93,6 +93,16 @@ impl Install {
         self.environment.retain(|name, _| !name.starts_with("OPENAI_") && name != "WORKSTEAD_MODEL");
     }
 
+    /// Writes files below a folder of the test's, and returns that.
+    pub fn laid_out(&self, folder: &str, files: &[(&str, &str)]) -> PathBuf {
+        let folder = self.root.join(folder);
+        for (path, text) in files {
+            fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+            fs::write(folder.join(path), text).unwrap();
+        }
+        folder
+    }
+
     /// A folder under the root, made if it is missing.
     pub fn folder(&self, name: &str) -> PathBuf {
         let folder = self.root.join(name);

@@ -4,7 +4,7 @@ mod chats;
 mod git;
 mod sources;
 
-use std::{fs, path::PathBuf, time::UNIX_EPOCH};
+use std::{fs, time::UNIX_EPOCH};
 
 use serde_json::{Value, json};
 use workstead_scripted::{Reply, call};
@@ -20,16 +20,6 @@ fn open(name: &str) -> Reply {
 }
 
 impl Install {
-    /// Writes files below a folder of the test's, and returns that.
-    fn laid_out(&self, folder: &str, files: &[(&str, &str)]) -> PathBuf {
-        let folder = self.root.join(folder);
-        for (path, text) in files {
-            fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
-            fs::write(folder.join(path), text).unwrap();
-        }
-        folder
-    }
-
     async fn bring(&self, query: &str, bytes: impl Into<Vec<u8>>) -> Answer {
         Answer::to(self.request(Method::POST, &format!("/skills?{query}")).body(bytes.into())).await
     }
