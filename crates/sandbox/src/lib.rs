@@ -43,7 +43,7 @@ use serde::{Deserialize, Serialize};
 pub use boundaries::{Boundaries, MAX_SCRIPT_BYTES};
 pub use diagnosis::{Check, Diagnosis, Mode};
 pub use environment::is_reserved_variable;
-pub use git::{HELD_BACK, folder_elsewhere, git_controlled};
+pub use git::{HELD_BACK, folder_elsewhere, git_controlled, portable_git_settings};
 pub use grants::{GrantedFolder, Grants};
 pub use helper::serve_if_helper;
 pub use mask::Masker;

@@ -133,6 +133,12 @@ impl Db {
         versions(&sql!(select, project.to_string(), task, after).fetch_all(self.link()).await?)
     }
 
+    /// All of them, oldest first.
+    pub async fn library_versions(&mut self, project: ProjectId) -> Result<Vec<Version>> {
+        let select = "SELECT * FROM library_versions WHERE project_id = $1 ORDER BY number";
+        versions(&sql!(select, project.to_string()).slow().fetch_all(self.link()).await?)
+    }
+
     /// What a task's runs and reviewers have saved, oldest first.
     pub async fn library_saves(&mut self, project: ProjectId, task: TaskId) -> Result<Vec<Save>> {
         let select = "SELECT * FROM library_versions WHERE project_id = $1 AND task_id = $2 ORDER BY number";

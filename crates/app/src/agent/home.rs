@@ -57,7 +57,7 @@ impl App {
         .await
     }
 
-    fn open_home(&self, caller: &Caller, agent: &Agent) -> Result<Arc<dyn Files>> {
+    pub(crate) fn open_home(&self, caller: &Caller, agent: &Agent) -> Result<Arc<dyn Files>> {
         match agent.home {
             HomeKind::Folder => Ok(Arc::new(tree::made(&self.config.home(caller, agent))?)),
             HomeKind::Drive => Ok(self.drive(caller, None)),

@@ -45,7 +45,7 @@ fn top_name(name: &str) -> String {
 }
 
 /// Runs `write` on a thread of its own, no faster than the bytes are taken, and no longer than they are wanted.
-fn download(write: impl FnOnce(&mut BufWriter<Pipe>) -> io::Result<()> + Send + 'static) -> Download {
+pub(crate) fn download(write: impl FnOnce(&mut BufWriter<Pipe>) -> io::Result<()> + Send + 'static) -> Download {
     let (sender, mut receiver) = mpsc::channel(CHUNKS_AHEAD);
     tokio::task::spawn_blocking(move || {
         let mut out = BufWriter::with_capacity(CHUNK_BYTES, Pipe(sender.clone()));
@@ -56,7 +56,7 @@ fn download(write: impl FnOnce(&mut BufWriter<Pipe>) -> io::Result<()> + Send + 
     futures::stream::poll_fn(move |context| receiver.poll_recv(context)).boxed()
 }
 
-struct Pipe(mpsc::Sender<io::Result<Bytes>>);
+pub(crate) struct Pipe(mpsc::Sender<io::Result<Bytes>>);
 
 impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -15,6 +15,7 @@ use workstead_core::{
 use workstead_files::{Browse, RelPath};
 
 pub use self::browse::{FileMove, FilePaths, FileStat, FolderListing, FolderLocation, NewEntry};
+pub(crate) use self::download::{Download, download};
 pub use self::history::FileVersion;
 pub(crate) use self::spot::Spot;
 use self::spot::{Disk, Root, refusal};

@@ -39,7 +39,7 @@ use crate::{App, Error, Page, Paging, Result, feed::Change, member, new_id, now,
 /// How many entries are looked through for one that says the very same.
 const ALIKE: usize = 10;
 /// In one memory, with the retired ones. No quota counts entries.
-const MAX_ENTRIES: u32 = 250_000;
+pub(crate) const MAX_ENTRIES: u32 = 250_000;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -47,7 +47,7 @@ impl Secrets {
         text::fitting_cues(&self.mask(&cues.unwrap_or_default().join("\n")))
     }
 
-    fn mask_known(&self, text: &str) -> String {
+    pub fn mask_known(&self, text: &str) -> String {
         let text = self.keys.clone().whole(text).into_owned();
         self.grants.iter().fold(text, |text, grants| grants.mask(&text).into_owned())
     }

@@ -97,7 +97,7 @@ impl App {
 }
 
 /// The first name like `wish` that no other project goes by and that `fits`.
-pub(super) async fn free_name(
+pub(crate) async fn free_name(
     db: &mut Db,
     caller: &Caller,
     id: ProjectId,

@@ -91,8 +91,7 @@ impl App {
         blocking(move || {
             let snapshot = taken.inspect_err(|_| drop(fs::remove_dir_all(&waiting.0)))?;
             fs::write(waiting.list(), serde_json::to_vec(&snapshot).map_err(Error::internal)?)?;
-            // Another request may be removing the same ones.
-            drop(published.thin_out());
+            published.thin_out()?;
             Ok(snapshot)
         })
         .await

@@ -225,7 +225,7 @@ async fn lock(db: &mut Db, owner: Owner, id: RoutineId) -> Result<(ScheduleRecor
     Ok((schedule, routine))
 }
 
-fn checked(routine: Routine) -> Result<Routine> {
+pub(crate) fn checked(routine: Routine) -> Result<Routine> {
     let name = name::line("name", &routine.name, MAX_NAME_CHARS)?.into();
     let prompt = name::prose("prompt", &routine.prompt, MAX_BRIEF_CHARS)?;
     if prompt.is_empty() {

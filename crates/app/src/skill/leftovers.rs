@@ -16,7 +16,7 @@ const SCRATCH: &str = ".scratch-";
 const ABANDONED_AFTER: Duration = Duration::from_hours(1);
 
 /// A folder that goes away with its value.
-pub(super) fn scratch(all: &Path) -> io::Result<TempDir> {
+pub(crate) fn scratch(all: &Path) -> io::Result<TempDir> {
     fs::create_dir_all(all)?;
     remove_abandoned(all);
     // Its own errors name the path, which is not for everyone to see.

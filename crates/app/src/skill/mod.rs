@@ -27,8 +27,9 @@ pub use self::{
     kit::OfferedSkills,
 };
 pub(crate) use self::{
+    add::MAX_SKILLS,
     kit::Kit,
-    leftovers::{remove_abandoned, unshelve},
+    leftovers::{remove_abandoned, scratch, unshelve},
 };
 use crate::{App, Error, Page, Result, agent, audit, feed::Change, now};
 

@@ -34,7 +34,7 @@ pub(super) enum Cause<'a> {
 }
 
 impl App {
-    pub(super) fn version_folder(&self, caller: &Caller, id: SkillId, digest: &str) -> PathBuf {
+    pub(crate) fn version_folder(&self, caller: &Caller, id: SkillId, digest: &str) -> PathBuf {
         self.config.skills(caller).join(id.to_string()).join(digest)
     }
 

@@ -80,7 +80,7 @@ fn carry(source: &Place<'_>, target: &Place<'_>) -> Result<(), Error> {
 }
 
 /// One sync for all that was copied, which one for each file would make a hundred times slower.
-fn flush(dir: &Dir) -> io::Result<()> {
+pub(crate) fn flush(dir: &Dir) -> io::Result<()> {
     let handle = dir.open(".")?;
     #[cfg(target_os = "linux")]
     rustix::fs::syncfs(&handle)?;

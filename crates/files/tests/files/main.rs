@@ -7,6 +7,7 @@ mod paths;
 mod private;
 mod search;
 mod undo;
+mod unpack;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -61,6 +61,8 @@ pub enum ProjectCommand {
         #[arg(long, short, global = true)]
         project: Option<String>,
     },
+    /// Save a project as one archive of plain files, with no secrets, which another install can import
+    Export(Exporting),
     /// Leave a project out of lists
     Archive(Which),
     /// Bring a project back into lists
@@ -110,6 +112,24 @@ pub struct ProjectText {
     pub which: Which,
     #[command(flatten)]
     pub change: TextChange,
+}
+
+#[derive(Args)]
+pub struct Exporting {
+    #[command(flatten)]
+    pub which: Which,
+    /// A new file [default: NAME.workstead.tar.gz, in this folder]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Also take what the ignore files name, and installed packages
+    #[arg(long)]
+    pub ignored: bool,
+    /// Leave out git's history, which is not searched for secrets
+    #[arg(long)]
+    pub no_history: bool,
+    /// Only say what would be in it, and what would be left out
+    #[arg(long, alias = "preview", conflicts_with = "output")]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate, useParams } from '@tanstack/react-router';
-import { Pencil, SquarePen, Trash2 } from 'lucide-react';
+import { Download, Pencil, SquarePen, Trash2 } from 'lucide-react';
 import { type ComponentType, Suspense, useState } from 'react';
 import { projectText } from '@/api/documents';
 import { projectFolder } from '@/api/folders';
@@ -28,6 +28,7 @@ import { AgentLink } from './AgentLink';
 import { Assets } from './Assets';
 import { DeleteProject } from './DeleteProject';
 import { EditProject } from './dialogs';
+import { ExportProject } from './ExportProject';
 import { Guests } from './Guests';
 import { Memory } from './Memory';
 import { Overview } from './Overview';
@@ -88,7 +89,7 @@ function Actions({ project }: { project: Project }) {
   const navigate = useNavigate();
   const newChat = useNewChat(projectFolder(project));
   const archive = useArchive(project);
-  const [dialog, setDialog] = useState<'edit' | 'delete'>();
+  const [dialog, setDialog] = useState<'edit' | 'export' | 'delete'>();
   const close = () => setDialog(undefined);
   return (
     <>
@@ -99,11 +100,13 @@ function Actions({ project }: { project: Project }) {
         label="Project actions"
         items={[
           { label: 'Edit', icon: Pencil, run: () => setDialog('edit') },
+          { label: 'Export', icon: Download, run: () => setDialog('export') },
           archive,
           { label: 'Delete', icon: Trash2, run: () => setDialog('delete') },
         ]}
       />
       {dialog === 'edit' && <EditProject project={project} onClose={close} />}
+      {dialog === 'export' && <ExportProject project={project} onClose={close} />}
       {dialog === 'delete' && (
         <DeleteProject
           project={project}

@@ -1,0 +1,178 @@
+//! What of a folder can travel to another machine, and be trusted when it arrives there.
+//!
+//! One walk serves both ways, so an archive that was made by hand brings nothing that an export would not.
+
+mod git;
+mod tar;
+
+use std::io;
+use std::path::Path;
+
+use cap_std::fs::MetadataExt;
+use workstead_core::{archive::is_named_like_a_secret, publish::screen::Keys};
+
+use self::git::Part;
+pub use self::tar::TarGz;
+use crate::ignores::Ignores;
+use crate::unpack::{Item, MAX_DEPTH, stays_inside};
+use crate::{Content, Entry, Error, Files, Folder, Kind, RelPath};
+
+const MAX_GIT_SETTINGS_BYTES: usize = 1 << 20;
+/// A larger file is data, and is not searched for keys.
+const MAX_SEARCHED_BYTES: usize = 4 << 20;
+const NAMED_LIKE_A_SECRET: &str = "Named like a secret";
+/// An archive puts a few folders of its own around a tree.
+const DEEPEST: usize = MAX_DEPTH - 8;
+/// Nobody but its owner may change a file, whatever the machines' habits.
+const KEPT_MODE_BITS: u32 = 0o755;
+
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    /// With these, secrets are left out.
+    pub keys: Option<&'a Keys>,
+    /// Whether what the ignore files name comes along.
+    pub with_ignored: bool,
+    /// Whether git's history does.
+    pub with_history: bool,
+    /// Of a repository's settings, the text of those that may travel and the names of the rest.
+    pub git_settings: fn(&[u8]) -> (String, Vec<String>),
+}
+
+/// Takes each file, folder and link.
+pub type Visit<'a> = &'a mut dyn FnMut(RelPath, Item<'_>) -> io::Result<()>;
+
+/// Goes through a folder in the order of its names, and follows no link. It returns what it left out, and why.
+pub fn walk(folder: &Folder, rules: Rules<'_>, visit: Visit<'_>) -> io::Result<Vec<(RelPath, String)>> {
+    let mut walk = Walk { folder, rules, visit, left_out: Vec::new() };
+    let entries = folder.list(&RelPath::default()).map_err(io::Error::other)?;
+    walk.through(&RelPath::default(), entries, &Ignores::default(), None)?;
+    Ok(walk.left_out)
+}
+
+/// Why a file must not leave, if so. The bytes that were searched are those that `file` gives afterwards.
+pub fn secret(keys: &Keys, path: &str, file: &mut Content) -> io::Result<Option<&'static str>> {
+    if path.split('/').any(is_named_like_a_secret) {
+        return Ok(Some(NAMED_LIKE_A_SECRET));
+    } else if file.size > MAX_SEARCHED_BYTES as u64 {
+        return Ok(None);
+    }
+    let bytes = file.read_up_to(MAX_SEARCHED_BYTES)?;
+    let holds_one = keys.are_in(&bytes);
+    *file = Content::of_bytes(bytes, file.modified);
+    Ok(holds_one.then_some("It holds a key"))
+}
+
+/// Makes all that has been written on a folder's file system survive a power cut.
+pub fn flush(folder: &Folder) -> io::Result<()> {
+    crate::folder::flush(&folder.root)
+}
+
+struct Walk<'a, 'v> {
+    folder: &'a Folder,
+    rules: Rules<'a>,
+    visit: Visit<'v>,
+    left_out: Vec<(RelPath, String)>,
+}
+
+impl Walk<'_, '_> {
+    /// `git` is git's own folder, if `at` lies in one.
+    fn through(
+        &mut self,
+        at: &RelPath,
+        mut entries: Vec<Entry>,
+        ignores: &Ignores,
+        git: Option<&RelPath>,
+    ) -> io::Result<()> {
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        let git = if git::is_its_folder(at, &entries) { Some(at) } else { git };
+        let obeys_ignores = git.is_none() && !self.rules.with_ignored;
+        let ignores =
+            if obeys_ignores { ignores.clone().enter(self.folder, at, &entries) } else { Ignores::default() };
+        for Entry { name, kind } in entries {
+            let path = at.join(&name);
+            let part = git.and_then(|git| path.below(git)).map(|inside| Part::of(inside, kind));
+            let why = match part {
+                Some(Part::Passing) => continue,
+                Some(Part::Settings) => self.git_settings(&path)?,
+                Some(Part::Risky) => Some("Git could run or obey it".into()),
+                Some(Part::Kept) => self.take(&path, kind, &ignores, git)?,
+                None => match self.refusal(&path, kind, &ignores) {
+                    Some(why) => Some(why.into()),
+                    None => self.take(&path, kind, &ignores, git)?,
+                },
+            };
+            self.left_out.extend(why.map(|why| (path, why)));
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, path: &RelPath, kind: Kind, ignores: &Ignores) -> Option<&'static str> {
+        match kind {
+            Kind::Folder if git::is_named_so(path) => (!self.rules.with_history).then_some("Git's history"),
+            _ if git::is_named_so(path) => Some("It points to a repository elsewhere"),
+            _ if self.rules.keys.is_some() && is_named_like_a_secret(path.name()) => {
+                Some(NAMED_LIKE_A_SECRET)
+            }
+            _ => (!self.rules.with_ignored && ignores.skips(path, kind)).then_some("Ignored"),
+        }
+    }
+
+    /// Why it could not be taken, if so.
+    fn take(
+        &mut self,
+        path: &RelPath,
+        kind: Kind,
+        ignores: &Ignores,
+        git: Option<&RelPath>,
+    ) -> io::Result<Option<String>> {
+        let taken = match kind {
+            Kind::Special => Err(Error::Special),
+            Kind::Folder if path.names().count() > DEEPEST => {
+                return Ok(Some("It is nested too deep".into()));
+            }
+            Kind::Folder => self.folder.list(path).map(|entries| {
+                (self.visit)(path.clone(), Item::Folder)?;
+                self.through(path, entries, ignores, git).map(|()| None)
+            }),
+            Kind::Link => match self.target(path) {
+                Some(target) => Ok((self.visit)(path.clone(), Item::Link(target)).map(|()| None)),
+                None => return Ok(Some("A link that leads out of the folder".into())),
+            },
+            Kind::File => self.folder.read(path).map(|file| self.file(path, file, git.is_some())),
+        };
+        taken.unwrap_or_else(|error| Ok(Some(format!("It cannot be read: {error}"))))
+    }
+
+    fn file(&mut self, path: &RelPath, mut file: Content, is_gits: bool) -> io::Result<Option<String>> {
+        if let Some(keys) = self.rules.keys.filter(|_| !is_gits)
+            && let Some(why) = secret(keys, path.as_str(), &mut file)?
+        {
+            return Ok(Some(why.into()));
+        }
+        // It may have been deleted since it was opened.
+        let mode =
+            self.folder.root.metadata(path.as_path()).map_or(0o600, |found| found.mode() & KEPT_MODE_BITS);
+        let (modified, size, content) = (Some(file.modified), file.size, &mut *file.reader);
+        (self.visit)(path.clone(), Item::File { mode, modified, size, content }).map(|()| None)
+    }
+
+    /// Where a link leads, from its own folder, if that is inside.
+    fn target(&self, link: &RelPath) -> Option<String> {
+        let mut target = self.folder.root.read_link_contents(link.as_path()).ok()?;
+        if let Ok(inside) = target.strip_prefix(self.folder.real_path()) {
+            target = Path::new(&"../".repeat(link.names().count() - 1)).join(inside);
+        }
+        target.into_os_string().into_string().ok().filter(|target| stays_inside(link, target))
+    }
+
+    fn git_settings(&mut self, path: &RelPath) -> io::Result<Option<String>> {
+        let Ok(mut file) = self.folder.read(path) else { return Ok(Some("It cannot be read".into())) };
+        let (text, dropped) = (self.rules.git_settings)(&file.read_up_to(MAX_GIT_SETTINGS_BYTES)?);
+        let (modified, size) = (Some(file.modified), text.len() as u64);
+        (self.visit)(
+            path.clone(),
+            Item::File { mode: 0o644, modified, size, content: &mut text.as_bytes() },
+        )?;
+        Ok((!dropped.is_empty()).then(|| format!("Its settings {}", dropped.join(", "))))
+    }
+}
