@@ -205,9 +205,6 @@ test.describe('with no provider', () => {
     await mo.ask(model, 'Hello');
     await mo.link('Settings').click();
     await expect(mo.button(/^Default model/)).toBeDisabled();
-    await expect(mo.page.getByRole('heading', { level: 2 })).toHaveText([
-      'General',
-      'Notifications',
-    ]);
+    await expect(mo.page.getByRole('heading', { level: 2 })).toHaveText(['General']);
   });
 });

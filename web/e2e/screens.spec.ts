@@ -64,7 +64,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
         await inspect(page, 'not-found');
 
         await page.goto(`${install.url}/settings`);
-        await page.getByRole('switch').waitFor();
+        await app.button(/^Default model/).waitFor();
         await inspect(page, 'settings');
         await app.button('Sign out').click();
         await app.button('Sign in').waitFor();

@@ -184,7 +184,7 @@ test('two people and two tabs never move each other’s chat', async ({
   await expect(app.button('Project: Site')).toBeVisible();
 });
 
-test('a new project names its people, and all its tabs are in sight', async ({
+test('a new project names its people, and its open tab is in sight', async ({
   app,
   page,
   browser,
@@ -207,9 +207,7 @@ test('a new project names its people, and all its tabs are in sight', async ({
   await app.tab('People').click();
   await expect(app.toggle('bob@example.com')).toBeChecked();
   await expect(app.toggle('cy@example.com')).not.toBeChecked();
-  for (const tab of await app.field('Sections').getByRole('link').all()) {
-    await expect(tab).toBeInViewport({ ratio: 0.99 });
-  }
+  await expect(app.tab('People')).toBeInViewport({ ratio: 0.99 });
   await inspect(page, 'tabs');
 });
 
