@@ -11,7 +11,7 @@ import { formatBytes } from '@/lib/format';
 import { nameOf } from '@/lib/paths';
 import { toChat } from '@/shared/links';
 import { MadeMedia } from '@/shared/MadeMedia';
-import { usePublish } from '@/shared/publish/usePublish';
+import { usePublish } from '@/shared/usePublish';
 import { offerUndo } from '@/shared/undo';
 import { useAction } from '@/shared/useAction';
 import { Ago } from '@/ui/Ago';
