@@ -28,6 +28,7 @@ test('the Planner is picked in a project, and its button follows the plan and ha
   await app.send('A page about bees');
   await app.answered('Planned.');
   await expect(implement).toBeEnabled();
+  await expect(page.getByTitle('Open this chat’s agent')).toContainText('Planner');
   await inspect(page, 'offered');
   rmSync(plan);
   await expect(implement).toBeHidden();

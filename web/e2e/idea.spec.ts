@@ -36,8 +36,7 @@ test('an idea goes through the Planner and the Coder to a published page', async
   expect(model.sent('system').join()).toContain('Coder');
   expect(model.sent('tool')[0]).toContain(PLAN);
 
-  await app.link('Projects').click();
-  await app.row('Hive').getByRole('link').first().click();
+  await page.getByRole('main').getByRole('link', { name: 'Hive', exact: true }).click();
   await app.tab('Publish').click();
   await app.button('Publish the site').click();
   await expect(app.field('What will be published')).toContainText('PLAN.md');

@@ -19,10 +19,10 @@ import { Menu, type MenuItem } from '@/ui/Menu';
 import { RenameDialog } from '@/ui/RenameDialog';
 import { toChat } from './links';
 import { MoveChat } from './MoveChat';
-import { usePublish } from './publish/usePublish';
 import { offerUndo } from './undo';
 import { useAction } from './useAction';
 import { useFork } from './useFork';
+import { usePublish } from './usePublish';
 
 interface Props {
   chat: Chat;

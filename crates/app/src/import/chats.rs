@@ -10,7 +10,10 @@ use jiff::Timestamp;
 use workstead_core::{
     event::{Attachment, Body, Event, Message},
     id::{AgentId, ProjectId, Seq},
-    import::{ChatState, Enclosure, Exchange, Fate, Growth, Item, Kind, Records, Source, Transcript, left_out, unreadable},
+    import::{
+        ChatState, Enclosure, Exchange, Fate, Growth, Item, Kind, Records, Source, Transcript, left_out,
+        unreadable,
+    },
     name,
     record::{Chat, Owner},
     run::{Outcome, RunStatus},
@@ -55,7 +58,12 @@ struct Addition {
 }
 
 impl Job<'_> {
-    pub async fn chats(&mut self, lists: Vec<String>, paths: BTreeMap<String, String>, places: &Places) -> Result<()> {
+    pub async fn chats(
+        &mut self,
+        lists: Vec<String>,
+        paths: BTreeMap<String, String>,
+        places: &Places,
+    ) -> Result<()> {
         let statuses = self.app.statuses(self.caller).await?;
         // Years of chats would bury the work that is still to do.
         let status = statuses.find("done").unwrap_or(statuses.first());
@@ -94,7 +102,8 @@ impl Job<'_> {
         let key = self.key(Kind::Chat, &key);
         enclosures.named.extend(exchanges.iter().flat_map(|it| &it.enclosures).map(|it| it.id.clone()));
         if exchanges.is_empty() || !self.is_first_sight(&key) {
-            let why = if exchanges.is_empty() { "Nothing was said in it." } else { "The source has it twice." };
+            let why =
+                if exchanges.is_empty() { "Nothing was said in it." } else { "The source has it twice." };
             self.report.skip(Kind::Chat, title, why);
             return Ok(None);
         }
@@ -121,7 +130,9 @@ impl Job<'_> {
             for enclosure in std::mem::take(&mut exchange.enclosures) {
                 let name = name::file_name(&enclosure.name).unwrap_or("attachment").to_owned();
                 match (self.bytes_of(enclosure, enclosures).await?, &chat) {
-                    (Ok(bytes), Some(chat)) => attachments.push(self.app.enclose(self.caller, chat, &name, bytes).await?),
+                    (Ok(bytes), Some(chat)) => {
+                        attachments.push(self.app.enclose(self.caller, chat, &name, bytes).await?)
+                    }
                     (Ok(_), None) => {}
                     (Err(why), _) => {
                         self.report.skip(Kind::File, format!("{title}: {name}"), why);
@@ -150,7 +161,8 @@ impl Job<'_> {
             return Ok(if self.is_put_away(Some(&earlier), Kind::Chat, title).await? { None } else { fresh });
         };
         let state: ChatState = serde_json::from_str(&earlier.state).map_err(Error::internal)?;
-        let (item, last_seq) = (Item::named(&here.title).at(here.id.0), self.app.store.read().await?.last_seq(here.id).await?);
+        let (item, last_seq) =
+            (Item::named(&here.title).at(here.id.0), self.app.store.read().await?.last_seq(here.id).await?);
         match state.growth(digests, updated_at, last_seq) {
             Growth::After { kept } if here.owner().is_some() => return Ok(Some((Some(here), state, kept))),
             Growth::None | Growth::After { .. } => self.report.add(Fate::Present, Kind::Chat, item),
@@ -192,29 +204,38 @@ impl Job<'_> {
         Ok(())
     }
 
-    async fn add(&self, db: &mut Db, Addition { key, chat, mut state, mut rewind_to, exchanges }: Addition) -> Result<()> {
+    async fn add(
+        &self,
+        db: &mut Db,
+        Addition { key, chat, mut state, mut rewind_to, exchanges }: Addition,
+    ) -> Result<()> {
         let mut change = ChatChange { active_at: Some(chat.updated_at), ..ChatChange::default() };
         if state.last_seq == 0 {
             db.insert_chat(self.caller, &chat).await?;
             search::index_title(db, chat.id, &chat.title).await?;
             change.archived = Some(chat.archived);
         }
-        if !db.update_chat(self.caller, chat.id, change).await? || db.last_seq(chat.id).await? != state.last_seq {
+        if !db.update_chat(self.caller, chat.id, change).await?
+            || db.last_seq(chat.id).await? != state.last_seq
+        {
             let detail = format!("The chat \"{}\" was changed during the import. Import again.", chat.title);
             return Err(Error::conflict("busy", detail));
         }
         for (digest, exchange, attachments) in exchanges {
             let source = self.report.source;
             let run = self.app.new_run(self.caller, chat.id, &exchange.model(source), state.last_seq + 1);
-            let (reply, answered_at) = (exchange.reply(source), exchange.answer.map_or(exchange.at, |it| it.at));
+            let (reply, answered_at) =
+                (exchange.reply(source), exchange.answer.map_or(exchange.at, |it| it.at));
             let mut event = |at, body| {
                 state.last_seq += 1;
                 Event { seq: state.last_seq, run_id: run.id, at: known(at), body }
             };
-            let mut events = Vec::from_iter(rewind_to.take().map(|to| event(exchange.at, Body::Rewound { to })));
+            let mut events =
+                Vec::from_iter(rewind_to.take().map(|to| event(exchange.at, Body::Rewound { to })));
             let message = Message { text: exchange.text, attachments, ..Message::default() };
             let message = event(exchange.at, Body::Message(message));
-            let (begins, status) = (message.seq, if reply.is_some() { RunStatus::Done } else { RunStatus::Stopped });
+            let (begins, status) =
+                (message.seq, if reply.is_some() { RunStatus::Done } else { RunStatus::Stopped });
             events.push(message);
             events.extend(reply.map(|reply| event(answered_at, Body::Reply(reply))));
             let outcome = Outcome::of(&events, status, None);
@@ -227,14 +248,19 @@ impl Job<'_> {
 }
 
 /// Each chat comes with the digests of its exchanges. Empty at the end.
-fn next_batch(source: Source, records: &mut Records<impl Read>) -> Result<Vec<(Transcript, Vec<String>)>, String> {
+fn next_batch(
+    source: Source,
+    records: &mut Records<impl Read>,
+) -> Result<Vec<(Transcript, Vec<String>)>, String> {
     let (mut batch, mut bytes) = (Vec::new(), 0);
     while bytes < BATCH_BYTES && batch.len() < BATCH_CHATS {
         let Some(record) = records.next() else { break };
         let (transcript, mut digests) = (Transcript::read(source, &record?), Vec::new());
         for exchange in &transcript.exchanges {
-            let said = [&*exchange.text, "\0", exchange.answer.as_ref().map_or("", |answer| &answer.text)].concat();
+            let said =
+                [&*exchange.text, "\0", exchange.answer.as_ref().map_or("", |answer| &answer.text)].concat();
             let enclosed = exchange.enclosures.iter().filter_map(|enclosure| enclosure.text.as_ref());
+            bytes += exchange.answer.as_ref().map_or(0, |answer| answer.reasoning.len());
             bytes += said.len() + enclosed.map(String::len).sum::<usize>();
             digests.push(digest(said)[..DIGEST_CHARS].to_owned());
         }

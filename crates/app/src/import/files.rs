@@ -53,21 +53,28 @@ impl Job<'_> {
             for file in batch {
                 let name = format!("{label}: {}", file.path);
                 match self.file(target.as_mut(), file).await {
-                    Ok((verdict, note)) => self.report.add(verdict.told().0, Kind::File, Item::named(name).noting(note)),
+                    Ok((verdict, note)) => {
+                        self.report.add(verdict.told().0, Kind::File, Item::named(name).noting(note))
+                    }
                     Err(error) if ["bad-file", "folder-missing"].contains(&&*error.code) => {
                         self.report.skip(Kind::File, name, error.detail);
                     }
                     Err(error) => return Err(error),
                 }
             }
-            if let Some((owner, target)) = owner.zip(target.as_mut()).filter(|(_, it)| !it.pending.is_empty()) {
+            if let Some((owner, target)) = owner.zip(target.as_mut()).filter(|(_, it)| !it.pending.is_empty())
+            {
                 let mut db = self.app.store.begin().await?;
                 for (key, digest) in target.pending.drain(..) {
                     self.remember(&mut db, &key, owner, digest).await?;
                 }
                 db.commit().await?;
                 let is_home = matches!(target.tree, Tree::Home(_));
-                let change = if is_home { Change::Agent { id: owner.into() } } else { Change::Project { id: owner.into() } };
+                let change = if is_home {
+                    Change::Agent { id: owner.into() }
+                } else {
+                    Change::Project { id: owner.into() }
+                };
                 self.app.live.announce(self.caller, change);
             }
         }
@@ -79,7 +86,9 @@ impl Job<'_> {
             return Err(Error::invalid("bad-file", "It is about one person, and this workspace is shared."));
         }
         let (source, wanted) = (self.source.clone(), file.clone());
-        let ready = blocking(move || ready(&source, &wanted).map_err(|error| Error::of_file(&wanted.path, error))).await?;
+        let ready =
+            blocking(move || ready(&source, &wanted).map_err(|error| Error::of_file(&wanted.path, error)))
+                .await?;
         let (mut verdict, mut placed) = (Verdict::Create, String::new());
         if let Some(target) = target {
             verdict = self.place(target, &file.path, &ready).await?;
@@ -98,7 +107,9 @@ impl Job<'_> {
         let spot = self.app.spot(self.caller, &target.tree, path).await?;
         let key = self.key(Kind::File, &serde_json::json!([target.tree, path]).to_string());
         let imported = self.earlier(&key).await?.map(|earlier| earlier.state);
-        let here = spot.work(|files, path| Ok(tree::present(files.read(path))?.map(|it| digest_of(it.reader)).transpose()?));
+        let here = spot.work(|files, path| {
+            Ok(tree::present(files.read(path))?.map(|it| digest_of(it.reader)).transpose()?)
+        });
         let verdict = Verdict::of(&ready.digest, here.await?.as_deref(), imported.as_deref());
         if !self.writes() {
             return Ok(verdict);
@@ -143,7 +154,12 @@ fn ready(source: &Folder, file: &File) -> Result<Ready, FileError> {
     let masked = Some(&text).filter(|_| file.role != Role::Work).map(|text| mask_shapes(text));
     let is_masked = masked.as_ref().is_some_and(|masked| *masked != text);
     let text = masked.unwrap_or(text);
-    Ok(Ready { digest: digest(&text), size: text.len() as u64, origin: Origin::Memory(text.into()), is_masked })
+    Ok(Ready {
+        digest: digest(&text),
+        size: text.len() as u64,
+        origin: Origin::Memory(text.into()),
+        is_masked,
+    })
 }
 
 fn digest_of(mut reader: impl Read) -> io::Result<String> {

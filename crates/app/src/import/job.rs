@@ -79,7 +79,11 @@ impl<'a> Job<'a> {
         let Some(earlier) = earlier else { return Ok(false) };
         let is_anywhere = self.app.store.read().await?.is_anywhere(self.caller, earlier.target).await?;
         if is_anywhere {
-            self.report.skip(kind, name, "It was imported before, and has been moved away or put in the trash.");
+            self.report.skip(
+                kind,
+                name,
+                "It was imported before, and has been moved away or put in the trash.",
+            );
         }
         Ok(is_anywhere)
     }

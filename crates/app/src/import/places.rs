@@ -41,7 +41,10 @@ impl Job<'_> {
         let key = named.or(usual.as_deref()).unwrap_or(self.report.source.name());
         match agent::find(&agents, key) {
             Ok(agent) if agent.home == HomeKind::Folder => Ok(agent.into()),
-            Ok(agent) => Err(bad_import(format_args!("{} has no folder for a home. Choose another agent.", agent.name))),
+            Ok(agent) => Err(bad_import(format_args!(
+                "{} has no folder for a home. Choose another agent.",
+                agent.name
+            ))),
             Err(_) => self.make_agent(Name::parse(key)?, None).await,
         }
     }
@@ -50,7 +53,9 @@ impl Job<'_> {
     pub async fn own_agent(&mut self, wish: &str) -> Result<Option<Resident>> {
         let (key, agents) = (self.key(Kind::Agent, wish), self.app.agents(self.caller).await?.items);
         let earlier = self.earlier(&key).await?;
-        if let Some(agent) = agents.iter().find(|agent| earlier.as_ref().is_some_and(|it| it.target == agent.id.0)) {
+        if let Some(agent) =
+            agents.iter().find(|agent| earlier.as_ref().is_some_and(|it| it.target == agent.id.0))
+        {
             self.report.add(Fate::Present, Kind::Agent, Item::named(&agent.name).at(agent.id.0));
             return Ok((agent.home == HomeKind::Folder).then(|| agent.into()));
         }
@@ -102,7 +107,9 @@ impl Job<'_> {
         }
         let earlier = self.earlier(&key).await?;
         let here = match &earlier {
-            Some(earlier) => self.app.store.read().await?.project(self.caller, &earlier.target.to_string()).await?,
+            Some(earlier) => {
+                self.app.store.read().await?.project(self.caller, &earlier.target.to_string()).await?
+            }
             None => None,
         };
         let (id, name) = if let Some(here) = here {
@@ -120,7 +127,11 @@ impl Job<'_> {
         Ok(id)
     }
 
-    async fn make_project(&mut self, key: &str, project: &import::Project) -> Result<(Option<ProjectId>, String)> {
+    async fn make_project(
+        &mut self,
+        key: &str,
+        project: &import::Project,
+    ) -> Result<(Option<ProjectId>, String)> {
         let id: ProjectId = new_id();
         let name = self.free_name(id, &project.name).await?;
         let mut item = Item::named(&name);
@@ -172,7 +183,8 @@ impl Job<'_> {
         let name = new.manifest.name.clone();
         let key = self.key(Kind::Skill, &name);
         let (earlier, is_first) = (self.earlier(&key).await?, self.is_first_sight(&key));
-        let here = self.app.store.read().await?.skills(self.caller).await?.into_iter().find(|it| it.name == name);
+        let here =
+            self.app.store.read().await?.skills(self.caller).await?.into_iter().find(|it| it.name == name);
         match &here {
             Some(here) if here.content.digest == digest => {
                 self.report.add(Fate::Present, Kind::Skill, Item::named(name));
@@ -187,15 +199,18 @@ impl Job<'_> {
             }
             None if self.is_put_away(earlier.as_ref(), Kind::Skill, &name).await? => return Ok(()),
             None => {
-                let note = agent.map_or("No agent has it yet.".into(), |agent| format!("For {}.", agent.name));
+                let note =
+                    agent.map_or("No agent has it yet.".into(), |agent| format!("For {}.", agent.name));
                 self.report.add(Fate::New, Kind::Skill, Item::named(name).noting(note));
             }
         }
         if self.writes() {
             let agent = agent.and_then(|agent| agent.id).map(|id| id.to_string());
-            let (choice, origin) = (SkillChoice { agent, ..SkillChoice::default() }, self.report.source.name());
+            let (choice, origin) =
+                (SkillChoice { agent, ..SkillChoice::default() }, self.report.source.name());
             for added in self.app.add_candidates(self.caller, vec![new], origin, &choice).await? {
-                self.remember(&mut self.app.store.write().await?, &key, added.skill.id.0, digest.clone()).await?;
+                self.remember(&mut self.app.store.write().await?, &key, added.skill.id.0, digest.clone())
+                    .await?;
             }
         }
         Ok(())

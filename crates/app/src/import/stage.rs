@@ -67,7 +67,8 @@ impl App {
             Some(gauge) => gauge.room().await?,
             None => u64::MAX,
         };
-        let entries = usize::try_from(room / ENTRY_BYTES).map_or(MAX_ENTRIES, |fitting| fitting.min(MAX_ENTRIES));
+        let entries =
+            usize::try_from(room / ENTRY_BYTES).map_or(MAX_ENTRIES, |fitting| fitting.min(MAX_ENTRIES));
         let (limits, folder) = (Limits { bytes: room.min(MAX_IMPORT_BYTES), entries }, staged.folder.clone());
         let Err(refusal) = blocking(move || Ok(unpack_into(&folder, upload, limits))).await? else {
             self.count_anew(caller).await?;
@@ -91,7 +92,8 @@ impl App {
     ) -> Result<File> {
         let data = self.config.data.clone();
         // Its own errors name the path, which is not for everyone to see.
-        let file = blocking(move || Ok(tempfile::tempfile_in(data).map_err(|error| io::Error::from(error.kind()))?));
+        let file =
+            blocking(move || Ok(tempfile::tempfile_in(data).map_err(|error| io::Error::from(error.kind()))?));
         let (mut file, mut size, mut room) = (tokio::fs::File::from_std(file.await?), 0, Vec::new());
         while let Some(chunk) = upload.next().await {
             let chunk = chunk.map_err(|_| bad_import("The upload broke off. Send it again."))?;
@@ -188,7 +190,8 @@ pub(crate) fn remove_stale_uploads(workspace: &Path, all: bool) {
     let uploads = workspace.join(UPLOADS);
     let Some(_turn) = File::open(&uploads).ok().filter(|turn| turn.try_lock().is_ok()) else { return };
     for upload in fs::read_dir(uploads).into_iter().flatten().flatten() {
-        let age = upload.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age =
+            upload.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
         if all || age.is_some_and(|age| age > KEPT_FOR) {
             // One that resists is tried again the next time.
             let _ = fs::remove_dir_all(upload.path());

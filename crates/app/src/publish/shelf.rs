@@ -46,7 +46,16 @@ impl Waiting {
     }
 
     pub async fn discard(self) -> Result<()> {
-        blocking(move || Ok(trash::remove(&self.0)?)).await
+        blocking(move || Ok(self.remove()?)).await
+    }
+
+    /// It is renamed first, so that a request which is sending it gets all of its files or none.
+    fn remove(&self) -> io::Result<()> {
+        let aside = self.0.with_extension("gone");
+        fs::rename(&self.0, &aside).and_then(|()| trash::remove(&aside)).or_else(|error| match error.kind() {
+            io::ErrorKind::NotFound => Ok(()),
+            _ => Err(error),
+        })
     }
 }
 
@@ -78,7 +87,7 @@ impl Shelf {
             // Ids sort by their time.
             for (newer, snapshot) in inside(&person).into_iter().rev().map(Waiting).enumerate() {
                 if newer >= MAX_WAITING || snapshot.has_lapsed() {
-                    trash::remove(&snapshot.0)?;
+                    snapshot.remove()?;
                 }
             }
         }

@@ -34,7 +34,8 @@ fn file_id(name: &str) -> Option<&str> {
 pub(super) fn chat(record: Json<'_>, chat: &mut Transcript) {
     chat.is_archived = record.get("is_archived").is_true();
     let nodes = record.get("mapping").entries();
-    let nodes: HashMap<_, _> = nodes.map(|(key, node)| (node.first_text(&["id"]).unwrap_or(key), node)).collect();
+    let nodes: HashMap<_, _> =
+        nodes.map(|(key, node)| (node.first_text(&["id"]).unwrap_or(key), node)).collect();
     let current = Some(record.get("current_node").text()).filter(|id| nodes.contains_key(id));
     let last = current.or_else(|| newest_leaf(&nodes)).unwrap_or_default();
     for message in branch(nodes, last, "parent").into_iter().map(|node| node.get("message")) {
@@ -110,7 +111,8 @@ fn label(mark: &str) -> String {
 }
 
 fn pictures(content: Json<'_>) -> impl Iterator<Item = &str> {
-    let pictures = content.get("parts").list().filter(|part| part.get("content_type").is("image_asset_pointer"));
+    let pictures =
+        content.get("parts").list().filter(|part| part.get("content_type").is("image_asset_pointer"));
     pictures.filter_map(|part| file_id(part.get("asset_pointer").text().rsplit('/').next()?))
 }
 

@@ -50,7 +50,11 @@ fn project(record: Json<'_>, plan: &mut Plan) {
     }
     let mut project = Project::new(key.into(), name, record.get("description").text());
     project.is_archived = record.get("archived_at").time().is_some();
-    project.files.extend(File::of_text(INSTRUCTIONS.name, record.get("prompt_template").text(), Role::Context));
+    project.files.extend(File::of_text(
+        INSTRUCTIONS.name,
+        record.get("prompt_template").text(),
+        Role::Context,
+    ));
     let mut seen = HashMap::new();
     for document in record.get("docs").list() {
         let file = text_name(document.get("filename").text());
@@ -62,7 +66,11 @@ fn project(record: Json<'_>, plan: &mut Plan) {
             1 => file,
             count => format!("{count}/{file}"),
         };
-        project.assets.push(File::new(&path, Content::Text(document.get("content").text().into()), Role::Work));
+        project.assets.push(File::new(
+            &path,
+            Content::Text(document.get("content").text().into()),
+            Role::Work,
+        ));
     }
     plan.projects.push(project);
 }
@@ -74,7 +82,11 @@ fn memory(record: Json<'_>, plan: &mut Plan) {
     for (key, text) in record.get("project_memories").entries() {
         match plan.projects.iter_mut().find(|project| project.key.eq_ignore_ascii_case(key)) {
             Some(project) => project.kept.extend(File::of_text(NOTES.name, text.text(), Role::Context)),
-            None => plan.skip(Kind::File, format!("The memory of project {key}"), "The export has no such project."),
+            None => plan.skip(
+                Kind::File,
+                format!("The memory of project {key}"),
+                "The export has no such project.",
+            ),
         }
     }
 }
@@ -89,7 +101,8 @@ fn text_name(given: &str) -> String {
 }
 
 pub(super) fn chat(record: Json<'_>, chat: &mut Transcript) {
-    let project = record.first_text(&["project_uuid"]).or_else(|| record.get("project").first_text(&["uuid"]));
+    let project =
+        record.first_text(&["project_uuid"]).or_else(|| record.get("project").first_text(&["uuid"]));
     chat.project = project.map(Into::into);
     for message in current_branch(record) {
         let (at, mut blocks) = (message.get("created_at").time(), message.get("content").list().peekable());
@@ -141,7 +154,11 @@ fn enclosures(message: Json<'_>) -> Vec<Enclosure> {
     let enclosure = |file: Json<'_>| {
         let (name, text) = (file.get("file_name").text(), file.get("extracted_content").text());
         let text = (!text.is_empty()).then(|| text.to_owned());
-        Enclosure { name: if text.is_some() { text_name(name) } else { name.into() }, id: String::new(), text }
+        Enclosure {
+            name: if text.is_some() { text_name(name) } else { name.into() },
+            id: String::new(),
+            text,
+        }
     };
     read.iter().copied().chain(others).map(enclosure).collect()
 }

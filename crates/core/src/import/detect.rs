@@ -1,10 +1,7 @@
 //! Which program a source is from, whatever folders wrap it.
 
 use super::{
-    Listing, Open, Plan, Records, Source, chatgpt, claude, homes,
-    json::Json,
-    plan::unreadable,
-    projects,
+    Listing, Open, Plan, Records, Source, chatgpt, claude, homes, json::Json, plan::unreadable, projects,
 };
 
 /// What a source that is a single file is called.
@@ -44,7 +41,10 @@ fn source_of(folder: &Listing, open: Open<'_>) -> Result<Option<Source>, String>
     let has_home = |folder: &Listing| folder.folder(homes::FIRST_HOME).is_some();
     Ok(if folder.files.contains(crate::archive::MANIFEST) {
         Some(Source::Workstead)
-    } else if has_home(folder) || folder.folder("data").is_some_and(has_home) || folder.has_file("PrimaryUser.md") {
+    } else if has_home(folder)
+        || folder.folder("data").is_some_and(has_home)
+        || folder.has_file("PrimaryUser.md")
+    {
         Some(Source::Pithagoras)
     } else if ["SOUL.md", "USER.md", "IDENTITY.md"].iter().any(|name| folder.has_file(name)) {
         Some(Source::OpenClaw)
@@ -106,7 +106,9 @@ impl Found {
                 Source::Claude => claude::export(&mut folder, open, plan)?,
             }
         } else {
-            for inner in folder.take_folders(|inner| self.roots.iter().any(|root| root.starts_with(&inner.path))) {
+            for inner in
+                folder.take_folders(|inner| self.roots.iter().any(|root| root.starts_with(&inner.path)))
+            {
                 self.gather(inner, open, plan)?;
             }
         }

@@ -2,10 +2,7 @@
 
 use std::io::Read;
 
-use super::{
-    Content, File, Home, Listing, Open, Plan, Project, Role, left_out,
-    projects::work_in,
-};
+use super::{Content, File, Home, Listing, Open, Plan, Project, Role, left_out, projects::work_in};
 
 pub(super) const FIRST_HOME: &str = "agent-home";
 const PRIMARY_USER: &str = "PrimaryUser.md";
@@ -41,7 +38,8 @@ pub(super) fn open_claw(root: &mut Listing, scope: &str, plan: &mut Plan) {
 }
 
 fn home(folder: &mut Listing, name: &str, plan: &mut Plan) {
-    let mut home = Home { name: name.into(), skills: plan.skills_in(folder.take_folder("skills")), ..Home::default() };
+    let mut home =
+        Home { name: name.into(), skills: plan.skills_in(folder.take_folder("skills")), ..Home::default() };
     for name in HOME_FILES {
         let role = if name == PRIMARY_USER { Role::Personal } else { Role::Context };
         let found = match folder.take_file(name) {
@@ -64,7 +62,9 @@ fn home(folder: &mut Listing, name: &str, plan: &mut Plan) {
             file.role = Role::Context;
         }
         file.note = match &*file.path.to_ascii_uppercase() {
-            "AGENTS.MD" | "TOOLS.MD" => "Agents are not given this file in a home. Move what still holds to SOUL.md.",
+            "AGENTS.MD" | "TOOLS.MD" => {
+                "Agents are not given this file in a home. Move what still holds to SOUL.md."
+            }
             "HEARTBEAT.MD" => "A heartbeat reads WATCH.md instead, once you turn it on.",
             _ => "",
         };

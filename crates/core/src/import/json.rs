@@ -40,7 +40,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn is(self, word: &str) -> bool {
-        self.text().eq_ignore_ascii_case(word)
+        self.text().trim().eq_ignore_ascii_case(word)
     }
 
     pub fn is_true(self) -> bool {

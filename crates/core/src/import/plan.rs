@@ -100,21 +100,24 @@ impl File {
 
 impl Project {
     pub(super) fn new(key: String, name: &str, description: &str) -> Self {
-        let fitting: String = description.chars().filter(|c| *c != '\0').take(MAX_DESCRIPTION_CHARS).collect();
+        let fitting: String =
+            description.chars().filter(|c| *c != '\0').take(MAX_DESCRIPTION_CHARS).collect();
         let description = name::prose("description", &fitting, MAX_DESCRIPTION_CHARS).unwrap_or_default();
-        Self { key, name: name.trim().into(), description, ..Self::default() }
+        Self { key, name: name.replace(char::is_control, " ").trim().into(), description, ..Self::default() }
     }
 }
 
 /// Why a file or folder of this name stays behind wherever it lies. An empty reason is not worth telling.
 pub fn left_out(name: &str) -> Option<&'static str> {
     match &*name.to_ascii_lowercase() {
-        ".git" => Some("Git's own files can run programs and hold logins. To keep the history, link the folder instead."),
+        ".git" => Some(
+            "Git's own files can run programs and hold logins. To keep the history, link the folder instead.",
+        ),
         "node_modules" | ".venv" => Some("Installed packages. Install them again."),
         "__pycache__" | "__macosx" | ".ds_store" | "thumbs.db" | "desktop.ini" => Some(""),
         name if name.starts_with("._") => Some(""),
         ".env.example" | ".env.sample" | ".env.template" => None,
-        "credentials" | ".git-credentials" | "auth.json" | "auth-profiles.json" | "openclaw.json" => Some(SECRET),
+        "credentials" | ".git-credentials" | "auth-profiles.json" | "openclaw.json" => Some(SECRET),
         name => matches!(by_name(name), Some(Reason::Environment | Reason::KeyName)).then_some(SECRET),
     }
 }

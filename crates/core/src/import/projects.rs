@@ -1,10 +1,6 @@
 //! Craft Agents and llms.py, which describe their projects in JSON.
 
-use super::{
-    Content, File, Kind, LONE_FILE, Listing, Open, Plan, Project, Role,
-    json::Json,
-    plan::records,
-};
+use super::{Content, File, Kind, LONE_FILE, Listing, Open, Plan, Project, Role, json::Json, plan::records};
 use crate::{
     name,
     piece::{INSTRUCTIONS, NOTES},
@@ -40,7 +36,8 @@ fn craft_project(config: Json<'_>, folder: &mut Listing, scope: &str, plan: &mut
         let why = "It lies outside the workspace. Copy its files into the project, or link it as a project of its own.";
         plan.skip(Kind::Setting, format!("{}: working directory", project.name), why);
     }
-    let mut text = |from, to| folder.take_file(from).map(|path| File::new(to, Content::At(path), Role::Context));
+    let mut text =
+        |from, to| folder.take_file(from).map(|path| File::new(to, Content::At(path), Role::Context));
     project.kept.extend(text(NOTES.name, NOTES.name));
     // Earlier versions had `guidelines` and `files/`.
     let instructions = config.first_text(&["details", "guidelines"]).unwrap_or_default();
@@ -60,11 +57,16 @@ pub(super) fn llms(root: &mut Listing, scope: &str, open: Open<'_>, plan: &mut P
             plan.skip(Kind::Project, format!("Entry {number} of {list}"), "It has no name.");
             continue;
         };
-        let folder = entry.first_text(&["folder"]).map_or_else(|| kebab_case(name), |it| it.replace('\\', "/"));
+        let folder =
+            entry.first_text(&["folder"]).map_or_else(|| kebab_case(name), |it| it.replace('\\', "/"));
         let folder = folder.trim_start_matches("./").trim_end_matches('/');
         let (mut project, mut work) = (described(entry, folder, scope), all.take_folder(folder));
         if work.path.is_empty() {
-            plan.skip(Kind::File, format!("{}{folder}", all.path), format!("The source has no such folder for \"{name}\"."));
+            plan.skip(
+                Kind::File,
+                format!("{}{folder}", all.path),
+                format!("The source has no such folder for \"{name}\"."),
+            );
         }
         project.is_archived = entry.get("archived").is_true();
         project.publish = publish_path(entry.get("publish").text(), folder);
@@ -83,7 +85,8 @@ fn described(entry: Json<'_>, folder: &str, scope: &str) -> Project {
 /// The files of a folder that becomes a project's.
 pub(super) fn work_in(folder: &mut Listing, plan: &mut Plan) -> Vec<File> {
     let instructions = folder.take_file(INSTRUCTIONS.name);
-    let instructions = instructions.map(|path| File::new(INSTRUCTIONS.name, Content::At(path), Role::Context));
+    let instructions =
+        instructions.map(|path| File::new(INSTRUCTIONS.name, Content::At(path), Role::Context));
     instructions.into_iter().chain(plan.files_of(folder)).collect()
 }
 

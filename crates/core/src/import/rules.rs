@@ -68,7 +68,9 @@ pub struct ChatState {
 pub enum Growth {
     None,
     /// Its exchanges after the first `kept` take the place of all that follows those.
-    After { kept: usize },
+    After {
+        kept: usize,
+    },
     /// It has gone on both there and here.
     Both,
 }

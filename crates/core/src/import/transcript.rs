@@ -63,12 +63,17 @@ impl Transcript {
         let times = ["create_time", "created_at", "update_time", "updated_at"];
         chat.created_at = times.iter().find_map(|key| record.get(key).time()).unwrap_or_default();
         chat.updated_at = chat.created_at;
-        if source == Source::ChatGpt { chatgpt::chat(record, &mut chat) } else { claude::chat(record, &mut chat) }
+        if source == Source::ChatGpt {
+            chatgpt::chat(record, &mut chat)
+        } else {
+            claude::chat(record, &mut chat)
+        }
 
         let first = chat.exchanges.first().map_or("", |first| &first.text);
         let given = record.first_text(&["title", "name"]).unwrap_or_default();
         let title = name::line("title", given, MAX_TITLE_CHARS).ok().map(Into::into);
-        chat.title = title.or_else(|| name::title(given)).or_else(|| name::title(first)).unwrap_or(UNTITLED.into());
+        chat.title =
+            title.or_else(|| name::title(given)).or_else(|| name::title(first)).unwrap_or(UNTITLED.into());
         let id = record.first_text(&["conversation_id", "uuid", "id"]);
         chat.key = id.map_or_else(|| format!("{} {first}", chat.created_at), Into::into);
         if let Some(first) = chat.exchanges.first().filter(|_| chat.created_at == Timestamp::default()) {

@@ -26,20 +26,20 @@ pub struct ActionFlags {
 #[derive(Args)]
 pub struct LimitedWriting {
     /// Let it change only this file, or with a final / this folder; repeat it for more. It then has no shell
-    #[arg(long, group = "writing", value_name = "PATH")]
-    write_only: Vec<String>,
+    #[arg(long = "write-only", group = "writing", value_name = "PATH")]
+    only: Vec<String>,
     /// Let it change no file
-    #[arg(long, group = "writing")]
-    write_nothing: bool,
+    #[arg(long = "write-nothing", group = "writing")]
+    nothing: bool,
     /// Lift its write limit
-    #[arg(long, group = "writing")]
-    write_anything: bool,
+    #[arg(long = "write-anything", group = "writing")]
+    anything: bool,
 }
 
 impl LimitedWriting {
     /// `None` if no flag was given.
     pub fn limit(self) -> Option<WriteLimit> {
-        let is_limited = self.write_nothing || !self.write_only.is_empty();
-        (is_limited || self.write_anything).then_some(WriteLimit { on: is_limited, paths: self.write_only })
+        let is_limited = self.nothing || !self.only.is_empty();
+        (is_limited || self.anything).then_some(WriteLimit { on: is_limited, paths: self.only })
     }
 }

@@ -8,7 +8,7 @@ import { type Browsed, isLibrary, isVersioned } from '@/api/versions';
 import { restore } from '@/api/trash';
 import { download as save } from '@/lib/download';
 import { isWithin, nameOf } from '@/lib/paths';
-import { usePublish } from '@/shared/publish/usePublish';
+import { usePublish } from '@/shared/usePublish';
 import { offerUndo } from '@/shared/undo';
 import { useAction } from '@/shared/useAction';
 import { carryUnsaved } from '@/shared/useEditor';

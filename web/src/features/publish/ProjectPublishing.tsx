@@ -1,8 +1,8 @@
 import { Globe } from 'lucide-react';
 import { useState } from 'react';
 import type { Project } from '@/api/types';
-import { Publications } from '@/shared/publish/Publications';
-import { PublishDialog } from '@/shared/publish/PublishDialog';
+import { Publications } from '@/shared/Publications';
+import { PublishDialog } from '@/shared/PublishDialog';
 import { Button } from '@/ui/Button';
 import { PageBody } from '@/ui/Page';
 import { Section } from '@/ui/Section';

@@ -63,7 +63,7 @@ function Name({ kind, item: { id, name } }: { kind: ImportGroup['kind']; item: I
   if (!id || (kind !== 'chat' && kind !== 'project' && kind !== 'agent')) return name;
   const to = { chat: toChat(id), project: toProject({ slug: id }), agent: toAgent({ slug: id }) };
   return (
-    <Link {...to[kind]} className="link inline-block py-0.5">
+    <Link {...to[kind]} className="inline-block py-0.5 link">
       {name}
     </Link>
   );

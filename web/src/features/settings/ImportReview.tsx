@@ -42,7 +42,7 @@ export function ImportReview({ first, onClose }: { first: Import; onClose: () =>
 
   let lead = 'There is nothing new in it.';
   if (isImporting) lead = 'Importing. It goes on if you leave this page.';
-  else if (changes) lead = isPreview ? 'Nothing has changed yet.' : 'The source is unchanged.';
+  else if (changes) lead = isPreview ? 'Nothing has changed yet.' : 'It is done.';
   return (
     <Section
       title={`${isPreview ? 'Import' : 'Imported'} from ${source}`}
@@ -54,7 +54,10 @@ export function ImportReview({ first, onClose }: { first: Import; onClose: () =>
         )}
         {asks && agent && (
           <Card>
-            <CardRow title="Agent" detail="Its home takes the home files, and chats with no project.">
+            <CardRow
+              title="Agent"
+              detail="Its home takes the home files, and chats with no project."
+            >
               <HomePicker
                 value={agent}
                 fresh={source}

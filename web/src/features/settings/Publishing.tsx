@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { connectSite, disconnectSite, publishConfigQuery } from '@/api/publish';
-import { Publications } from '@/shared/publish/Publications';
+import { Publications } from '@/shared/Publications';
 import { Button } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';

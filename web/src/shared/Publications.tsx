@@ -17,8 +17,8 @@ import { Menu } from '@/ui/Menu';
 import { Options } from '@/ui/Options';
 import { Card, CardRow } from '@/ui/Section';
 import { Loaded, ShowMore } from '@/ui/States';
-import { Address } from './Address';
-import { ExpiryField, expiryOf, formatEnd } from './Expiry';
+import { PublishedAddress } from './PublishedAddress';
+import { ExpiryField, expiryOf, formatEnd } from './LinkExpiry';
 
 const ICONS = { site: Globe, chat: MessageSquare, media: Image };
 
@@ -61,7 +61,7 @@ function Row({ publication }: { publication: Publication }) {
           {expired && <Badge>Expired</Badge>}
           {!isLink && <Badge>Remote</Badge>}
         </p>
-        {!expired && <Address url={publication.publishedUrl} />}
+        {!expired && <PublishedAddress url={publication.publishedUrl} />}
         <p className="text-xs text-muted">
           Published <Ago time={publication.publishedAt} />
           {!isOwn && ` by ${publication.userName}`}

@@ -4,12 +4,12 @@ import { formatBytes, plural } from '@/lib/format';
 import { Button } from '@/ui/Button';
 import { Notice } from '@/ui/Notice';
 import { Scroller } from '@/ui/Scroller';
-import { Markdown } from '../Markdown';
+import { Markdown } from './Markdown';
 
 const AT_ONCE = 200;
 
 /** All that a snapshot holds, and all that it does not. */
-export function Contents({ snapshot }: { snapshot: Snapshot }) {
+export function SnapshotContents({ snapshot }: { snapshot: Snapshot }) {
   const { source, title, files, messages, leftOut } = snapshot;
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
   return (
@@ -27,7 +27,7 @@ export function Contents({ snapshot }: { snapshot: Snapshot }) {
                   {text}
                 </p>
               ) : (
-                <div className="my-1 min-w-0">
+                <div className="my-1 min-w-0 grow">
                   <Markdown text={text} />
                 </div>
               )
@@ -76,7 +76,7 @@ function List<Item>({ label, sum, items, children }: ListProps<Item>) {
       <p className="flex items-baseline justify-between gap-3 font-medium">
         {label} <span className="text-xs font-normal text-muted">{sum}</span>
       </p>
-      <Scroller label={label} className="max-h-48 rounded-lg border bg-sunken px-3 py-2">
+      <Scroller label={label} className="max-h-[32dvh] rounded-lg border bg-sunken px-3 py-2">
         {items.length === 0 && <p className="text-muted">Nothing.</p>}
         <ul>
           {items.slice(0, shown).map((item, index) => (

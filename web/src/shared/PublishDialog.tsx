@@ -19,10 +19,10 @@ import { Dialog } from '@/ui/Dialog';
 import { Form } from '@/ui/Form';
 import { Notice } from '@/ui/Notice';
 import { Loaded } from '@/ui/States';
-import { Address } from './Address';
-import { Contents } from './Contents';
-import { ExpiryField, expiryOf } from './Expiry';
-import { FolderPicker } from './FolderPicker';
+import { PublishedAddress } from './PublishedAddress';
+import { SnapshotContents } from './SnapshotContents';
+import { ExpiryField, expiryOf } from './LinkExpiry';
+import { PublishFolder } from './PublishFolder';
 
 const LOCAL = /^http:\/\/(\w+\.localhost|localhost|127\.0\.0\.1)[:/]/;
 
@@ -42,14 +42,18 @@ export function PublishDialog({ what, project, onClose }: Props) {
       {published ? (
         <Done publication={published} onClose={onClose} />
       ) : project && picking ? (
-        <FolderPicker project={project} onDone={() => setPicking(false)} />
+        <PublishFolder project={project} onDone={() => setPicking(false)} />
       ) : (
         <div className="space-y-4">
           {project && (
             <div className="flex items-center justify-between gap-4">
               <p className="min-w-0 wrap-anywhere">
                 <span className="mr-2 font-medium">Folder</span>
-                <code className="text-xs">/{project.publish}</code>
+                {project.publish ? (
+                  <code className="text-xs">/{project.publish}</code>
+                ) : (
+                  'All of the project'
+                )}
               </p>
               <Button onClick={() => setPicking(true)}>Change folder</Button>
             </div>
@@ -71,7 +75,7 @@ function Review({ what, ...outcomes }: Outcomes & { what: Publishable }) {
   const [attempt, setAttempt] = useState(0);
   const snapshot = useQuery(snapshotQuery(what, `${useId()}.${attempt}`));
   const id = snapshot.data?.id;
-  useEffect(() => () => void (id && discardSnapshot(id)), [id]);
+  useEffect(() => (id ? () => discardSnapshot(id) : undefined), [id]);
   return (
     <Loaded query={snapshot}>
       {(taken) => (
@@ -114,7 +118,7 @@ function Send(props: Outcomes & { snapshot: Snapshot; retake: () => void }) {
       onCancel={onClose}
       onSubmit={(field) => send.mutate(field('expiry'))}
     >
-      <Contents snapshot={snapshot} />
+      <SnapshotContents snapshot={snapshot} />
       {site && (
         <Choice
           label="Where to"
@@ -143,7 +147,7 @@ function Done({ publication, onClose }: { publication: Publication; onClose: () 
   return (
     <div className="space-y-4">
       <div className="rounded-lg border bg-sunken py-1.5 pr-1.5 pl-3">
-        <Address url={publication.publishedUrl} />
+        <PublishedAddress url={publication.publishedUrl} />
       </div>
       {publication.target === 'link' && LOCAL.test(publication.publishedUrl) && (
         <Notice tone="info">

@@ -12,7 +12,7 @@ import { Scroller } from '@/ui/Scroller';
 import { Loaded } from '@/ui/States';
 
 /** Sets a project's publish path. It knows only paths under the project. */
-export function FolderPicker({ project, onDone }: { project: Project; onDone: () => void }) {
+export function PublishFolder({ project, onDone }: { project: Project; onDone: () => void }) {
   const [open, setOpen] = useState(project.publish);
   const [typed, setTyped] = useState<string>();
   const list = useRef<HTMLDivElement>(null);
