@@ -1,5 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { call, gate, say } from './support/model';
 import { expect, test } from './support/test';
 
@@ -13,8 +11,6 @@ const REPEAT = `
          REPLACE(body, 'no. 1', 'no. ' || n)
   FROM copy, events WHERE body ->> 'type' NOT IN ('prompt', 'note')`;
 
-const RUN_SQL = 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])';
-
 test('a chat of 10,000 messages loads one page, scrolls back without a jump and opens at a hit', async ({
   app,
   page,
@@ -25,7 +21,7 @@ test('a chat of 10,000 messages loads one page, scrolls back without a jump and 
   await app.send('Question no. 1');
   await app.answered('Answer no. 1');
   await install.kill();
-  execFileSync('python3', ['-c', RUN_SQL, join(install.root, 'data/workstead.db'), REPEAT]);
+  install.sql(REPEAT);
   const url = page.url();
   await page.goto('about:blank');
   await install.start();

@@ -97,13 +97,29 @@ test('a workflow is built, started by a webhook, and taken to another project', 
   await inspect(page, 'secret');
   await app.button('Done').click();
   const body = '{"tag": "v2.0"}';
-  const signature = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
-  await fetch(address, { method: 'POST', body, headers: { 'X-Hub-Signature-256': signature } });
+  async function deliver(key: string) {
+    const signature = `sha256=${createHmac('sha256', key).update(body).digest('hex')}`;
+    const headers = { 'X-Hub-Signature-256': signature };
+    return (await fetch(address, { method: 'POST', body, headers })).ok;
+  }
+  await app.menu('Webhook actions', 'Edit the request');
+  await app.field('Request').fill('Write about this tag.');
+  await app.button('Save the webhook').click();
+  await expect(app.row('Webhook')).toContainText('Write about this tag.');
+  await app.menu('Webhook actions', 'Replace the secret');
+  await app.button('Replace').click();
+  const replaced = await app.field('The secret').inputValue();
+  await app.button('Done').click();
+  expect([await deliver(secret), await deliver(replaced)]).toEqual([false, true]);
   await expect(app.row('Webhook')).toContainText('Last started a task');
   await expect.poll(() => model.requests.length).toBe(3);
   expect(model.everything).toContain('v2.0');
   await app.row('Webhook').scrollIntoViewIfNeeded();
   await inspect(page, 'starts');
+  await app.menu('Webhook actions', 'Remove');
+  await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
+  await expect(app.button('Set up')).toBeVisible();
+  expect(await deliver(replaced)).toBe(false);
 
   const downloading = page.waitForEvent('download');
   await app.menu('Process actions', 'Export');

@@ -124,3 +124,26 @@ test('proposals are decided from the Inbox', async ({ app, page, install, model 
   await expect(page.getByText('Proposal accepted')).toBeVisible();
   expect([shop.read('wrong.md'), shop.read('hours.md')]).toEqual([null, 'Open on Sundays.\n']);
 });
+
+test('a copy that changed after its proposal is accepted as shown', async ({
+  app,
+  page,
+  install,
+  model,
+}) => {
+  const shop = await openShop(install);
+  const chat = await install.api('POST', '/chats', { projectId: shop.id, privateCopy: true });
+  model.play(bash('echo shown > hours.md'));
+  await install.api('POST', `/chats/${chat.id}/messages`, { text: 'Write the hours down' });
+  await page.goto(`${install.url}/inbox`);
+  await expect(app.button('Accept')).toBeEnabled();
+  const { copyId } = await install.api<{ copyId: string }>('GET', `/chats/${chat.id}`);
+  await install.api('PUT', `/folders/${copyId}/documents/hours.md`, { text: 'later\n' });
+
+  await app.button('Accept').click();
+  await expect(page.getByRole('dialog')).toContainText('The copy has changed');
+  await inspect(page, 'copy-changed');
+  await app.button('Accept as shown').click();
+  await expect(page.getByText('Proposal accepted')).toBeVisible();
+  expect(shop.read('hours.md')).toBe('shown\n');
+});

@@ -118,3 +118,30 @@ test('a heartbeat watches what WATCH.md lists', async ({ app, page, model, insta
   await history.getByRole('link').first().click();
   await app.answered('The rent is due tomorrow.');
 });
+
+test('times that passed while the server was down show as late or skipped', async ({
+  app,
+  page,
+  install,
+}) => {
+  await install.project({ name: 'Shop' });
+  for (const [name, skipMissed] of [
+    ['Orders', false],
+    ['Stock', true],
+  ] as const) {
+    const timing = { everyMinutes: 60, skipMissed };
+    await install.api('POST', '/folders/shop/routines', { name, prompt: 'Count.', timing });
+  }
+  await install.kill();
+  const due = Date.now() - 5.5 * 3_600_000;
+  install.sql(`UPDATE schedules SET due_at = ${due}, wake_at = ${due}`);
+  await install.start();
+
+  await page.goto(`${install.url}/projects/shop/routines`);
+  for (const name of [/^Orders/, /^Stock/]) await app.button(name).click();
+  await expect(page.getByRole('list', { name: 'History' })).toContainText([
+    /DoneLate.*The server was not running.*Skipped, 5 times/,
+    /^Skipped, 6 times.*The server was not running/,
+  ]);
+  await inspect(page, 'missed');
+});

@@ -182,3 +182,25 @@ test('a task waits for its budget, fails, and is retried and rejected from the I
   await page.goto(`${install.url}/tasks/${id}`);
   await expect(page.getByRole('list', { name: 'History' })).toContainText('Rejected by');
 });
+
+test('what failed is skipped, and a task is given up', async ({ app, page, install, model }) => {
+  await install.project({ name: 'News' });
+  await layOut(install, step('Research', 'scout'), step('Draft', 'writer'));
+  const refusal = { status: 400, message: 'That model was retired.' };
+  model.play(...Array.from({ length: 6 }, () => refusal));
+  const { id } = await install.api('POST', '/projects/news/tasks', { text: 'Write for July' });
+  await page.goto(`${install.url}/tasks/${id}`);
+
+  await app.button('Skip').click({ timeout: 30_000 });
+  await expect(page.getByRole('article', { name: 'Writer' })).toContainText('was retired');
+  await app.button('Give up').click({ timeout: 30_000 });
+  await inspect(page, 'give-up');
+  await page.getByRole('dialog').getByRole('button', { name: 'Give up' }).click();
+  await expect(app.button('Retry')).toBeHidden();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await inspect(page, 'given-up');
+  expect(await install.api('GET', `/tasks/${id}`)).toMatchObject({
+    status: 'failed',
+    step: 'Draft',
+  });
+});

@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 
 const BINARY = resolve(process.env.BINARY ?? '../target/debug/workstead');
+const RUN_SQL = 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])';
 
 /** The real binary, with a data folder and an environment of its own. */
 export class Install {
@@ -67,6 +68,11 @@ export class Install {
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${path}: ${text}`);
     return JSON.parse(text || 'null') as Answer;
+  }
+
+  /** For what would take too long to bring about for real. */
+  sql(script: string) {
+    execFileSync('python3', ['-c', RUN_SQL, join(this.root, 'data/workstead.db'), script]);
   }
 
   /** Another sign-in link for the install's owner. */
