@@ -1,17 +1,16 @@
 import { lastSeq, type LogState } from '@/api/log-state';
-import { finishedSentences, sentences } from './sentences';
+import { Sentences } from './sentences';
 
 /** Follows a chat's log, and gives each sentence of its answers once, as early as it can. */
 export class Reader {
   private seq: number;
-  /** How many sentences of the answer in progress have been given. */
-  private given: number;
+  private answer = new Sentences();
   private silenced?: string;
 
   /** What has been written so far is not read. */
   constructor(log: LogState) {
     this.seq = lastSeq(log);
-    this.given = finishedSentences(log.draft.text).length;
+    this.answer.next(log.draft.text);
   }
 
   /** Nothing more of this run is given. */
@@ -21,19 +20,20 @@ export class Reader {
 
   next(log: LogState): string[] {
     const news: string[] = [];
-    const give = (runId: string | undefined, all: string[]) => {
-      if (runId !== this.silenced) news.push(...all.slice(this.given));
-      this.given = Math.max(this.given, all.length);
+    const give = (runId: string | undefined, sentences: string[]) => {
+      if (runId !== this.silenced) news.push(...sentences);
     };
     for (const event of log.events.filter(({ seq }) => seq > this.seq)) {
       if (event.type === 'reply' && event.finish !== 'stopped') {
         const texts = event.parts.map((part) => (part.type === 'text' ? part.text : ''));
-        give(event.runId, sentences(texts.join('')));
+        give(event.runId, this.answer.last(texts.join('')));
       }
-      if (['reply', 'retrying', 'started', 'ended'].includes(event.type)) this.given = 0;
+      if (['reply', 'retrying', 'started', 'ended'].includes(event.type)) {
+        this.answer = new Sentences();
+      }
     }
     this.seq = lastSeq(log);
-    give(log.events.at(-1)?.runId, finishedSentences(log.draft.text));
+    give(log.events.at(-1)?.runId, this.answer.next(log.draft.text));
     return news;
   }
 }

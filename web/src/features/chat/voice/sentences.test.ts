@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
-import { finishedSentences, sentences } from './sentences';
+import { Sentences } from './sentences';
+
+const sentences = (answer: string) => new Sentences().last(answer);
+const finishedSentences = (draft: string) => new Sentences().next(draft);
 
 const ANSWER = `## The plan
 
@@ -12,6 +15,12 @@ rm -rf build. Then stop.
 
 1. Open \`notes.md\` first.
 2. Run \`a. B | c\` now
+
+   Then \`npm test\` in \`web/src\`.
+   - It takes 5~10 minutes.
+
+     Or 2*3.
+3. Done
 
 | Left. Side | Right |
 | --- | --- |
@@ -29,17 +38,31 @@ test('Markdown, code and tables are not read aloud', () => {
     'All or example.com today.',
     'Open notes.md first.',
     'Run now',
+    'Then npm test in web/src.',
+    'It takes 5~10 minutes.',
+    'Or 2*3.',
+    'Done',
     '你好。',
     '再见。',
   ]);
 });
 
-test('wherever a stream stands, what is spoken is how the whole answer begins', () => {
-  const whole = sentences(ANSWER);
-  for (let end = 0; end <= ANSWER.length; end++) {
-    const early = finishedSentences(ANSWER.slice(0, end));
-    expect(early, ANSWER.slice(0, end)).toEqual(whole.slice(0, early.length));
+test('however a stream is cut, and if it is sent anew, each sentence is spoken once', () => {
+  for (const step of [1, 7, 19, 50, 120]) {
+    const [answer, spoken] = [new Sentences(), [] as string[]];
+    for (let end = 0; end <= ANSWER.length; end += step) {
+      spoken.push(...answer.next(ANSWER.slice(0, end)), ...answer.next(''));
+    }
+    expect(spoken).toContain('Done');
+    expect([...spoken, ...answer.last(ANSWER)], `by ${step}`).toEqual(sentences(ANSWER));
   }
+});
+
+test('blocks that are over are not read again', () => {
+  const answer = new Sentences();
+  expect(answer.next('One.\n\n- Two.\n- Three.\n- Fo')).toEqual(['One.', 'Two.', 'Three.']);
+  // A fence in their place would swallow all that follows.
+  expect(answer.next('```\n\n\n- Two.\n- Three.\n- Four. Fi')).toEqual(['Four.']);
 });
 
 test('a sentence is spoken as soon as the next one or a block begins', () => {

@@ -10,8 +10,10 @@ import { gfm } from 'micromark-extension-gfm';
 const MORE = 'ʐ';
 /** A line up to a code span or a link that is still open, and so would read as plain text. */
 const CLOSED = /^(?:[^`[]|`[^`]+`|\[[^\]]*\](?:\([^)]*\)|(?=[^(])))*/;
-/** Code that reads as a word, such as a file's name. */
-const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,29}$/u;
+/** Code that reads as words, such as a path or a short command. */
+const NAME = /^[\p{L}\p{N}\s./_-]{1,40}$/u;
+/** Marks of emphasis that are still open, and emoji. Between digits such a mark is arithmetic. */
+const UNSPOKEN = /(?<!\d)[*~]|[*~](?!\d)|`|__|\p{Extended_Pictographic}/gu;
 /** A run of words that is well within what a speech server takes at once. */
 const PIECE = /\S.{0,598}(?=\s|$)|\S{1,600}/gu;
 
@@ -45,26 +47,52 @@ function passages(node: Nodes): string[] {
   return node.type !== 'table' && 'children' in node ? node.children.flatMap(passages) : [];
 }
 
-/** What is read aloud of an answer, sentence by sentence. */
-export function sentences(markdown: string): string[] {
-  const tree = fromMarkdown(markdown, {
-    extensions: [gfm()],
-    mdastExtensions: [gfmFromMarkdown()],
-  });
-  return passages(tree)
-    .map((text) => text.replace(/[*`~]|__|\p{Extended_Pictographic}/gu, '').replace(/\s+/g, ' '))
+function sentencesOf(node: Nodes): string[] {
+  return passages(node)
+    .map((text) => text.replace(UNSPOKEN, '').replace(/\s+/g, ' '))
     .flatMap((text) => [...segmenter.segment(text)])
     .flatMap(({ segment }) => segment.trim().match(PIECE) ?? [])
     .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence));
 }
 
-/** Those sentences of an answer in progress that nothing to come will change. */
-export function finishedSentences(draft: string): string[] {
-  const start = draft.lastIndexOf('\n') + 1;
-  const [closed = ''] = CLOSED.exec(draft.slice(start)) ?? [];
-  // Half a list marker would pass for text, and an address would swallow what follows it.
-  const line = /\p{L}/u.test(closed) ? closed.replace(/:\/\/\S*$/, '$& ') : '';
-  const all = sentences(draft.slice(0, start) + line + MORE);
-  const unfinished = all.findIndex((sentence) => sentence.includes(MORE));
-  return unfinished < 0 ? all : all.slice(0, unfinished);
+const parse = (markdown: string) =>
+  fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
+
+/** Gives what is read aloud of one answer, each sentence once. */
+export class Sentences {
+  private given = 0;
+  /** The blocks that are over are not parsed again: their length, and how many sentences they hold. */
+  private past = { length: 0, sentences: 0 };
+
+  /** The new sentences of the answer in progress that nothing to come will change. */
+  next(draft: string): string[] {
+    const rest = draft.slice(this.past.length);
+    const lastLine = rest.lastIndexOf('\n') + 1;
+    const [closed = ''] = CLOSED.exec(rest.slice(lastLine)) ?? [];
+    // Half a list marker would pass for text, and an address would swallow what follows it.
+    const line = /\p{L}/u.test(closed) ? closed.replace(/:\/\/\S*$/, '$& ') : '';
+    const blocks = parse(rest.slice(0, lastLine) + line + MORE).children.flatMap<Nodes>((block) =>
+      block.type === 'list' ? block.children : block,
+    );
+
+    const [before, found] = [this.past, [] as string[]];
+    for (const block of blocks) {
+      const start = rest.lastIndexOf('\n', block.position?.start.offset) + 1;
+      if (start < lastLine) {
+        this.past = { length: before.length + start, sentences: before.sentences + found.length };
+      }
+      const all = sentencesOf(block);
+      const unfinished = all.findIndex((sentence) => sentence.includes(MORE));
+      found.push(...(unfinished < 0 ? all : all.slice(0, unfinished)));
+      if (unfinished >= 0) break;
+    }
+    const news = found.slice(this.given - before.sentences);
+    this.given += news.length;
+    return news;
+  }
+
+  /** What is left once the answer is whole. */
+  last(answer: string): string[] {
+    return sentencesOf(parse(answer)).slice(this.given);
+  }
 }

@@ -2,9 +2,11 @@
 const RATE = 16_000;
 const HEADER_BYTES = 44;
 
-/** Frames of sound at any rate, as a 16-bit mono WAV file. */
+/** Frames of one length at any rate, as a 16-bit mono WAV file. */
 export function wav(frames: Float32Array[], rate: number): File {
-  const samples = frames.flatMap((frame) => [...frame]);
+  const length = frames[0]?.length ?? 0;
+  const samples = new Float32Array(frames.length * length);
+  frames.forEach((frame, index) => samples.set(frame, index * length));
   const step = rate / RATE;
   const bytes = Math.floor(samples.length / step) * 2;
   const view = new DataView(new ArrayBuffer(HEADER_BYTES + bytes));
@@ -18,7 +20,7 @@ export function wav(frames: Float32Array[], rate: number): File {
 
   for (let index = 0; index < bytes / 2; index++) {
     // The mean keeps tones that are too high for the new rate from folding into it.
-    const span = samples.slice(Math.floor(index * step), Math.ceil((index + 1) * step));
+    const span = samples.subarray(Math.floor(index * step), Math.ceil((index + 1) * step));
     const mean = span.reduce((sum, sample) => sum + sample, 0) / span.length;
     view.setInt16(HEADER_BYTES + index * 2, Math.max(-1, Math.min(1, mean)) * 0x7fff, true);
   }
