@@ -25,7 +25,7 @@ macro_rules! on_both {
             }
 
             #[test]
-            #[ignore = "needs scripts/with-postgres"]
+            #[ignore = "needs scripts/with-services"]
             fn postgres() {
                 test(&Database::new(Some(&std::env::var("TEST_DATABASE_URL").unwrap())));
             }
