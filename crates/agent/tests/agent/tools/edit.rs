@@ -139,7 +139,7 @@ proptest! {
         // The `#` occurs nowhere else, which makes the match unique.
         let old = format!("{left}#{right}");
         let file = save(&format!("{before}{old}{after}"));
-        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
         let result = runtime.block_on(edited(file, edit(&lf(&old), &new)));
 
         let middle = result.strip_prefix(&save(&before)[..]).unwrap();
