@@ -40,9 +40,7 @@ test('an idea goes through the Planner and the Coder to a published page', async
   await app.tab('Publish').click();
   await app.button('Publish the site').click();
   await expect(app.field('What will be published')).toContainText('PLAN.md');
-  await app.button('Change folder').click();
-  await app.button('dist').click();
-  await app.button('Use this folder').click();
+  await app.button('Use dist').click();
   await expect(app.field('What will be published').getByRole('listitem')).toHaveText([
     /^count\.js/,
     /^index\.html/,

@@ -51,12 +51,17 @@ test.describe('with publishing on', () => {
     await page.goto(`${install.url}/projects/hive/publish`);
     await expect(page.getByText('Nothing is published')).toBeVisible();
     await app.button('Publish the site').click();
-    await expect(page.getByText('visitors get no first page')).toBeVisible();
+    await expect(page.getByText('seems to have been built into dist')).toBeVisible();
+    await inspect(page, 'root');
     await app.button('Change folder').click();
     await expect(app.field('Folders').getByRole('button')).toHaveText(['dist']);
     await app.button('dist').click();
     await expect(app.field('Folders').getByRole('button')).toHaveText(['Up', 'assets']);
     await inspect(page, 'picker');
+    await app.button('assets').click();
+    await app.button('Use this folder').click();
+    await expect(page.getByText('visitors get no first page')).toBeVisible();
+    await app.button('Change folder').click();
     await app.field('Folder').fill(dist);
     await app.field('Folder').press('Enter');
     await expect(app.field('Left out').getByRole('listitem')).toHaveText([
@@ -97,6 +102,15 @@ test.describe('with publishing on', () => {
     await inspect(page, 'list');
     await visitor.reload();
     await expect(heading).toHaveText('Hello bees');
+
+    // A dialog that does not know of the link's end does not lift it.
+    await page.route('**/publications?*', (route) => route.fulfill({ json: { items: [] } }));
+    await page.reload();
+    await app.button('Publish the site').click();
+    await publish(app);
+    await page.unrouteAll();
+    await page.reload();
+    await expect(app.row('Hive')).toContainText('version 3 of 3 · expires');
 
     await app.menu('Actions for Hive', 'Change expiry');
     await app.field('The link expires').selectOption('Never');

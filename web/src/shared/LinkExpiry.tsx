@@ -2,7 +2,6 @@ import { SelectField } from '@/ui/Field';
 
 const HOUR = 3_600_000;
 const SPANS = [
-  ['never', 'Never'],
   ['1', 'In an hour'],
   ['24', 'In a day'],
   ['168', 'In a week'],
@@ -12,15 +11,16 @@ const SPANS = [
 export const formatEnd = (time: string) =>
   new Date(time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
 
-/** `present` is the end that the link has now. */
+/** `present` is the end that the link has now. The first option changes nothing, so no end is lifted unseen. */
 export function ExpiryField({ present }: { present?: string | null }) {
-  const kept = present ? [['kept', formatEnd(present)] as const] : [];
+  const kept = ['kept', present ? formatEnd(present) : 'Never'] as const;
+  const lifted = present ? [['never', 'Never'] as const] : [];
   return (
     <SelectField
       key={present}
       label="The link expires"
       name="expiry"
-      options={[...kept, ...SPANS]}
+      options={[kept, ...lifted, ...SPANS]}
     />
   );
 }

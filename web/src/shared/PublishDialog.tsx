@@ -19,6 +19,7 @@ import { Dialog } from '@/ui/Dialog';
 import { Form } from '@/ui/Form';
 import { Notice } from '@/ui/Notice';
 import { Loaded } from '@/ui/States';
+import { BuiltFolder } from './BuiltFolder';
 import { PublishedAddress } from './PublishedAddress';
 import { SnapshotContents } from './SnapshotContents';
 import { ExpiryField, expiryOf } from './LinkExpiry';
@@ -58,20 +59,21 @@ export function PublishDialog({ what, project, onClose }: Props) {
               <Button onClick={() => setPicking(true)}>Change folder</Button>
             </div>
           )}
-          <Review what={what} onPublished={setPublished} onClose={onClose} />
+          <Review what={what} project={project} onPublished={setPublished} onClose={onClose} />
         </div>
       )}
     </Dialog>
   );
 }
 
-interface Outcomes {
+interface ReviewProps {
+  project?: Project;
   onPublished: (publication: Publication) => void;
   onClose: () => void;
 }
 
 /** Each time that it is drawn anew, it takes a snapshot of its own. */
-function Review({ what, ...outcomes }: Outcomes & { what: Publishable }) {
+function Review({ what, ...rest }: ReviewProps & { what: Publishable }) {
   const [attempt, setAttempt] = useState(0);
   const snapshot = useQuery(snapshotQuery(what, `${useId()}.${attempt}`));
   const id = snapshot.data?.id;
@@ -79,14 +81,14 @@ function Review({ what, ...outcomes }: Outcomes & { what: Publishable }) {
   return (
     <Loaded query={snapshot}>
       {(taken) => (
-        <Send key={id} snapshot={taken} retake={() => setAttempt(attempt + 1)} {...outcomes} />
+        <Send key={id} snapshot={taken} retake={() => setAttempt(attempt + 1)} {...rest} />
       )}
     </Loaded>
   );
 }
 
-function Send(props: Outcomes & { snapshot: Snapshot; retake: () => void }) {
-  const { snapshot, retake, onPublished, onClose } = props;
+function Send(props: ReviewProps & { snapshot: Snapshot; retake: () => void }) {
+  const { snapshot, project, retake, onPublished, onClose } = props;
   const { source, description, model } = snapshot;
   const me = useMe();
   const site = useQuery(publishConfigQuery).data?.baseUrl;
@@ -119,6 +121,7 @@ function Send(props: Outcomes & { snapshot: Snapshot; retake: () => void }) {
       onSubmit={(field) => send.mutate(field('expiry'))}
     >
       <SnapshotContents snapshot={snapshot} />
+      {project && <BuiltFolder project={project} files={snapshot.files} onChanged={retake} />}
       {site && (
         <Choice
           label="Where to"
@@ -134,7 +137,7 @@ function Send(props: Outcomes & { snapshot: Snapshot; retake: () => void }) {
       {to === 'link' && <ExpiryField present={link?.expiresAt} />}
       <p className="text-xs wrap-anywhere text-muted">
         {to === 'remote'
-          ? `It cannot be taken back from here.${told.length > 0 ? ` The site is also told ${told.join(' and ')}.` : ''}`
+          ? `That site may list it for all to see, and it cannot be taken back from here.${told.length > 0 ? ` It is also told ${told.join(' and ')}.` : ''}`
           : link
             ? 'Your link stays the same, and shows this as a new version.'
             : 'Anyone who has the link can see it. You can revoke it at any time.'}

@@ -2,7 +2,6 @@ import { type ReactNode, useState } from 'react';
 import type { Snapshot } from '@/api/publish';
 import { formatBytes, plural } from '@/lib/format';
 import { Button } from '@/ui/Button';
-import { Notice } from '@/ui/Notice';
 import { Scroller } from '@/ui/Scroller';
 import { Markdown } from './Markdown';
 
@@ -51,12 +50,6 @@ export function SnapshotContents({ snapshot }: { snapshot: Snapshot }) {
         <List label="Left out" sum={leftOut.length.toLocaleString('en')} items={leftOut}>
           {({ path, why }) => <Line path={path}>{why}</Line>}
         </List>
-      )}
-      {source.kind === 'site' && !files.some(({ path }) => path === 'index.html') && (
-        <Notice tone="warn">
-          This folder has no `index.html`, so visitors get no first page. Choose the folder that the
-          site was built into.
-        </Notice>
       )}
     </>
   );
