@@ -7,6 +7,7 @@ use workstead_core::{
     id::{AgentId, ChatId, ProjectId, Seq},
     mode,
     name::{self, MAX_TITLE_CHARS, UNTITLED},
+    origin::Origin,
     record::{Caller, Chat, Cursor, Owner},
     tools::Switches,
     trash::Remains,
@@ -14,8 +15,8 @@ use workstead_core::{
 use workstead_store::{ChatChange as StoredChange, ChatFilter, Db};
 
 use crate::{
-    App, Error, Page, Paging, Result, agent::require_may_serve, feed::Change, message::busy, new_id, now, page::page_size, proposal,
-    search, sub_agent, task,
+    App, Error, Page, Paging, Result, agent::require_may_serve, feed::Change, message::busy, new_id, now,
+    page::page_size, proposal, search, sub_agent, task,
 };
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -160,7 +161,9 @@ impl App {
             None => None,
         };
         let with_agent = match &change.with_agent {
-            Some(key) => Some(self.picked_agent(caller, owner.or(self.chat(caller, id).await?.owner()), key).await?),
+            Some(key) => {
+                Some(self.picked_agent(caller, owner.or(self.chat(caller, id).await?.owner()), key).await?)
+            }
             None => None,
         };
         let (title, tools) =
@@ -189,6 +192,10 @@ impl App {
         let with_agent = with_agent.filter(|agent| *agent != before.with_agent);
         if let Some(agent) = with_agent {
             before.active_run_id.map_or(Ok(()), |_| Err(busy()))?;
+            if moves_to.is_none() && before.origin.and_then(Origin::placed).is_some() {
+                let detail = "A step or a sweep keeps the agent that was placed on it. Fork this chat to give it another.";
+                return Err(Error::invalid("invalid", detail));
+            }
             db.set_chat_agent(id, agent).await?;
         }
         let stored = StoredChange {
@@ -253,12 +260,20 @@ impl App {
     }
 
     /// The agent for one chat of a project. An empty `key` names none.
-    async fn picked_agent(&self, caller: &Caller, owner: Option<Owner>, key: &str) -> Result<Option<AgentId>> {
+    async fn picked_agent(
+        &self,
+        caller: &Caller,
+        owner: Option<Owner>,
+        key: &str,
+    ) -> Result<Option<AgentId>> {
         if key.is_empty() {
             return Ok(None);
         }
         let project = owner.and_then(Owner::project).ok_or_else(|| {
-            Error::invalid("invalid", "Only a chat in a project has an agent of its own. Move it to a project first.")
+            Error::invalid(
+                "invalid",
+                "Only a chat in a project has an agent of its own. Move it to a project first.",
+            )
         })?;
         let is_restricted = self.project_record(caller, &project.to_string()).await?.is_restricted;
         let agent = self.agent_or_ready_made(caller, key).await?;

@@ -73,6 +73,8 @@ impl App {
             id: new_id(),
             title: stem + FORK_MARK,
             origin: None,
+            // A step's agent, and so its write limit, would be lost with the origin.
+            with_agent: original.own_agent(),
             copy_id: None,
             private_copy: original.wants_copy(),
             pinned: false,

@@ -7,13 +7,16 @@ use crate::{
     connector,
     media::MediaFormat,
     name::{self, NameError},
-    tools::{CODEMODE, Layer, MAKE_PICTURE, MAKE_VIDEO, RECALL, REPORT, SEARCH_CHATS, SUB_AGENTS, ToolState, WEB_FETCH, WEB_SEARCH},
+    tools::{
+        CODEMODE, Layer, MAKE_PICTURE, MAKE_VIDEO, RECALL, REPORT, SEARCH_CHATS, SUB_AGENTS, ToolState,
+        WEB_FETCH, WEB_SEARCH,
+    },
 };
 
 pub const MAX_PATHS: usize = 100;
 
-/// These change no file, or only by calling the chat's other tools. A tool that is in neither list is off, so one
-/// that is added later is too.
+/// These change no file, or only by calling the chat's other tools. A tool that this file does not name is off,
+/// so one that is added later is too.
 const HARMLESS: [&str; 11] =
     ["read", "ls", "find", "grep", SEARCH_CHATS, WEB_FETCH, WEB_SEARCH, RECALL, REPORT, CODEMODE, SUB_AGENTS];
 /// These reach files only through the chat's roots, which hold them to the paths.
@@ -83,7 +86,9 @@ impl WriteLimit {
         let Some(paths) = self.only() else { return };
         let stays = |tool: &ToolState| match tool.name.as_str() {
             name if connector::is_switch(name) => !tool.changes,
-            MAKE_PICTURE | MAKE_VIDEO => paths.iter().any(|it| it.ends_with('/') || MediaFormat::named(it).is_some()),
+            MAKE_PICTURE | MAKE_VIDEO => {
+                paths.iter().any(|it| it.ends_with('/') || MediaFormat::named(it).is_some())
+            }
             name => HARMLESS.contains(&name) || (HELD_BY_ROOTS.contains(&name) && !paths.is_empty()),
         };
         for tool in tools.iter_mut().filter(|tool| tool.layer != Layer::Operator && !stays(tool)) {

@@ -48,10 +48,14 @@ export function useServingAgent(project: Project | undefined): Agent | undefined
   return onDrive && link?.withheld ? undefined : linked;
 }
 
-/** Who works in a chat that a person has started. */
+/** In a project, the agent that was placed or picked, if the chat does not follow the project's link. */
+export const ownAgentOf = ({ origin, withAgent }: Chat) =>
+  origin && 'agent' in origin ? origin.agent : withAgent;
+
+/** Who works in a chat. */
 export function useChatAgent(chat: Chat, folder?: Folder): Agent | undefined {
   const linked = useServingAgent(folder?.project);
-  return useAgent(chat.agentId ?? chat.withAgent ?? linked?.id);
+  return useAgent(chat.agentId ?? ownAgentOf(chat) ?? linked?.id);
 }
 
 export function useFolderOf({ projectId, agentId }: Chat): Folder | undefined {

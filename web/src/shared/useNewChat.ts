@@ -1,5 +1,5 @@
 import { startChat, updateChat } from '@/api/chats';
-import type { Folder } from '@/api/folders';
+import { type Folder, ownAgentOf } from '@/api/folders';
 import type { Chat } from '@/api/types';
 import { useLeaveFor } from './useLeave';
 
@@ -8,8 +8,8 @@ export function useNewChat(folder?: Folder, like?: Chat): () => void {
   const { mutate, isPending } = useLeaveFor(async () => {
     const chat = await startChat(folder);
     // A chat that can only read or plan must not turn into one that can write.
-    if (like && (like.mode !== chat.mode || like.withAgent !== chat.withAgent)) {
-      await updateChat(chat.id, { mode: like.mode, withAgent: like.withAgent ?? '' });
+    if (like && (like.mode !== chat.mode || ownAgentOf(like) !== chat.withAgent)) {
+      await updateChat(chat.id, { mode: like.mode, withAgent: ownAgentOf(like) ?? '' });
     }
     return chat;
   });

@@ -84,7 +84,7 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
                 Some(id) => {
                     let old: Chat = client.get(&format!("/chats/{id}")).await?;
                     private_copy = private_copy.or(Some(old.wants_copy()));
-                    with = with.or(old.project_id.and(old.with_agent).map(|agent| agent.to_string()));
+                    with = with.or(old.project_id.and(old.own_agent()).map(|agent| agent.to_string()));
                     (Place::of(client, &old).await?, mode.or(Some(old.mode)))
                 }
                 None => (Place::choose(client, &place, terminal).await?, mode),
@@ -94,7 +94,14 @@ pub async fn run(client: &Client, task: Task, terminal: Terminal) -> Result<Exit
                 with.is_none() || project_id.is_some(),
                 WrongUsage("--with brings an agent into a project. Name one with --project.".into())
             );
-            let new = NewChat { project_id, agent: with.or(agent), mode, model, private_copy, ..NewChat::default() };
+            let new = NewChat {
+                project_id,
+                agent: with.or(agent),
+                mode,
+                model,
+                private_copy,
+                ..NewChat::default()
+            };
             let fresh: Chat = client.post("/chats", &new).await?;
             if slash.is_some() {
                 terminal.result(&fresh, |_| {

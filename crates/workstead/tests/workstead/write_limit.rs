@@ -115,14 +115,20 @@ async fn no_switch_mode_script_or_sub_agent_gets_past_it() {
 }
 
 #[tokio::test]
-async fn it_holds_on_a_step_in_a_routine_and_in_a_process_file() {
+async fn it_holds_on_a_step_in_its_fork_in_a_routine_and_in_a_process_file() {
     let (install, project, _) = planning().await;
     let steps = json!([{"name": "Plan", "placements": [{"agent": "planner"}]}]);
     install.put("/projects/site/process", json!({"type": "workflow", "steps": steps})).await;
     install.model.play([write("app.js", "new")]);
-    let task = install.post("/projects/site/tasks", json!({"text": "Go"})).await;
+    let task = install.post("/projects/site/tasks", json!({"text": "A blueprint"})).await;
     install.get(&format!("/tasks/{}?wait=80", task["id"].text())).await;
     assert_has(&install.sent().results()[0], REFUSED);
+
+    let step = format!("/chats/{}", install.get("/search?q=blueprint").await["items"][0]["chatId"].text());
+    let other = install.attempt(Method::PATCH, &step, json!({"withAgent": "coder"})).await;
+    assert_has(&other.refused(422, "invalid"), "placed on it");
+    let fork = install.post(&format!("{step}/fork"), json!({})).await;
+    assert_has(&install.results(fork["id"].text(), [write("app.js", "new")]).await[0], REFUSED);
 
     install.link(Some("planner")).await;
     let routine =
