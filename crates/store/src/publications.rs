@@ -98,21 +98,24 @@ impl Db {
         select.fetch_optional(self.link()).await?.as_ref().map(publication).transpose()
     }
 
-    /// The caller's own.
+    /// The caller's own, at `address` if one is given.
     pub async fn publication_of(
         &mut self,
         caller: &Caller,
         source: &Source,
         target: Target,
+        address: Option<&str>,
     ) -> Result<Option<PublicationRecord>> {
         let select = sql!(
             "SELECT * FROM publications
-             WHERE subject_id = $1 AND user_id = $2 AND file = $3 AND target = $4 AND workspace_id = $5",
+             WHERE subject_id = $1 AND user_id = $2 AND file = $3 AND target = $4 AND workspace_id = $5
+               AND (address = $6 OR $6 IS NULL)",
             source.subject.to_string(),
             caller.user.to_string(),
             &source.file,
             word(target)?,
             caller.workspace.to_string(),
+            address.map(String::from),
         );
         select.fetch_optional(self.link()).await?.as_ref().map(publication).transpose()
     }

@@ -36,7 +36,7 @@ impl App {
         snapshot: &Snapshot,
         waiting: &Waiting,
     ) -> Result<Url> {
-        let name = snapshot.title.replace(['/', '\\', '"'], "-");
+        let name = remote_name(snapshot);
         let (path, payload) = match snapshot.source.kind {
             Kind::Site => (vec!["publish", "project", &name], project(snapshot, waiting, &name).await?),
             Kind::Chat => (vec!["publish", "thread"], thread(snapshot)),
@@ -79,6 +79,15 @@ pub(super) fn below(root: &str, names: &[&str]) -> Option<Url> {
     Some(url)
 }
 
+fn remote_name(Snapshot { source, title, .. }: &Snapshot) -> String {
+    // The site keeps a project under the ASCII of its name, so 日本語 would replace Отчёт.
+    if source.kind == Kind::Site && !title.is_ascii() {
+        name::slug(title)
+    } else {
+        title.replace(['/', '\\', '"'], "-")
+    }
+}
+
 /// The archive has no wrapping folder, so the site's root is its own.
 async fn project(snapshot: &Snapshot, waiting: &Waiting, name: &str) -> Result<Payload> {
     let (files, waiting) = (snapshot.files.clone(), waiting.clone());
@@ -112,11 +121,13 @@ fn thread(Snapshot { source, title, model, messages, .. }: &Snapshot) -> Payload
         *last = said.at.as_millisecond().max(*last + 1);
         Some(json!({"role": said.role, "content": said.text, "timestamp": *last}))
     });
+    let model = model.split_once('/').map_or(model.as_str(), |(_, name)| name);
     Payload::Json(json!({
-        // Threads are numbered there. This one is the same each time that the chat is published.
+        // A number of 32 bits. The site tells threads apart by their messages, and not by this.
         "id": source.subject.as_u64_pair().1 & 0x7fff_ffff,
         "title": title,
-        "model": model.split_once('/').map_or(model.as_str(), |(_, name)| name),
+        // The site refuses a thread with none.
+        "model": if model.is_empty() { "unknown" } else { model },
         "createdAt": messages.first().map(|said| said.at),
         "updatedAt": messages.last().map(|said| said.at),
         "messages": timed.collect::<Vec<_>>(),
@@ -145,6 +156,7 @@ fn refusal(status: StatusCode, answer: &Value, key: &str) -> String {
         300..=399 => "Redirects are not followed. Connect the address that it leads to.",
         401 | 403 => "Connect it again, with a key that may publish.",
         413 => "Publish less.",
+        400 | 409 | 415 | 422 => "It does not take this as it is.",
         _ => "It may work again later.",
     };
     format!("answered {status}{}. {advice}", said.map(|said| format!(" (\"{said}\")")).unwrap_or_default())

@@ -79,13 +79,13 @@ impl App {
         sending: Sending,
         links: &LinkTemplate,
     ) -> Result<Publication> {
-        let (folder, files) = (waiting.files(), snapshot.files.clone());
-        let synced = blocking(move || Ok(Folder::open(&folder).and_then(|it| it.sync_snapshot(&files))));
+        let folder = waiting.files();
+        let synced = blocking(move || Ok(Folder::open(&folder).and_then(|it| it.sync_snapshot())));
         unless_sent(synced.await?)?;
 
         let mut db = self.store.begin_in(caller).await?;
         let owner = owner_of(&mut db, caller, &snapshot.source).await?;
-        let mut record = record_for(&mut db, caller, snapshot, Target::Link).await?;
+        let mut record = record_for(&mut db, caller, snapshot, None).await?;
         // Those who had a link that has expired do not get the new version.
         if record.versions.is_empty() || record.has_expired(now()) {
             record.address = format!("{KEY_START}{}", hex::encode(vault::random::<16>()?));
@@ -116,8 +116,7 @@ impl App {
         let address = self.post_to_remote(caller, &connection, snapshot, waiting).await?;
 
         let mut db = self.store.begin_in(caller).await?;
-        let mut record = record_for(&mut db, caller, snapshot, Target::Remote).await?;
-        record.address = address.into();
+        let mut record = record_for(&mut db, caller, snapshot, Some(address.as_str())).await?;
         record.add_version(now(), snapshot.files.len(), snapshot.bytes());
         enter(&mut db, caller, owner, snapshot, &format!("to {}", connection.base_url.authority())).await?;
         links.commit(db, caller, record).await
@@ -142,14 +141,17 @@ fn unless_sent(result: Result<(), workstead_files::Error>) -> Result<()> {
     crate::tree::present(result)?.ok_or_else(gone)
 }
 
-/// The caller's publication of the same source, or one with no version yet.
+/// The caller's link to the same source, or their publication of it at a `remote` address, or one with no version yet.
+///
+/// A site that gives a new address, as for a chat that has grown, still shows the old one, so that stays listed.
 async fn record_for(
     db: &mut Db,
     caller: &Caller,
     Snapshot { source, title, .. }: &Snapshot,
-    target: Target,
+    remote: Option<&str>,
 ) -> Result<PublicationRecord> {
-    Ok(match db.publication_of(caller, source, target).await? {
+    let target = if remote.is_some() { Target::Remote } else { Target::Link };
+    Ok(match db.publication_of(caller, source, target, remote).await? {
         Some(record) => PublicationRecord { title: title.clone(), ..record },
         None => PublicationRecord {
             id: new_id(),
@@ -157,7 +159,7 @@ async fn record_for(
             user: caller.user,
             source: source.clone(),
             target,
-            address: String::new(),
+            address: remote.unwrap_or_default().into(),
             title: title.clone(),
             versions: Vec::new(),
             shown: 0,

@@ -8,15 +8,16 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 use workstead_core::{
     id::{ChatId, MediaId},
+    memory::text::mask_shapes,
     publish::{
         Kind, LeftOut, Source, Taken,
         screen::Keys,
-        transcript::{Said, Transcript},
+        transcript::{self, Said, Transcript},
     },
     record::{Caller, Owner},
 };
 use workstead_files::{Files, RelPath};
-use workstead_sandbox::ENTRY_BYTES;
+use workstead_sandbox::{ENTRY_BYTES, Masker};
 
 use super::shelf::Waiting;
 use crate::{App, Error, ErrorKind, Result, blocking, new_id, place, place::Place, tree};
@@ -29,6 +30,8 @@ const MAX_CHAT_BYTES: usize = 20 << 20;
 pub struct NewSnapshot {
     /// The id or slug of the project whose publish folder is taken.
     pub project: Option<String>,
+    /// Another folder of that project, for this once. It is read as a publish path is.
+    pub publish: Option<String>,
     /// One item of that project's Gallery instead.
     pub item: Option<MediaId>,
     pub chat: Option<ChatId>,
@@ -71,15 +74,17 @@ impl App {
     pub async fn take_snapshot(&self, caller: &Caller, new: NewSnapshot) -> Result<Snapshot> {
         let (id, published) = (new_id(), self.published_shelf(caller.workspace));
         let waiting = published.waiting(caller.user, id);
-        let taken = match (new.project, new.item, new.chat, new.folder, new.file) {
-            (Some(key), None, None, None, None) => self.snapshot_of_site(caller, &key, id, &waiting).await,
-            (Some(key), Some(item), None, None, None) => {
+        let taken = match (new.project, new.publish, new.item, new.chat, new.folder, new.file) {
+            (Some(key), typed, None, None, None, None) => {
+                self.snapshot_of_site(caller, &key, typed.as_deref(), id, &waiting).await
+            }
+            (Some(key), None, Some(item), None, None, None) => {
                 let item = self.gallery_item(caller, &key, item).await?;
                 let taken = self.snapshot_of_media(caller, &key, &item.path, id, &waiting).await;
                 taken.map(|snapshot| Snapshot { description: item.prompt, model: item.model, ..snapshot })
             }
-            (None, None, Some(chat), None, None) => self.snapshot_of_chat(caller, chat, id, &waiting).await,
-            (None, None, None, Some(folder), Some(file)) => {
+            (None, None, None, Some(chat), None, None) => self.snapshot_of_chat(caller, chat, id, &waiting).await,
+            (None, None, None, None, Some(folder), Some(file)) => {
                 self.snapshot_of_media(caller, &folder, &file, id, &waiting).await
             }
             _ => {
@@ -110,8 +115,9 @@ impl App {
         .await
     }
 
-    async fn snapshot_of_site(&self, caller: &Caller, key: &str, id: Uuid, to: &Waiting) -> Result<Snapshot> {
-        let project = self.project_record(caller, key).await?;
+    async fn snapshot_of_site(&self, caller: &Caller, key: &str, typed: Option<&str>, id: Uuid, to: &Waiting) -> Result<Snapshot> {
+        let mut project = self.project_record(caller, key).await?;
+        self.set_publish_path(caller, &mut project, typed)?;
         let (place, path) = (self.place_of(caller, Some(&project), None)?, RelPath::new(&project.publish)?);
         let mut snapshot = Snapshot::new(id, Kind::Site, project.id.0, project.name);
         snapshot.description = project.description;
@@ -152,10 +158,13 @@ impl App {
         }
         let (secrets, log) =
             (self.secrets(caller, &[owner]).await?, self.log_tail(chat.id, |_| false).await?);
+        let site_key = self.publish_connection(caller).await.map(|connection| connection.key);
+        let site_key = Masker::new(site_key.iter().map(SecretString::expose_secret));
         let (gauge, to) = (self.gauge(caller), to.files());
         blocking(move || {
-            let (title, transcript) =
-                (secrets.mask(&chat.title), Transcript::of(&log, |it| secrets.mask(it)));
+            // Not as a memory entry is masked, which would take the tabs out of code.
+            let mask = |text: &str| mask_shapes(&secrets.mask_known(&site_key.clone().whole(text)));
+            let (title, transcript) = (transcript::title(&chat.title, &log, mask), Transcript::of(&log, mask));
             let page = transcript.page(&title);
             if page.len() > MAX_CHAT_BYTES {
                 let detail = format!("This chat is over the limit of {} MB of text.", MAX_CHAT_BYTES >> 20);

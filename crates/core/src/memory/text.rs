@@ -77,7 +77,7 @@ const SHAPES: [&str; 5] = [
     r"(?x-u) \b (?:
         (?: sk- | [spr]k_(?:live|test)_ | whsec_ | gh[pousr]_ | github_pat_ | glpat- | xox[abeprs]- | xapp- | AIza
           | ya29\. | pypi-AgE | GOCSPX- ) [\w-]{16,}
-        | (?: hf_ | npm_ | gsk_ | xai- | dop_v1_ | shpat_ ) [[:alnum:]]{30,}
+        | (?: hf_ | npm_ | gsk_ | xai- | wst_ | dop_v1_ | shpat_ ) [[:alnum:]]{30,}
         | (?: AKIA | ASIA ) [A-Z0-9]{16}
         | SG\. [\w-]{16,} \. [\w-]{16,}
         | eyJ [\w-]{8,} \. [\w-]{8,} \. [\w-]*

@@ -89,15 +89,20 @@ pub fn by_choice(path: &str) -> Option<Reason> {
     path.split('/').filter_map(by_name).find(|reason| *reason != Reason::Hidden)
 }
 
+/// A granted variable is often just the address of an API. A webhook's has its key in its path.
+fn is_plain_address(value: &str) -> bool {
+    let address = value.strip_prefix("https://").or_else(|| value.strip_prefix("http://"));
+    address.is_some_and(|address| {
+        !address.contains(['@', '?']) && address.split('/').skip(1).all(|name| name.len() < MIN_KNOWN_BYTES)
+    })
+}
+
 /// Finds keys: those of a well-known shape, and those that Workstead has been given.
 pub struct Keys(Regex);
 
 impl Keys {
     pub fn new<'a>(known: impl IntoIterator<Item = &'a str>) -> Result<Self, regex::Error> {
-        // A granted variable is often just the address of an API.
-        let is_secret = |value: &&str| {
-            value.len() >= MIN_KNOWN_BYTES && (!value.starts_with("http") || value.contains(['@', '?']))
-        };
+        let is_secret = |value: &&str| value.len() >= MIN_KNOWN_BYTES && !is_plain_address(value);
         let known = known.into_iter().map(str::trim).filter(is_secret);
         let known = known.map(|value| regex::escape(&value[..value.floor_char_boundary(MAX_KEY_BYTES)]));
         Regex::new(&known.chain([KEY_SHAPES.into()]).collect::<Vec<_>>().join("|")).map(Self)

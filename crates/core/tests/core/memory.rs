@@ -158,7 +158,9 @@ proptest! {
 #[test]
 fn common_shapes_of_secrets_are_masked_and_prose_is_not() {
     let filler = "a1B2".repeat(9);
-    for prefix in ["sk-proj-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "hf_", "npm_"] {
+    for prefix in
+        ["sk-proj-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "hf_", "npm_", "wst_"]
+    {
         assert_eq!(mask_shapes(&format!("用{prefix}{filler}, then.")), "用[masked], then.");
     }
     for (text, masked) in [

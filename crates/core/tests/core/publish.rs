@@ -4,7 +4,7 @@ use workstead_core::{
     publish::{
         publish_path, reroot,
         screen::{self, Keys, Reason},
-        transcript::{Said, Speaker, Transcript},
+        transcript::{self, Said, Speaker, Transcript},
     },
 };
 
@@ -59,13 +59,16 @@ fn names_are_screened_in_any_case() {
 
 #[test]
 fn keys_are_told_from_what_a_site_rightly_holds() {
-    let keys = Keys::new(["production", "https://api.example.com/v1", "pässword(of the.database"]).unwrap();
+    let hook = "https://chat.example.com/hooks/Zx81kQw0pLm42nBv";
+    let keys =
+        Keys::new(["production", "https://api.example.com/v1", "pässword(of the.database", hook]).unwrap();
     let (start, body) = (["-----BEGIN RSA", "PRIVATE KEY-----"].join(" "), "a1B2".repeat(12));
     for text in [
         format!("{start}\r\n{body}"),
         format!(r#"{{"private_key": "{start}\n{body}"}}"#),
         format!("key='sk-proj-{body}'"),
         format!("ghp_{body}"),
+        format!("fetch('{hook}')"),
         "x=pässword(of the.database;".into(),
     ] {
         assert!(keys.are_in(text.as_bytes()), "{text}");
@@ -99,6 +102,16 @@ fn a_transcript_has_what_stands_and_no_call() {
     log.step("cat MEMORY.md", "Private", false);
     let said = Transcript::of(&log.events, str::to_uppercase).messages;
     assert_eq!(said.iter().map(|said| said.text.as_str()).collect::<Vec<_>>(), ["HELLO", "SAID."]);
+}
+
+#[test]
+fn a_title_holds_no_part_of_a_key() {
+    let (key, mut log) = ("a1B2".repeat(30), Log::default());
+    log.send(&format!("Try {key}"));
+    let cut = workstead_core::name::title(&format!("Try {key}")).unwrap();
+    let title = |title: &str| transcript::title(title, &log.events, |text| text.replace(&key, "[masked]"));
+    assert_eq!(title(&format!("{cut} (fork)")), "Try [masked] (fork)");
+    assert_eq!(title("Renamed"), "Renamed");
 }
 
 fn page(text: &str) -> String {

@@ -13,7 +13,7 @@ use workstead_core::publish::{
 };
 
 use super::place::{LastLink, Place};
-use super::{Folder, sync};
+use super::{Folder, flush};
 use crate::{Entry, Error, Files, Kind, RelPath};
 
 /// Files, folders and what is left out, together.
@@ -156,13 +156,8 @@ impl<'a, E: From<Error> + From<io::Error>> Snapshot<'a, E> {
 
 impl Folder {
     /// Makes a snapshot that lies here survive a power cut. Most are only looked at, so taking one does not.
-    pub fn sync_snapshot(&self, files: &[Taken]) -> Result<(), Error> {
-        let mut folders = std::collections::BTreeSet::new();
-        for Taken { path, .. } in files {
-            self.root.open(path)?.sync_all()?;
-            folders.extend(RelPath::new(path)?.parents());
-        }
-        Ok(folders.iter().try_for_each(|folder| sync(&self.root.open_dir(folder.as_path())?))?)
+    pub fn sync_snapshot(&self) -> Result<(), Error> {
+        Ok(flush(&self.root)?)
     }
 
     /// Writes a snapshot that lies here as a `.tar.gz`, with no folder around it and nothing of this machine.

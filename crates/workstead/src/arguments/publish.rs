@@ -6,7 +6,7 @@ use workstead_core::id::{ChatId, PublicationId};
 pub enum PublishCommand {
     /// Publish a project's publish folder
     Site {
-        /// The folder under the project, which is remembered [default: the one used last, at first the root]
+        /// The folder under the project, which is remembered once it is published [default: the one used last, at first the root]
         folder: Option<String>,
         /// The project [default: the one that holds this folder]
         #[arg(long, short)]

@@ -25,12 +25,13 @@ pub async fn run(client: &Client, command: PublishCommand, terminal: Terminal) -
     match command {
         PublishCommand::Site { folder, project, how } => {
             let id = place::project(client, project.as_deref()).await?.id.to_string();
-            if folder.is_some() {
-                client
-                    .patch::<serde_json::Value>(&format!("/projects/{id}"), &json!({"publish": folder}))
-                    .await?;
+            let (path, is_kept) = (format!("/projects/{id}"), folder.is_some() && !how.dry_run);
+            let new = NewSnapshot { project: Some(id), publish: folder.clone(), ..NewSnapshot::default() };
+            publish(client, new, how, terminal).await?;
+            if is_kept {
+                client.patch::<serde_json::Value>(&path, &json!({"publish": folder})).await?;
             }
-            publish(client, NewSnapshot { project: Some(id), ..NewSnapshot::default() }, how, terminal).await
+            Ok(())
         }
         PublishCommand::Chat { id, how } => {
             client.enter_holder(&id.to_string()).await?;

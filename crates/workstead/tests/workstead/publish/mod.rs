@@ -211,6 +211,19 @@ async fn a_published_chat_holds_only_what_was_said() {
 }
 
 #[tokio::test]
+async fn a_chats_code_stays_as_written_and_the_apps_own_keys_are_masked() {
+    let install = publishing().await;
+    install.put("/publish/config", json!({"baseUrl": install.model.url(), "apiKey": "of-the-site"})).await;
+    let (chat, code) = (install.chat().await, "    all:\n    \tcc main.c");
+    install.model.play([say(code)]);
+    install.ask(&chat, format!("Use of-the-site and {}", install.token)).await;
+    let snapshot = install.post(SNAPSHOTS, json!({"chat": chat})).await;
+    assert_eq!(snapshot["messages"][0]["text"], "Use [masked] and [masked]");
+    assert_eq!(snapshot["messages"][1]["text"], code);
+    assert_lacks(snapshot["title"].text(), &install.token[4..20]);
+}
+
+#[tokio::test]
 async fn the_command_line_shows_what_leaves_and_needs_a_yes() {
     let mut install = publishing().await;
     let dist = site(&install, &[("index.html", "One"), (".env", ""), ("../art/my cat.png", "Cat")]).await;
@@ -218,7 +231,11 @@ async fn the_command_line_shows_what_leaves_and_needs_a_yes() {
     assert_has(&listed, "index.html");
     assert_has(&listed, ".env  environment file");
     assert_has(&install.cli(&["publish", "site", "-p", "site"]).await.exited(2).err, "--yes");
+    assert_has(&install.cli(&["publish", "site", "/", "-p", "site", "--dry-run"]).await.exited(0).out, "my cat");
+    install.cli(&["publish", "site", "dsit", "-p", "site", "--yes"]).await.exited(1);
+    assert_eq!(install.get("/projects/site").await["publish"], "dist");
     assert_eq!(install.json(&["publish", "list"]).await["items"], json!([]));
+    install.patch("/projects/site", json!({"publish": "art"})).await;
 
     let link = install.json(&["publish", "site", "./dist/", "-p", "site", "--yes", "--expires", "7d"]).await;
     assert!(link["expiresAt"].is_string());

@@ -110,6 +110,33 @@ async fn a_site_a_picture_and_a_chat_go_by_the_protocol() {
 }
 
 #[tokio::test]
+async fn a_name_stays_distinct_there_and_every_address_stays_listed() {
+    let install = publishing().await;
+    let remote = Remote::connect(&install).await;
+    site(&install, &[("index.html", "Home")]).await;
+    assert_eq!(publish(&install).await["id"], publish(&install).await["id"]);
+
+    let other = "https://site.example/p/2";
+    remote.answers(200, &json!({"publishedUrl": other}).to_string());
+    install.patch("/projects/site", json!({"name": "Сайт"})).await;
+    publish(&install).await;
+    remote.form("/publish/project/sait", "sait.tar.gz");
+    assert_eq!(install.get("/publications").await.each("publishedUrl"), [other, ADDRESS]);
+}
+
+#[tokio::test]
+async fn a_chat_with_no_answer_still_names_a_model() {
+    let install = publishing().await;
+    let (remote, chat) = (Remote::connect(&install).await, install.chat().await);
+    let (run, release) = install.in_mid_answer(&chat, "Not yet").await;
+    install.json(&["publish", "chat", &chat, "--remote", "--yes"]).await;
+    let thread: Value = serde_json::from_slice(&remote.last("/publish/thread").2).unwrap();
+    assert_eq!(thread["model"], "unknown");
+    release.release();
+    install.ends(&run, "done").await;
+}
+
+#[tokio::test]
 async fn a_failed_upload_is_not_published_and_can_be_sent_again() {
     let install = publishing().await;
     let remote = Remote::connect(&install).await;
