@@ -23,8 +23,8 @@ use workstead_store::{ChatChange, Db};
 
 use super::{
     bad_import,
+    contents::open_text,
     job::{Job, digest},
-    stage::open_text,
 };
 use crate::{Error, Result, attachment::MAX_ATTACHMENT_BYTES, blocking, chat, feed::Change, now, search};
 
@@ -131,7 +131,7 @@ impl Job<'_> {
                 let name = name::file_name(&enclosure.name).unwrap_or("attachment").to_owned();
                 match (self.bytes_of(enclosure, enclosures).await?, &chat) {
                     (Ok(bytes), Some(chat)) => {
-                        attachments.push(self.app.enclose(self.caller, chat, &name, bytes).await?)
+                        attachments.push(self.app.enclose(self.caller, chat, &name, bytes).await?);
                     }
                     (Ok(_), None) => {}
                     (Err(why), _) => {

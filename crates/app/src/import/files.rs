@@ -54,7 +54,7 @@ impl Job<'_> {
                 let name = format!("{label}: {}", file.path);
                 match self.file(target.as_mut(), file).await {
                     Ok((verdict, note)) => {
-                        self.report.add(verdict.told().0, Kind::File, Item::named(name).noting(note))
+                        self.report.add(verdict.told().0, Kind::File, Item::named(name).noting(note));
                     }
                     Err(error) if ["bad-file", "folder-missing"].contains(&&*error.code) => {
                         self.report.skip(Kind::File, name, error.detail);

@@ -1,6 +1,6 @@
 //! One pass over a source. For a preview it takes every decision, and leaves out every write.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
@@ -21,11 +21,13 @@ pub(super) struct Job<'a> {
     pub report: &'a mut Report,
     /// The keys that have been met, and the names that have been given out, which a preview stores nowhere else.
     seen: HashSet<String>,
+    /// The digests of the skills that have been added, by name, for the same reason.
+    pub skills: HashMap<String, String>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(app: &'a App, caller: &'a Caller, source: Folder, report: &'a mut Report) -> Self {
-        Self { app, caller, source, report, seen: HashSet::new() }
+        Self { app, caller, source, report, seen: HashSet::new(), skills: HashMap::new() }
     }
 
     /// Returns the name of the agent that takes the main home and the chats.

@@ -3,6 +3,7 @@
 //! An upload is staged, and then gone through twice by the same code: for the preview, and to import it.
 
 mod chats;
+mod contents;
 mod files;
 mod job;
 mod places;
@@ -89,7 +90,7 @@ impl App {
         is_preview: bool,
     ) -> Result<Import> {
         let folder = staged.folder.clone();
-        let contents = blocking(move || stage::read(&folder)).await?;
+        let contents = blocking(move || contents::read(&folder)).await?;
         let (mut report, mut agent) = (Report::new(contents.found.source, is_preview), None);
         let is_archive = report.source == Source::Workstead;
         if is_archive {
@@ -112,9 +113,14 @@ impl App {
 
 /// Writes a folder of this machine as an upload, without the content of what would not be imported.
 pub fn pack_import(folder: &Path, out: impl io::Write) -> Result<()> {
-    let is_archive = folder.join(MANIFEST).exists();
+    let inner = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_archive = inner.chain([folder.to_owned()]).any(|it| it.join(MANIFEST).exists());
     let stays_behind = |name: &str| !is_archive && left_out(name).is_some();
-    if workstead_files::pack(folder, out, MAX_IMPORT_BYTES, stays_behind)? { Ok(()) } else { Err(stage::too_large()) }
+    if workstead_files::pack(folder, out, MAX_IMPORT_BYTES, stays_behind)? {
+        Ok(())
+    } else {
+        Err(stage::too_large())
+    }
 }
 
 fn bad_import(detail: impl std::fmt::Display) -> Error {

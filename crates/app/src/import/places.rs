@@ -182,37 +182,50 @@ impl Job<'_> {
         };
         let name = new.manifest.name.clone();
         let key = self.key(Kind::Skill, &name);
-        let (earlier, is_first) = (self.earlier(&key).await?, self.is_first_sight(&key));
+        let earlier = self.earlier(&key).await?;
         let here =
             self.app.store.read().await?.skills(self.caller).await?.into_iter().find(|it| it.name == name);
-        match &here {
-            Some(here) if here.content.digest == digest => {
-                self.report.add(Fate::Present, Kind::Skill, Item::named(name));
-                // Unless a crash came before it was attached.
-                if earlier.is_some() && is_first {
-                    return Ok(());
-                }
-            }
-            Some(_) => {
+        if here.is_none() && self.is_put_away(earlier.as_ref(), Kind::Skill, &name).await? {
+            return Ok(());
+        }
+        let held = here.map(|here| here.content.digest).or_else(|| self.skills.get(&name).cloned());
+        // Remembered for each agent, so that one which a person has taken it from does not get it back.
+        let agent_id = agent.and_then(|agent| agent.id).map(|id| id.to_string());
+        let given = self.key(Kind::Skill, &format!("{name} for {}", agent_id.as_deref().unwrap_or_default()));
+        let is_owed = agent.is_some() && (agent_id.is_none() || self.earlier(&given).await?.is_none());
+        let fate = match held {
+            None => Fate::New,
+            Some(held) if held != digest => {
                 self.report.skip(Kind::Skill, name, "A different skill of this name is here, and stays.");
                 return Ok(());
             }
-            None if self.is_put_away(earlier.as_ref(), Kind::Skill, &name).await? => return Ok(()),
-            None => {
-                let note =
-                    agent.map_or("No agent has it yet.".into(), |agent| format!("For {}.", agent.name));
-                self.report.add(Fate::New, Kind::Skill, Item::named(name).noting(note));
+            Some(_) if is_owed => Fate::Updated,
+            Some(_) => {
+                self.report.add(Fate::Present, Kind::Skill, Item::named(name));
+                return Ok(());
             }
-        }
+        };
         if self.writes() {
-            let agent = agent.and_then(|agent| agent.id).map(|id| id.to_string());
-            let (choice, origin) =
-                (SkillChoice { agent, ..SkillChoice::default() }, self.report.source.name());
-            for added in self.app.add_candidates(self.caller, vec![new], origin, &choice).await? {
-                self.remember(&mut self.app.store.write().await?, &key, added.skill.id.0, digest.clone())
-                    .await?;
+            let choice = SkillChoice { agent: agent_id, ..SkillChoice::default() };
+            let origin = self.report.source.name();
+            let added = match self.app.add_candidates(self.caller, vec![new], origin, &choice).await {
+                Err(error) if error.code == "bad-skill" => {
+                    self.report.skip(Kind::Skill, name, error.detail);
+                    return Ok(());
+                }
+                added => added?,
+            };
+            let mut db = self.app.store.begin().await?;
+            for added in added {
+                for key in [&key, &given] {
+                    self.remember(&mut db, key, added.skill.id.0, String::new()).await?;
+                }
             }
+            db.commit().await?;
         }
+        let note = agent.map_or("No agent has it yet.".into(), |agent| format!("For {}.", agent.name));
+        self.report.add(fate, Kind::Skill, Item::named(&name).noting(note));
+        self.skills.insert(name, digest);
         Ok(())
     }
 }

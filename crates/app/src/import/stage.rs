@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Seek},
+    io,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -11,17 +11,14 @@ use bytes::Bytes;
 use futures::{Stream, StreamExt};
 use tokio::io::AsyncWriteExt;
 use uuid::Uuid;
-use workstead_core::{
-    import::{self, Found, LONE_FILE, Listing, Plan},
-    record::Caller,
-};
-use workstead_files::{
-    Files, Folder, Kind, RelPath, decoded,
-    unpack::{self, Limits, Refusal},
-};
+use workstead_core::record::Caller;
+use workstead_files::unpack::{Limits, Refusal};
 use workstead_sandbox::ENTRY_BYTES;
 
-use super::bad_import;
+use super::{
+    bad_import,
+    contents::{FILES, LINKS_OUT, unpack_into},
+};
 use crate::{App, Error, Result, blocking, trash};
 
 /// Both packed and unpacked.
@@ -29,22 +26,11 @@ pub const MAX_IMPORT_BYTES: u64 = 10 << 30;
 const MAX_ENTRIES: usize = 500_000;
 const KEPT_FOR: Duration = Duration::from_hours(24);
 const UPLOADS: &str = "imports";
-const FILES: &str = "files";
-const LINKS_OUT: &str = "links-out.json";
 
 /// An upload. While this is held, no other import works in its workspace, in any process.
 pub(super) struct Staged {
     pub folder: PathBuf,
     _turn: File,
-}
-
-/// What an upload holds.
-pub(super) struct Contents {
-    pub files: Folder,
-    pub found: Found,
-    pub plan: Plan,
-    pub links: Vec<String>,
-    pub links_out: Vec<String>,
 }
 
 impl Staged {
@@ -138,51 +124,6 @@ impl App {
         })
         .await
     }
-}
-
-fn unpack_into(folder: &Path, mut upload: File, limits: Limits) -> Result<(), Refusal> {
-    let files = folder.join(FILES);
-    fs::create_dir_all(&files)?;
-    upload.rewind()?;
-    let links_out = match unpack::to_folder(&mut upload, &files, limits) {
-        Err(Refusal::NoArchive) => {
-            upload.rewind()?;
-            io::copy(&mut upload, &mut File::create(files.join(LONE_FILE))?)?;
-            Vec::new()
-        }
-        unpacked => unpacked?.links_out,
-    };
-    let links_out: Vec<_> = links_out.iter().map(RelPath::as_str).collect();
-    Ok(fs::write(folder.join(LINKS_OUT), serde_json::json!(links_out).to_string())?)
-}
-
-pub(super) fn read(folder: &Path) -> Result<Contents> {
-    let files = Folder::open(&folder.join(FILES))?;
-    let (mut listing, mut links, mut ahead) = (Listing::default(), Vec::new(), vec![RelPath::default()]);
-    while let Some(at) = ahead.pop() {
-        for entry in files.list(&at)? {
-            let path = RelPath::new(&format!("./{}/{}", at.as_str(), entry.name))?;
-            match entry.kind {
-                Kind::File => listing.add_file(path.as_str()),
-                Kind::Folder => {
-                    listing.add_folder(path.as_str());
-                    ahead.push(path);
-                }
-                Kind::Link | Kind::Special => links.push(path.as_str().to_owned()),
-            }
-        }
-    }
-    links.sort_unstable();
-    let open = |path: &str| open_text(&files, path).map(|file| Box::new(file) as Box<dyn Read>);
-    let found = import::detect(&listing, &open).map_err(bad_import)?;
-    let plan = found.plan(listing, &open).map_err(bad_import)?;
-    let links_out = serde_json::from_slice(&fs::read(folder.join(LINKS_OUT))?).map_err(Error::internal)?;
-    Ok(Contents { files, found, plan, links, links_out })
-}
-
-pub(super) fn open_text(files: &Folder, path: &str) -> Result<impl Read + Send + use<>, String> {
-    let content = RelPath::new(path).and_then(|path| files.read(&path));
-    content.map(|content| decoded(content.reader)).map_err(|error| error.to_string())
 }
 
 /// Removes the uploads in a workspace's folder that are over a day old, or all of them, unless an import is at work.

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::{
     Enclosure, Listing, Plan, Transcript,
-    detect::lists_chats,
     json::Json,
     transcript::{branch, fenced},
 };
@@ -16,10 +15,10 @@ const MARK_START: char = '\u{e200}';
 const MARK_END: char = '\u{e201}';
 const MARK_GAP: char = '\u{e202}';
 
-pub(super) fn export(root: &mut Listing, plan: &mut Plan) {
-    plan.chats.extend(root.take_files(lists_chats));
-    for path in root.take_files(|name| file_id(name).is_some()) {
-        let id = file_id(&path[root.path.len()..]).unwrap_or_default();
+/// They lie beside the chats, in folders, or in another part of the export.
+pub(super) fn uploads(top: &mut Listing, plan: &mut Plan) {
+    for path in top.take_files_below(&|name| file_id(name).is_some()) {
+        let id = path.rsplit('/').next().and_then(file_id).unwrap_or_default();
         plan.enclosures.insert(id.into(), path.clone());
     }
 }
@@ -79,6 +78,11 @@ fn said(message: Json<'_>) -> String {
             let document: Value = serde_json::from_str(&text).unwrap_or_default();
             let language = Json(&document).get("type").text().strip_prefix("code/").unwrap_or_default();
             fenced(language, Json(&document).get("content").text())
+        }
+        "canmore.update_textdoc" => {
+            let call: Value = serde_json::from_str(&text).unwrap_or_default();
+            let updates = Json(&call).get("updates").list();
+            updates.map(|it| fenced("", it.get("replacement").text())).collect::<Vec<_>>().join("\n\n")
         }
         _ => String::new(),
     }

@@ -36,6 +36,18 @@ pub fn detect(top: &Listing, open: Open<'_>) -> Result<Found, String> {
         .into())
 }
 
+/// The paths of the zips that an export comes in: Claude's `projects-000.zip` and the like, and the
+/// `Conversations__….zip` inside what `OpenAI`'s privacy portal sends. In a source that is known as it is, they are work.
+pub fn parts(mut top: Listing, open: Open<'_>) -> Vec<String> {
+    if detect(&top, open).is_ok() {
+        return Vec::new();
+    }
+    top.take_files_below(&|name| {
+        let starts = ["conversations-", "projects-", "memories-", "conversations__"];
+        has_extension(name, "zip") && starts.iter().any(|start| name.to_ascii_lowercase().starts_with(start))
+    })
+}
+
 fn source_of(folder: &Listing, open: Open<'_>) -> Result<Option<Source>, String> {
     let projects = folder.folder("projects");
     let has_home = |folder: &Listing| folder.folder(homes::FIRST_HOME).is_some();
@@ -59,36 +71,56 @@ fn source_of(folder: &Listing, open: Open<'_>) -> Result<Option<Source>, String>
 
 /// `ChatGPT` and Claude give their files the same names.
 fn by_content(folder: &Listing, open: Open<'_>) -> Result<Option<Source>, String> {
-    let is_telling = |name: &&String| lists_chats(name) || name.eq_ignore_ascii_case(projects::LIST);
-    for name in folder.files.iter().filter(is_telling) {
-        let path = folder.path_of(name);
+    let mut fault = None;
+    let chats = folder.files.iter().filter(|name| lists_chats(name)).map(|name| folder.path_of(name));
+    for path in chats.chain(claude::beside_chats(folder)) {
         let first = open(&path).and_then(|file| Records::new(file).next().transpose());
-        let Some(first) = first.map_err(|why| unreadable(&path, &why))? else { continue };
+        let first = match first {
+            Ok(Some(first)) => first,
+            Ok(None) => continue,
+            Err(why) => {
+                fault.get_or_insert(unreadable(&path, &why));
+                continue;
+            }
+        };
         let has = |key| Json(&first).has(key);
         if has("mapping") {
             return Ok(Some(Source::ChatGpt));
         } else if has("chat_messages") || claude::is_beside_chats(Json(&first)) {
             return Ok(Some(Source::Claude));
-        } else if name == LONE_FILE && has("name") && (has("folder") || has("publish")) {
-            return Ok(Some(Source::Llms));
+        } else if has("name") && (path == LONE_FILE || folder.has_file(projects::LIST)) {
+            if has("folder") || has("publish") {
+                return Ok(Some(Source::Llms));
+            }
+        } else if has("data_files") {
+            return Err(
+                "That only lists the zips of a Claude export. Download them from the links in it, and \
+                        import them together."
+                    .into(),
+            );
         }
     }
-    Ok(None)
+    fault.map_or(Ok(None), Err)
 }
 
 /// A large export has `conversations-000.json` and so on.
 pub(super) fn lists_chats(name: &str) -> bool {
-    name == LONE_FILE || (name.to_ascii_lowercase().starts_with("conversations") && is_json(name))
+    name == LONE_FILE
+        || (name.to_ascii_lowercase().starts_with("conversations") && has_extension(name, "json"))
 }
 
-pub(super) fn is_json(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("json"))
+pub(super) fn has_extension(name: &str, extension: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case(extension))
 }
 
 impl Found {
-    pub fn plan(&self, top: Listing, open: Open<'_>) -> Result<Plan, String> {
+    pub fn plan(&self, mut top: Listing, open: Open<'_>) -> Result<Plan, String> {
         let mut plan = Plan::default();
+        if self.source == Source::ChatGpt {
+            chatgpt::uploads(&mut top, &mut plan);
+        }
         self.gather(top, open, &mut plan)?;
+        claude::project_notes(&mut plan);
         Ok(plan)
     }
 
@@ -102,8 +134,8 @@ impl Found {
                 Source::Llms => projects::llms(&mut folder, &scope, open, plan)?,
                 Source::Pithagoras => homes::pithagoras(&mut folder, &scope, open, plan),
                 Source::OpenClaw => homes::open_claw(&mut folder, &scope, plan),
-                Source::ChatGpt => chatgpt::export(&mut folder, plan),
-                Source::Claude => claude::export(&mut folder, open, plan)?,
+                Source::ChatGpt => plan.chats.extend(folder.take_files(lists_chats)),
+                Source::Claude => claude::export(&mut folder, open, plan),
             }
         } else {
             for inner in

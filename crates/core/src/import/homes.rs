@@ -2,10 +2,14 @@
 
 use std::io::Read;
 
-use super::{Content, File, Home, Listing, Open, Plan, Project, Role, left_out, projects::work_in};
+use super::{
+    Content, File, Home, Listing, Open, Plan, Project, Role, detect::has_extension, left_out,
+    projects::work_in,
+};
 
 pub(super) const FIRST_HOME: &str = "agent-home";
 const PRIMARY_USER: &str = "PrimaryUser.md";
+const USER: &str = "USER.md";
 const HOME_FILES: [&str; 5] = ["SOUL.md", "IDENTITY.md", PRIMARY_USER, "MEMORY.md", "BOOTSTRAP.md"];
 const MAX_NAME_BYTES: u64 = 1024;
 
@@ -43,7 +47,7 @@ fn home(folder: &mut Listing, name: &str, plan: &mut Plan) {
     for name in HOME_FILES {
         let role = if name == PRIMARY_USER { Role::Personal } else { Role::Context };
         let found = match folder.take_file(name) {
-            None if name == PRIMARY_USER => folder.take_file("USER.md"),
+            None if name == PRIMARY_USER => folder.take_file(USER),
             found => found,
         };
         home.files.extend(found.map(|path| File::new(name, Content::At(path), role)));
@@ -58,7 +62,9 @@ fn home(folder: &mut Listing, name: &str, plan: &mut Plan) {
     plan.leave(&hidden);
     for mut file in plan.files_of(&rest) {
         let is_near = !file.path.contains('/') || file.path.starts_with("memory/");
-        if is_near && file.path.rsplit_once('.').is_some_and(|(_, end)| end.eq_ignore_ascii_case("md")) {
+        if file.path.eq_ignore_ascii_case(USER) {
+            file.role = Role::Personal;
+        } else if is_near && has_extension(&file.path, "md") {
             file.role = Role::Context;
         }
         file.note = match &*file.path.to_ascii_uppercase() {

@@ -70,35 +70,45 @@ impl<'a> Json<'a> {
     }
 }
 
-fn letters(key: &str) -> impl Iterator<Item = u8> {
+pub(super) fn letters(key: &str) -> impl Iterator<Item = u8> {
     key.bytes().filter(|byte| !b"_- ".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }
 
-/// The objects of a file that is a list of them, or one alone, with only one in memory at a time.
+/// The objects in a file, with only one in memory at a time. It holds a list or an object, or several that were joined.
 pub struct Records<R> {
     reader: BufReader<R>,
     count: usize,
+    /// Unknown before the first sign.
+    is_in_list: Option<bool>,
     is_over: bool,
 }
 
 impl<R: Read> Records<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader: BufReader::with_capacity(64 << 10, reader), count: 0, is_over: false }
+        Self {
+            reader: BufReader::with_capacity(64 << 10, reader),
+            count: 0,
+            is_in_list: None,
+            is_over: false,
+        }
     }
 
     fn read(&mut self) -> io::Result<Option<Value>> {
-        let sign = self.peek()?;
-        match (self.count, sign) {
-            (0, b'{') => self.is_over = true,
-            (0, b'[') | (1.., b',') => self.reader.consume(1),
-            (1.., b']') => return Ok(None),
-            _ => return Err(io::Error::other("it is no JSON list or object")),
+        loop {
+            match (self.is_in_list, self.reader.fill_buf()?.first().copied()) {
+                (_, Some(b'{')) => break,
+                (Some(false), None) => return Ok(None),
+                (_, None) => return Err(io::Error::other("it ends too soon")),
+                (_, Some(blank)) if blank.is_ascii_whitespace() => {}
+                (None | Some(false), Some(b'[')) => self.is_in_list = Some(true),
+                (Some(true), Some(b',')) => {}
+                (Some(true), Some(b']')) => self.is_in_list = Some(false),
+                (Some(true), _) => return Err(io::Error::other("an entry is no JSON object")),
+                _ => return Err(io::Error::other("it is no JSON list or object")),
+            }
+            self.reader.consume(1);
         }
-        match self.peek()? {
-            b']' => return Ok(None),
-            b'{' => {}
-            _ => return Err(io::Error::other("an entry is no JSON object")),
-        }
+        self.is_in_list.get_or_insert(false);
         let mut limited = self.reader.by_ref().take(MAX_RECORD_BYTES);
         let raw = Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut limited));
         let raw = raw.map_err(|error| match limited.limit() {
@@ -108,16 +118,6 @@ impl<R: Read> Records<R> {
         self.count += 1;
         let value = serde_json::from_str(raw.get());
         Ok(Some(value.or_else(|_| serde_json::from_str(&without_half_pairs(raw.get())))?))
-    }
-
-    /// The next byte that is not white space.
-    fn peek(&mut self) -> io::Result<u8> {
-        loop {
-            match *self.reader.fill_buf()?.first().ok_or_else(|| io::Error::other("it ends too soon"))? {
-                blank if blank.is_ascii_whitespace() => self.reader.consume(1),
-                byte => return Ok(byte),
-            }
-        }
     }
 }
 

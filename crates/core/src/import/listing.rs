@@ -52,6 +52,18 @@ impl Listing {
         names.iter().map(|name| self.path_of(name)).collect()
     }
 
+    /// The same at any depth. A folder that held nothing else goes too.
+    pub(super) fn take_files_below(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
+        let mut paths = self.take_files(is_wanted);
+        self.folders.retain(|_, folder| {
+            let taken = folder.take_files_below(is_wanted);
+            let is_emptied = !taken.is_empty() && folder.files.is_empty() && folder.folders.is_empty();
+            paths.extend(taken);
+            !is_emptied
+        });
+        paths
+    }
+
     /// One that is absent is empty.
     pub(super) fn take_folder(&mut self, path: &str) -> Self {
         let (name, rest) = path.split_once('/').unwrap_or((path, ""));

@@ -13,7 +13,7 @@ mod rules;
 mod transcript;
 
 pub use self::{
-    detect::{Found, LONE_FILE, detect},
+    detect::{Found, LONE_FILE, detect, parts},
     json::Records,
     listing::Listing,
     plan::{Content, File, Home, Open, Plan, Project, Role, Skill, left_out, unreadable},

@@ -27,6 +27,8 @@ pub struct Plan {
     /// The paths of the files that their messages may name, by id.
     pub enclosures: BTreeMap<String, String>,
     pub skipped: Vec<(Kind, Item)>,
+    /// Notes that wait for their project, by its key: it may be in another part of the export.
+    pub(super) loose_notes: Vec<(String, File)>,
 }
 
 #[derive(Debug, Default, PartialEq)]

@@ -50,7 +50,7 @@ fn craft_project(config: Json<'_>, folder: &mut Listing, scope: &str, plan: &mut
 }
 
 pub(super) fn llms(root: &mut Listing, scope: &str, open: Open<'_>, plan: &mut Plan) -> Result<(), String> {
-    let mut all = root.take_folder("projects");
+    let mut all = if root.has_file(LIST) { std::mem::take(root) } else { root.take_folder("projects") };
     let list = all.take_file(LIST).or_else(|| root.take_file(LONE_FILE)).unwrap_or_default();
     for (entry, number) in records(open, &list)?.iter().map(Json).zip(1..) {
         let Some(name) = entry.first_text(&["name", "folder"]) else {

@@ -64,9 +64,9 @@ impl Transcript {
         chat.created_at = times.iter().find_map(|key| record.get(key).time()).unwrap_or_default();
         chat.updated_at = chat.created_at;
         if source == Source::ChatGpt {
-            chatgpt::chat(record, &mut chat)
+            chatgpt::chat(record, &mut chat);
         } else {
-            claude::chat(record, &mut chat)
+            claude::chat(record, &mut chat);
         }
 
         let first = chat.exchanges.first().map_or("", |first| &first.text);

@@ -3,7 +3,9 @@ use std::io::{Cursor, Read};
 use jiff::Timestamp;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use workstead_core::import::{ChatState, Growth, Listing, Plan, Records, Source, Transcript, Verdict, detect};
+use workstead_core::import::{
+    ChatState, Growth, Listing, Plan, Records, Source, Transcript, Verdict, detect,
+};
 
 fn plan(files: &[(&str, String)]) -> Result<(Source, Plan), String> {
     let mut listing = Listing::default();
@@ -19,14 +21,19 @@ fn plan(files: &[(&str, String)]) -> Result<(Source, Plan), String> {
 }
 
 fn said(chat: &Transcript) -> Vec<(&str, &str)> {
-    chat.exchanges.iter().map(|it| (&*it.text, it.answer.as_ref().map_or("", |answer| &answer.text))).collect()
+    chat.exchanges
+        .iter()
+        .map(|it| (&*it.text, it.answer.as_ref().map_or("", |answer| &answer.text)))
+        .collect()
 }
 
 /// With `created_at` as `CreatedAt`.
 fn recased(value: &Value) -> Value {
     let word = |word: &str| word[..1].to_uppercase() + &word[1..];
     match value {
-        Value::Object(all) => all.iter().map(|(key, it)| (key.split('_').map(word).collect::<String>(), recased(it))).collect(),
+        Value::Object(all) => {
+            all.iter().map(|(key, it)| (key.split('_').map(word).collect::<String>(), recased(it))).collect()
+        }
         Value::Array(all) => all.iter().map(recased).collect(),
         other => other.clone(),
     }
@@ -37,24 +44,40 @@ fn node(id: &str, parent: &str, role: &str, text: &str) -> Value {
 }
 
 fn tree(nodes: impl IntoIterator<Item = Value>, current: &str) -> Value {
-    let mapping: Value = nodes.into_iter().map(|node| (node["id"].as_str().unwrap().to_owned(), node)).collect();
+    let mapping: Value =
+        nodes.into_iter().map(|node| (node["id"].as_str().unwrap().to_owned(), node)).collect();
     json!({"id": "c", "create_time": 1_700_000_000.5, "current_node": current, "mapping": mapping})
 }
 
 #[test]
 fn a_chatgpt_chat_is_its_current_branch_as_a_reader_saw_it() {
     let cite = "\u{e200}cite\u{e202}turn0search1\u{e201}";
-    let mut answer = node("f", "e", "assistant", &format!("\u{e200}entity\u{e202}[\"city\",\"Oslo\"]\u{e201} is cold {cite}"));
-    answer["message"]["metadata"] = json!({"content_references": [{"matched_text": cite, "alt": "([Yr](https://yr.example))"}]});
-    let (mut search, mut hidden) = (node("d", "c", "assistant", "search(\"oslo\")"), node("h", "a", "user", "About me"));
+    let mut answer = node(
+        "f",
+        "e",
+        "assistant",
+        &format!("\u{e200}entity\u{e202}[\"city\",\"Oslo\"]\u{e201} is cold {cite}"),
+    );
+    answer["message"]["metadata"] =
+        json!({"content_references": [{"matched_text": cite, "alt": "([Yr](https://yr.example))"}]});
+    let (mut search, mut hidden) =
+        (node("d", "c", "assistant", "search(\"oslo\")"), node("h", "a", "user", "About me"));
     search["message"]["recipient"] = json!("web");
     hidden["message"]["metadata"] = json!({"is_visually_hidden_from_conversation": true});
-    let others = [node("a", "", "system", "Rules"), node("b", "h", "user", "Typo"), node("c", "h", "user", "Weather?")];
-    let record = tree(others.into_iter().chain([hidden, search, node("e", "d", "tool", "Results"), answer]), "f");
+    let others = [
+        node("a", "", "system", "Rules"),
+        node("b", "h", "user", "Typo"),
+        node("c", "h", "user", "Weather?"),
+    ];
+    let record =
+        tree(others.into_iter().chain([hidden, search, node("e", "d", "tool", "Results"), answer]), "f");
 
     let chat = Transcript::read(Source::ChatGpt, &record);
     assert_eq!(said(&chat), [("Weather?", "Oslo is cold ([Yr](https://yr.example))")]);
-    assert_eq!((&*chat.title, chat.exchanges[0].at.to_string()), ("Weather?", "2023-11-14T22:13:20.5Z".into()));
+    assert_eq!(
+        (&*chat.title, chat.exchanges[0].at.to_string()),
+        ("Weather?", "2023-11-14T22:13:20.5Z".into())
+    );
     assert_eq!(Transcript::read(Source::ChatGpt, &recased(&record)), chat);
 }
 
@@ -78,11 +101,57 @@ fn a_claude_chat_follows_its_newest_branch_and_keeps_artifacts() {
 }
 
 #[test]
+fn edits_of_documents_are_kept() {
+    let mut edit =
+        node("b", "a", "assistant", r#"{"updates": [{"pattern": ".*", "replacement": "Dear Bo"}]}"#);
+    edit["message"]["recipient"] = json!("canmore.update_textdoc");
+    let chat = Transcript::read(Source::ChatGpt, &tree([node("a", "", "user", "Shorter"), edit], "b"));
+    assert_eq!(said(&chat), [("Shorter", "```\nDear Bo\n```")]);
+
+    let edit =
+        json!({"type": "tool_use", "name": "artifacts", "input": {"old_str": "red\nbig", "new_str": "blue"}});
+    let messages = json!([{"sender": "human", "text": "Blue"}, {"sender": "assistant", "content": [edit]}]);
+    let chat = Transcript::read(Source::Claude, &json!({"chat_messages": messages}));
+    assert_eq!(said(&chat), [("Blue", "```diff\n-red\n-big\n+blue\n```")]);
+}
+
+#[test]
+fn a_claude_chat_with_a_missing_message_keeps_what_came_before() {
+    let message =
+        |id, parent| json!({"uuid": id, "parent_message_uuid": parent, "sender": "human", "text": id});
+    let chat = Transcript::read(
+        Source::Claude,
+        &json!({"chat_messages": [message("a", "root"), message("c", "b")]}),
+    );
+    assert_eq!(said(&chat), [("a", ""), ("c", "")]);
+}
+
+#[test]
+fn a_broken_claude_project_keeps_no_other_out() {
+    let files = [("projects/a.json", "{".into()), ("projects/b.json", r#"{"name": "B", "docs": []}"#.into())];
+    let (source, found) = plan(&files).unwrap();
+    assert_eq!((source, &*found.projects[0].name), (Source::Claude, "B"));
+    assert!(found.skipped[0].1.note.starts_with("projects/a.json cannot be read"));
+}
+
+#[test]
+fn the_projects_folder_of_llms_is_a_source_by_itself() {
+    let files = [("p/projects.json", r#"[{"name": "A", "folder": "a"}]"#.into()), ("p/a/x", String::new())];
+    let (source, found) = plan(&files).unwrap();
+    assert_eq!((source, found.projects[0].files.len(), found.skipped.len()), (Source::Llms, 1, 0));
+}
+
+#[test]
 fn a_list_is_read_an_entry_at_a_time_and_a_fault_is_placed() {
     let read = |text: &str| Records::new(text.as_bytes()).collect::<Vec<_>>();
     assert_eq!(read(" [\r\n] "), []);
     assert_eq!(read(r#"{"a": "\ud83d \ud83d\ude00 \\ud83d"}"#), [Ok(json!({"a": "\u{fffd} 😀 \\ud83d"}))]);
-    assert_eq!(read(r#"[{"a": "]"} , {}"#), [Ok(json!({"a": "]"})), Ok(json!({})), Err("after entry 2, it ends too soon".into())]);
+    assert_eq!(
+        read(r#"[{"a": "]"} , {}"#),
+        [Ok(json!({"a": "]"})), Ok(json!({})), Err("after entry 2, it ends too soon".into())]
+    );
+    assert_eq!(read("[{}]\n[{}]\n{}\n{}\n").len(), 4);
+    assert_eq!(read("{} and")[1], Err("after entry 1, it is no JSON list or object".into()));
     assert_eq!(read("[1]"), [Err("an entry is no JSON object".into())]);
 }
 
@@ -94,12 +163,18 @@ fn llms_projects_are_found_in_any_wrapping_and_never_outside() {
         {"publish": "dist"},
     ]);
     let of = |list: &Value| {
-        let paths = ["llms/user/default/projects/my-app-v2/a.txt", "llms/user/default/secrets/key.txt", "llms/llms.json"];
+        let paths = [
+            "llms/user/default/projects/my-app-v2/a.txt",
+            "llms/user/default/secrets/key.txt",
+            "llms/llms.json",
+        ];
         let files = paths.map(|path| (path, String::new()));
-        plan(&[&files[..], &[("llms/user/default/projects/projects.json", list.to_string())]].concat()).unwrap()
+        plan(&[&files[..], &[("llms/user/default/projects/projects.json", list.to_string())]].concat())
+            .unwrap()
     };
     let (source, found) = of(&list);
-    let projects: Vec<_> = found.projects.iter().map(|it| (&*it.name, &*it.publish, it.files.len())).collect();
+    let projects: Vec<_> =
+        found.projects.iter().map(|it| (&*it.name, &*it.publish, it.files.len())).collect();
     assert_eq!((source, projects), (Source::Llms, vec![("My App (v2)", "dist", 1), ("Out", "etc", 0)]));
     assert!(found.skipped.iter().any(|(_, item)| item.name == "llms/llms.json"));
     assert_eq!(of(&recased(&list)).1, found);
@@ -107,19 +182,28 @@ fn llms_projects_are_found_in_any_wrapping_and_never_outside() {
 
 #[test]
 fn each_openclaw_workspace_but_the_main_one_is_an_agent_of_its_own() {
-    let files = ["x/workspace-ops/soul.md", "x/workspace/USER.md", "x/credentials/a.json"].map(|path| (path, String::new()));
+    let files = ["x/workspace-ops/soul.md", "x/workspace/USER.md", "x/credentials/a.json"]
+        .map(|path| (path, String::new()));
     let (source, found) = plan(&files).unwrap();
     let homes: Vec<_> = found.homes.iter().map(|home| (&*home.name, &*home.files[0].path)).collect();
     assert_eq!((source, homes), (Source::OpenClaw, vec![("", "PrimaryUser.md"), ("ops", "SOUL.md")]));
-    assert!(plan(&[("notes/a.md", String::new())]).unwrap_err().contains("nothing that Workstead can import"));
+    assert!(
+        plan(&[("notes/a.md", String::new())]).unwrap_err().contains("nothing that Workstead can import")
+    );
 }
 
 #[test]
 fn a_chat_grows_only_while_nobody_has_gone_on_in_it() {
     let [earlier, later] = [1, 2].map(|second| Timestamp::from_second(second).unwrap());
-    let state = ChatState { last_seq: 6, updated_at: later, exchanges: vec![("a".into(), 1), ("b".into(), 4)] };
-    let growth = |digests: &str, at, last| state.growth(&digests.chars().map(String::from).collect::<Vec<_>>(), at, last);
-    assert_eq!([growth("ab", later, 9), growth("a", later, 6), growth("ax", earlier, 6)], [const { Growth::None }; 3]);
+    let state =
+        ChatState { last_seq: 6, updated_at: later, exchanges: vec![("a".into(), 1), ("b".into(), 4)] };
+    let growth = |digests: &str, at, last| {
+        state.growth(&digests.chars().map(String::from).collect::<Vec<_>>(), at, last)
+    };
+    assert_eq!(
+        [growth("ab", later, 9), growth("a", later, 6), growth("ax", earlier, 6)],
+        [const { Growth::None }; 3]
+    );
     assert_eq!([growth("abc", later, 6), growth("ax", later, 6)], [2, 1].map(|kept| Growth::After { kept }));
     assert_eq!(growth("abc", later, 9), Growth::Both);
 }

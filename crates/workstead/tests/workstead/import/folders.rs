@@ -11,7 +11,7 @@ const CONFIG: &str = r##"{"id": "proj_1", "name": "Café site", "description": "
 "color": "#6366f1", "workingDirectory": "/etc", "createdAt": 1700000000000}"##;
 
 impl Install {
-    async fn home_file(&self, path: &str) -> String {
+    pub(super) async fn home_file(&self, path: &str) -> String {
         let agents = self.get("/agents").await;
         self.download(&format!("/agents/{}/files/{path}", agents.each("id")[0])).await
     }
@@ -31,14 +31,21 @@ async fn a_craft_workspace_is_previewed_and_then_imported_once() {
         ],
     );
     let preview = install.import(&source, &["--preview"]).await;
-    assert_eq!(counts(&preview), "new 1 project, new 3 file, skipped 1 project, skipped 1 file, skipped 1 setting");
+    assert_eq!(
+        counts(&preview),
+        "new 1 project, new 3 file, skipped 1 project, skipped 1 file, skipped 1 setting"
+    );
     assert_has(&fate(&preview, "broken"), "skipped craft/projects/broken/config.json cannot be read");
     assert_eq!(install.get("/projects").await["items"], json!([]));
     assert_eq!(counts(&install.import(&source, &[]).await), counts(&preview));
 
-    let (project, usual) = (install.get("/projects/cafe-site").await, install.post("/projects", json!({"name": "Usual"})).await);
+    let (project, usual) =
+        (install.get("/projects/cafe-site").await, install.post("/projects", json!({"name": "Usual"})).await);
     assert_eq!([&project["description"], &project["color"]], ["The menu", "#6366f1"]);
-    assert_eq!(["rights", "tools", "linked"].map(|key| &project[key]), ["rights", "tools", "linked"].map(|key| &usual[key]));
+    assert_eq!(
+        ["rights", "tools", "linked"].map(|key| &project[key]),
+        ["rights", "tools", "linked"].map(|key| &usual[key])
+    );
     assert_eq!(install.get("/projects/cafe-site/instructions").await["text"], "Use tabs.\nBe brief.\n");
     assert_eq!(install.get("/projects/cafe-site/notes").await["text"], "Closed on Mondays.\n");
     assert_eq!(install.download("/projects/cafe-site/assets/menu.csv").await, "tea,3\r\n");
@@ -53,18 +60,21 @@ async fn a_craft_workspace_is_previewed_and_then_imported_once() {
 }
 
 #[tokio::test]
-async fn files_as_windows_saves_them_are_the_same_as_clean_ones() {
+async fn the_preview_of_skills_that_several_agents_have_is_what_then_happens() {
     let install = Install::serving().await;
-    let source = |config: &[u8], notes: &[u8]| zipped(&[("projects/cafe/config.json", config), ("projects/cafe/MEMORY.md", notes)]);
-    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let recased = CONFIG.replace("\"name", "\"Name").replace("\"id", "\"ID").replace("workingDirectory", "working_directory");
-    install.import_bytes(source(&utf16(&recased.replace('\n', "\r\n")), "\u{feff}One\r\nTwo\r\n".as_bytes())).await;
-    assert_eq!(install.get("/projects").await.each("name"), ["Café site"]);
-    for notes in [b"One\nTwo\n".to_vec(), utf16("One\r\nTwo\r\n")] {
-        let again = install.import_bytes(source(CONFIG.as_bytes(), &notes)).await;
-        assert_eq!(counts(&again), "present 1 project, present 2 file, skipped 1 setting");
-        assert_eq!(fate(&again, "MEMORY.md"), "present");
-    }
+    let skill = |text| format!("---\nname: tides\ndescription: Reads tide tables.\n---\n{text}");
+    let (one, other) = (skill("Look."), skill("Guess."));
+    let source = zipped(&[
+        ("workspace/SOUL.md", b"A"),
+        ("workspace/skills/tides/SKILL.md", one.as_bytes()),
+        ("workspace-b/SOUL.md", b"B"),
+        ("workspace-b/skills/tides/SKILL.md", one.as_bytes()),
+        ("workspace-c/SOUL.md", b"C"),
+        ("workspace-c/skills/tides/SKILL.md", other.as_bytes()),
+    ]);
+    let expected = "new 2 agent, new 1 skill, new 3 file, updated 1 skill, skipped 1 skill";
+    assert_eq!(counts(&install.offer("", source.clone()).await.ok()), expected);
+    assert_eq!(counts(&install.import_bytes(source).await), expected);
 }
 
 #[tokio::test]
@@ -73,7 +83,8 @@ async fn a_newer_llms_folder_changes_only_what_nobody_has_touched() {
     install.project("Site").await;
     let list = r#"[{"name": "Site", "folder": "site", "publish": "/old/home/projects/site/dist"}]"#;
     let lay = |text| {
-        let files = ["projects/site/a", "projects/site/b", "projects/site/c", "projects/site/.env"].map(|path| (path, text));
+        let files = ["projects/site/a", "projects/site/b", "projects/site/c", "projects/site/.env"]
+            .map(|path| (path, text));
         install.laid_out("default", &[&files[..], &[("projects/projects.json", list)]].concat())
     };
     let source = lay("old");
@@ -92,7 +103,10 @@ async fn a_newer_llms_folder_changes_only_what_nobody_has_touched() {
     assert_has(&fate(&second, ": a"), "skipped A different file");
     assert_has(&fate(&second, ": b"), "has been deleted here");
     assert_eq!(fate(&second, ": c"), "updated");
-    assert_eq!(["a", "b", "c"].map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default()), ["mine", "", "new"]);
+    assert_eq!(
+        ["a", "b", "c"].map(|name| fs::read_to_string(folder.join(name)).unwrap_or_default()),
+        ["mine", "", "new"]
+    );
     assert_eq!(install.get("/trash").await.each("name"), ["c in Site 2"]);
 }
 
@@ -110,7 +124,10 @@ async fn an_openclaw_workspace_moves_into_home_beside_what_is_there() {
             ("workspace/MEMORY.md", "The key is sk-0123456789abcdef0123"),
             ("workspace/memory/2026-01-02.md", "Rain\r\n"),
             ("workspace/.git/config", ""),
-            ("workspace/skills/tides/SKILL.md", "---\nname: tides\ndescription: Reads tide tables.\n---\nLook."),
+            (
+                "workspace/skills/tides/SKILL.md",
+                "---\nname: tides\ndescription: Reads tide tables.\n---\nLook.",
+            ),
             ("workspace/skills/tides/.env", "KEY=1"),
             ("workspace/projects/garden/AGENTS.md", "Dig."),
         ],
@@ -118,7 +135,10 @@ async fn an_openclaw_workspace_moves_into_home_beside_what_is_there() {
     let report = install.import(&source, &[]).await;
     assert_has(&fate(&report, "SOUL.md"), "as SOUL.imported.md");
     assert_has(&fate(&report, "MEMORY.md"), "masked");
-    assert_eq!([install.home_file("SOUL.md").await, install.home_file("SOUL.imported.md").await], ["My own soul", "A lobster"]);
+    assert_eq!(
+        [install.home_file("SOUL.md").await, install.home_file("SOUL.imported.md").await],
+        ["My own soul", "A lobster"]
+    );
     assert_eq!(install.home_file("memory/2026-01-02.md").await, "Rain\n");
     assert_eq!(install.get("/skills/tides/files").await.each("path"), ["SKILL.md"]);
     assert_eq!(install.get("/projects/garden/instructions").await["text"], "Dig.");
@@ -128,9 +148,16 @@ async fn an_openclaw_workspace_moves_into_home_beside_what_is_there() {
         assert_has(&sent, part);
     }
     assert_lacks(&sent, "sk-0123");
-    assert_eq!(counts(&install.import(&source, &[]).await), "present 1 project, present 1 skill, present 5 file, skipped 3 file");
+    assert_eq!(
+        counts(&install.import(&source, &[]).await),
+        "present 1 project, present 1 skill, present 5 file, skipped 3 file"
+    );
 
-    install.import(&source, &["--agent", "Claw"]).await;
+    assert_eq!(fate(&install.import(&source, &["--agent", "Claw"]).await, "tides"), "updated For Claw.");
+    assert_eq!(install.get("/skills/tides").await["agents"].list().len(), 2);
+    install.delete("/agents/claw/skills/tides").await;
+    assert_eq!(fate(&install.import(&source, &["--agent", "Claw"]).await, "tides"), "present");
+    assert_eq!(install.get("/skills/tides").await["agents"].list().len(), 1);
     assert_eq!(install.download("/agents/claw/files/SOUL.md").await, "A lobster");
 }
 
@@ -147,11 +174,20 @@ async fn a_pithagoras_folder_brings_its_agents_with_no_server_running() {
             ("workspaces/boat/log.txt", "Day one"),
         ],
     );
-    assert_eq!(counts(&install.import(&source, &[]).await), "new 1 project, new 1 agent, new 3 file, skipped 1 file");
-    assert_eq!(counts(&install.import(&source, &[]).await), "present 1 project, present 1 agent, present 3 file, skipped 1 file");
+    assert_eq!(
+        counts(&install.import(&source, &[]).await),
+        "new 1 project, new 1 agent, new 3 file, skipped 1 file"
+    );
+    assert_eq!(
+        counts(&install.import(&source, &[]).await),
+        "present 1 project, present 1 agent, present 3 file, skipped 1 file"
+    );
     install.start().await;
     assert_eq!(install.home_file("PrimaryUser.md").await, "Sails");
     assert_eq!(install.get("/agents/jurgen").await["name"], "Jürgen");
     assert_eq!(install.download("/projects/boat/files/log.txt").await, "Day one");
-    install.attempt(Method::GET, "/agents/jurgen/files/.agent-name", Value::Null).await.refused(404, "not-found");
+    install
+        .attempt(Method::GET, "/agents/jurgen/files/.agent-name", Value::Null)
+        .await
+        .refused(404, "not-found");
 }

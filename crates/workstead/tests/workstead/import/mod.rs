@@ -2,6 +2,7 @@
 
 mod chats;
 mod folders;
+mod forms;
 
 use std::{
     fs,
@@ -70,6 +71,8 @@ async fn what_cannot_be_imported_is_refused_with_its_cause_and_leaves_nothing() 
         (br#"[{"id": "a", "mapping": {}}, {"id": "#.to_vec(), "after entry 1"),
         (zipped(&[("notes/a.md", b"")]), "nothing that Workstead can import"),
         (zipped(&[("SOUL.md", b""), ("../out.md", b"")]), "leads out of the archive"),
+        (br#"{"data_files": [{"category": "projects"}]}"#.to_vec(), "only lists the zips"),
+        (zipped(&[("projects-000.zip", b"Link expired")]), "projects-000.zip is no zip"),
         (whole[..whole.len() - 9].to_vec(), "cannot be read"),
     ] {
         assert_has(&install.offer("", bytes).await.refused(422, "bad-import"), cause);
@@ -81,9 +84,11 @@ async fn what_cannot_be_imported_is_refused_with_its_cause_and_leaves_nothing() 
 #[tokio::test]
 async fn an_upload_is_its_senders_alone_and_counts_against_their_quota() {
     let mut install = Install::serving().await;
-    let (ann, bo) = (install.person("ann", "Default", "member").await, install.person("bo", "Default", "member").await);
+    let (ann, bo) =
+        (install.person("ann", "Default", "member").await, install.person("bo", "Default", "member").await);
     let owner = install.act_as(&ann.token);
-    let team = install.post("/workspaces", json!({"name": "Team", "shared": true})).await["id"].text().to_owned();
+    let team =
+        install.post("/workspaces", json!({"name": "Team", "shared": true})).await["id"].text().to_owned();
     install.put(&format!("/workspaces/{team}/members/{}", bo.id), Value::Null).await;
     let source = zipped(&[("SOUL.md", b"Kind"), ("USER.md", b"Private")]);
     let preview = install.offer("workspace=team", source).await.ok();
@@ -101,6 +106,10 @@ async fn an_upload_is_its_senders_alone_and_counts_against_their_quota() {
     install.put(&format!("/storage/quotas/{}", bo.id), json!({"bytes": 1 << 20})).await;
     install.act_as(&bo.token);
     let bomb = zipped(&[("SOUL.md", b"Kind"), ("zeros", &vec![0; 2 << 20])]);
-    assert_has(&install.offer("", bomb).await.refused(422, "bad-import"), "storage quota");
+    let part = zipped(&[("zeros", &vec![0; 600 << 10])]);
+    let parts = zipped(&[("projects-000.zip", &part), ("projects-001.zip", &part)]);
+    for source in [bomb, parts] {
+        assert_has(&install.offer("", source).await.refused(422, "bad-import"), "storage quota");
+    }
     assert_eq!(install.uploads(), 0);
 }
