@@ -33,10 +33,10 @@ test('a ChatGPT export is previewed, imported once, and a chat of it goes on', a
   await app.tab('Import').click();
   await expect(app.button('Choose a folder')).toBeVisible();
   await inspect(page, 'start');
-  await choose(app, 'Choose a file', join(folder, 'notes.txt'));
+  await choose(app, 'Choose files', join(folder, 'notes.txt'));
   await expect(page.getByRole('alert')).toContainText('no JSON list');
 
-  await choose(app, 'Choose a file', join(folder, 'conversations.json'));
+  await choose(app, 'Choose files', join(folder, 'conversations.json'));
   await expect(page.getByRole('region', { name: 'Will be added' })).toContainText(chat.title);
   await expect(page.getByText('Nothing was said in it.')).toBeVisible();
   await expect(app.sidebar.getByText(chat.title)).toHaveCount(0);
@@ -48,6 +48,7 @@ test('a ChatGPT export is previewed, imported once, and a chat of it goes on', a
   await choose(app, 'Choose a folder', folder);
   await expect(page.getByText('There is nothing new in it.')).toBeVisible();
   await expect(app.button('Import')).toHaveCount(0);
+  await expect(page.getByRole('button', { name: /^Agent: / })).toBeVisible();
   await page.getByRole('region', { name: 'Already here' }).getByText('1 chat').click();
   await page.getByRole('main').getByRole('link', { name: chat.title }).click();
   await app.answered('Once a day.');
@@ -65,6 +66,7 @@ test('an OpenClaw folder goes to a new agent, without its keys', async ({ app, p
     'workspace/USER.md': 'Likes tea.',
     'workspace/HEARTBEAT.md': '- Look at the garden',
     'workspace/projects/garden/plan.md': 'Beans',
+    'workspace/projects/garden/.git/HEAD': '',
     'workspace/projects/garden/.env': 'KEY=1',
     'workspace/projects/garden/node_modules/left-pad/index.js': '',
   });
@@ -76,6 +78,7 @@ test('an OpenClaw folder goes to a new agent, without its keys', async ({ app, p
   const skipped = page.getByRole('region', { name: 'Will be skipped' });
   await expect(skipped).toContainText('garden/.env');
   await expect(skipped).toContainText('Installed packages');
+  await expect(skipped).toContainText('garden/.git');
   await inspect(page, 'preview');
   await page.setViewportSize({ width: 375, height: 720 });
   await page.emulateMedia({ colorScheme: 'dark' });

@@ -17,8 +17,8 @@ export function formatCount(count: number): string {
   return compact.format(count);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString(LOCALE)} ${noun}${count === 1 ? '' : 's'}`;
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count.toLocaleString(LOCALE)} ${count === 1 ? noun : many}`;
 }
 
 /** Only a run that was free reads as $0: an unknown or tiny cost never does. */

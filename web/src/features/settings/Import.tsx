@@ -14,7 +14,7 @@ import { Spinner } from '@/ui/Spinner';
 import { ImportReview } from './ImportReview';
 
 const SOURCES = [
-  ['ChatGPT or Claude', 'The zip of a data export, or its conversations.json.'],
+  ['ChatGPT or Claude', 'The zip of a data export. If it came as several, choose them all.'],
   ['OpenClaw or Pithagoras', 'The workspace or data folder, with its home files and projects.'],
   ['Craft Agents', 'A workspace’s folder, with its projects, notes and assets.'],
   ['llms.py or ServiceStack AI Chat', 'A user’s folder, with its projects.'],
@@ -58,11 +58,11 @@ function Chooser({ onChoose }: { onChoose: (files: Upload[] | Promise<Upload[]>)
   const picker = useFilePicker((files) => onChoose(files));
   return (
     <div className={clsx(ZONE, 'flex-col', dragging ? 'border-accent bg-accent/8' : 'border-edge')}>
-      <p className="text-muted">Drop a folder, a zip, a tar.gz or a JSON file here.</p>
+      <p className="text-muted">Drop a folder, zips, a tar.gz or a JSON file here.</p>
       <div className="flex flex-wrap justify-center gap-2">
         {picker.inputs}
         <Button icon={FileUp} onClick={picker.pickFiles}>
-          Choose a file
+          Choose files
         </Button>
         <Button icon={FolderUp} onClick={picker.pickFolder}>
           Choose a folder
@@ -72,14 +72,14 @@ function Chooser({ onChoose }: { onChoose: (files: Upload[] | Promise<Upload[]>)
   );
 }
 
-const PACKAGES = /^.+?\/(node_modules|\.venv)(?=\/)/;
+const BULK = /^.+?\/(node_modules|\.venv|\.git)(?=\/)/;
 
-/** Installed packages are not imported, so an empty file stands for each folder of them. */
+/** Installed packages and git's files are not imported, so an empty file stands for each folder of them. */
 function packed(uploads: Upload[]): File {
   const isArchive = uploads.some(({ path }) => path.endsWith('workstead-project.json'));
   const kept = uploads.map((upload) => {
-    const path = isArchive ? undefined : PACKAGES.exec(upload.path)?.[0];
-    return path ? { path, file: new File([], 'packages') } : upload;
+    const path = isArchive ? undefined : BULK.exec(upload.path)?.[0];
+    return path ? { path, file: new File([], 'left-out') } : upload;
   });
   const file = asOneFile([...new Map(kept.map((upload) => [upload.path, upload])).values()]);
   if (file.size <= MAX_IMPORT_BYTES) return file;

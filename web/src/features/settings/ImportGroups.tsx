@@ -70,6 +70,6 @@ function Name({ kind, item: { id, name } }: { kind: ImportGroup['kind']; item: I
 }
 
 function counted({ kind, count }: ImportGroup): string {
-  if (kind === 'entry') return `${plural(count, 'entry').replace(/ys$/, 'ies')} of memory`;
-  return plural(count, kind).replace(/sss$/, 'sses');
+  if (kind === 'entry') return `${plural(count, 'entry', 'entries')} of memory`;
+  return kind === 'process' ? plural(count, kind, 'processes') : plural(count, kind);
 }

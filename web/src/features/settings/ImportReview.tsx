@@ -52,7 +52,7 @@ export function ImportReview({ first, onClose }: { first: Import; onClose: () =>
         {asks && workspace && !workspace.isPersonal && (
           <Notice tone="warn">Everyone in {workspace.name} will see what you import.</Notice>
         )}
-        {asks && agent && (
+        {isPreview && agent && (
           <Card>
             <CardRow
               title="Agent"
