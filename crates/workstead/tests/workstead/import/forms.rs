@@ -9,10 +9,10 @@ type Form = (fn(&str) -> String, fn(&str) -> Vec<u8>);
 
 /// How keys are spelt, and how text is saved. The first is the clean one.
 const FORMS: [Form; 5] = [
-    (|key| key.into(), |text| text.into()),
-    (|key| key.into(), |text| format!("\u{feff}{text}").into()),
-    (|key| key.into(), |text| text.replace('\n', "\r\n").into()),
-    (|key| key.to_uppercase().replace('_', ""), |text| text.into()),
+    (str::to_owned, |text| text.as_bytes().to_vec()),
+    (str::to_owned, |text| format!("\u{feff}{text}").into()),
+    (str::to_owned, |text| text.replace('\n', "\r\n").into()),
+    (|key| key.to_uppercase().replace('_', ""), |text| text.as_bytes().to_vec()),
     (
         |key| key.replace('_', "-"),
         |text| {
