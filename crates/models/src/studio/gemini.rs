@@ -33,8 +33,11 @@ impl Studio {
         let parts = || items(&candidate["content"]["parts"]).iter().filter(|part| part["thought"] != true);
         parts().rev().find_map(|part| decoded(part["inlineData"]["data"].as_str()?)).ok_or_else(|| {
             let reasons = [&answer["promptFeedback"]["blockReason"], &candidate["finishReason"]];
-            let said = parts().map(|part| &part["text"]).chain(reasons).find_map(Value::as_str);
-            billed(self.sent_no(MediaKind::Picture, said.unwrap_or_default()))
+            // A refusal comes with the status 200.
+            let refusal = reasons.into_iter().filter_map(Value::as_str).find(|reason| *reason != "STOP");
+            let said = parts().find_map(|part| part["text"].as_str()).or(refusal);
+            let error = self.sent_no(MediaKind::Picture, said.unwrap_or_default());
+            Failed { error, had_begun: refusal.is_none() }
         })
     }
 
@@ -54,13 +57,14 @@ impl Studio {
         let route = format!("/v1beta/interactions/{}", job["id"].as_str().unwrap_or_default());
         let is_at_work = |job: &Value| matches!(job["status"].as_str(), Some("queued" | "in_progress"));
         let job = self.finished(&route, job, is_at_work).await?;
+        let outputs = || items(&job["steps"]).iter().filter(|step| step["type"] == "model_output");
         if job["status"] != "completed" {
-            let said = job["errors"][0]["message"].as_str().or(job["status"].as_str());
+            let mut errors = items(&job["errors"]).iter().chain(outputs().map(|step| &step["error"]));
+            let said = errors.find_map(|error| error["message"].as_str()).or(job["status"].as_str());
             return Err(self.gave_up(said.unwrap_or_default()));
         }
 
-        let outputs = items(&job["steps"]).iter().filter(|step| step["type"] == "model_output");
-        let content: Vec<_> = outputs.flat_map(|step| items(&step["content"])).collect();
+        let content: Vec<_> = outputs().flat_map(|step| items(&step["content"])).collect();
         let video =
             content.iter().rfind(|content| content["type"] == "video").copied().unwrap_or(&Value::Null);
         let bytes = match video["uri"].as_str().and_then(|uri| uri.split_once("/files/")) {

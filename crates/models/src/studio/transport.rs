@@ -75,7 +75,8 @@ impl Studio {
 
     /// A result that is given in the answer, or by its address.
     pub(super) async fn content(&self, base64: &Value, address: &Value) -> Result<Option<Bytes>, Failed> {
-        if let Some(bytes) = base64.as_str().and_then(decoded) {
+        let in_address = || Some(address.as_str()?.strip_prefix("data:")?.split_once(";base64,")?.1);
+        if let Some(bytes) = base64.as_str().and_then(decoded).or_else(|| decoded(in_address()?)) {
             return Ok(Some(bytes));
         }
         let base = self.provider.url("/").map_err(billed)?;

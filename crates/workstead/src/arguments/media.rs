@@ -17,7 +17,7 @@ pub enum MediaCommand {
         what: MediaUse,
         /// As provider/name
         model: String,
-        /// The price of a picture, a second of video, a minute of listening or 1,000 spoken characters
+        /// The price of a picture, a second of video, a minute of listening or 1,000 spoken characters [default: as before, for the same model]
         #[arg(long)]
         usd: Option<f64>,
         /// The voice of agents that have none of their own

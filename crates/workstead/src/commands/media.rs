@@ -24,9 +24,13 @@ pub async fn run(client: &Client, command: MediaCommand, terminal: Terminal) -> 
     let part_of = async |project: Option<String>, part: &str| {
         place::project(client, project.as_deref()).await.map(|it| format!("/projects/{}/{part}", it.id))
     };
-    let choose = async |what, model, voice: Option<String>| {
+    let choose = async |what, new: Option<MediaModel>, voice: Option<String>| {
         let mut models: MediaModels = client.get(MODELS).await?;
-        *models.of(what) = model;
+        let old = models.of(what).take();
+        *models.of(what) = new.map(|MediaModel { model, usd }| {
+            let kept = old.filter(|old| old.model == model).and_then(|old| old.usd);
+            MediaModel { model, usd: usd.or(kept) }
+        });
         models.voice = voice.unwrap_or(models.voice);
         terminal.result(&client.put(MODELS, &models).await?, details)
     };

@@ -2,9 +2,9 @@
 
 use futures::future::join_all;
 use serde_json::json;
-use workstead_scripted::refuse;
+use workstead_scripted::{document, refuse};
 
-use super::{Stage, paint};
+use super::{Stage, film, paint};
 use crate::harness::{Json, assert_has};
 
 const BUDGET: &str = "/projects/site/budget";
@@ -65,4 +65,31 @@ async fn a_runs_own_budget_counts_its_fees_against_its_model_calls() {
     let run = install.send(&stage.chat, json!({"text": "Go", "unattended": true})).await;
     assert_eq!(install.ends(&run, "waiting").await["hold"]["scope"], "run");
     assert_eq!(stage.gallery().await, ["a.png"]);
+}
+
+#[tokio::test]
+async fn what_gemini_turns_down_in_a_good_answer_names_its_cause_and_costs_nothing() {
+    let stage = Stage::new().await;
+    stage.speak_wire("gemini").await;
+    stage.price_pictures("1").await;
+    stage.install.json(&["media", "use", "video", "studio/film", "--usd", "1"]).await;
+    let steps = json!([{"type": "model_output", "error": {"code": 3, "message": "No foxes"}}]);
+    for (order, answer, cause) in [
+        (paint("a.png"), json!({"promptFeedback": {"blockReason": "BLOCKLIST"}}), "BLOCKLIST"),
+        (paint("a.png"), json!({"candidates": [{"finishReason": "IMAGE_SAFETY"}]}), "IMAGE_SAFETY"),
+        (film("a.mp4"), json!({"id": "i1", "status": "failed", "steps": steps}), "No foxes"),
+    ] {
+        stage.studio.play([document(&answer)]);
+        assert_has(&stage.result_of(order).await, cause);
+    }
+    assert_eq!(stage.install.get("/usage").await["total"]["usd"], 0.0);
+}
+
+#[tokio::test]
+async fn a_new_voice_keeps_the_price_and_a_new_model_does_not() {
+    let install = Stage::new().await.install;
+    install.json(&["media", "use", "speaking", "studio/mouth", "--usd", "0.5"]).await;
+    let same = install.json(&["media", "use", "speaking", "studio/mouth", "--voice", "amy"]).await;
+    assert_eq!(same["speaking"]["usd"], 0.5);
+    assert!(install.json(&["media", "use", "speaking", "studio/other"]).await["speaking"]["usd"].is_null());
 }

@@ -54,6 +54,11 @@ async fn only_a_picture_is_saved_and_only_the_provider_is_followed_to_a_private_
     stage.studio.play([refuse(503, &format!("Busy, {STUDIO_KEY}"))]);
     assert_lacks(&stage.result_of(paint("b.png")).await, STUDIO_KEY);
     assert_eq!(stage.studio.requests().len(), 4);
+
+    let url = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(PNG));
+    stage.studio.play([document(&json!({"data": [{"b64_json": null, "url": url}]}))]);
+    stage.result_of(paint("b.png")).await;
+    assert_eq!(stage.file("b.png"), PNG);
 }
 
 #[tokio::test]
