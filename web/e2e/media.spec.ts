@@ -8,7 +8,7 @@ import { expect, test } from './support/test';
 
 /** A real picture and a real video, which the browser draws and records. */
 async function artwork(page: Page) {
-  const [png = '', webm = []] = await page.evaluate(async () => {
+  const [png = '', webm] = await page.evaluate(async () => {
     const canvas = Object.assign(document.createElement('canvas'), { width: 600, height: 400 });
     const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: 'video/webm' });
     const recorded = new Promise<BlobEvent>((resolve) => (recorder.ondataavailable = resolve));

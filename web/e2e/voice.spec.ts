@@ -157,6 +157,7 @@ test('voice mode says what it lacks', async ({ app, page, install }) => {
   await page.reload();
   await app.button('Voice mode').click();
   await expect(page.getByRole('alert')).toContainText('The microphone was refused.');
+  await expect(page.getByText('Nothing is heard.')).toBeVisible();
   await inspect(page, 'refused');
 
   await page.evaluate(() => Object.defineProperty(window, 'isSecureContext', { value: false }));

@@ -18,7 +18,7 @@ const USES = [
     title: 'Pictures',
     icon: Image,
     unit: 'a picture',
-    example: 'gemini/gemini-2.5-flash-image',
+    example: 'gemini/gemini-3.1-flash-image',
     off: 'Agents cannot make or edit pictures.',
     sent: 'prompts, and the pictures to edit',
   },
@@ -50,6 +50,8 @@ const USES = [
     sent: 'the answers that are read aloud',
   },
 ] as const;
+
+const EITHER = new Intl.ListFormat('en', { type: 'disjunction' });
 
 type Use = (typeof USES)[number];
 
@@ -132,7 +134,7 @@ function Choose({ use, models, onClose }: { use: Use; models: Models; onClose: (
           name="model"
           defaultValue={chosen?.model}
           placeholder={use.example}
-          hint={`As provider/name${providers?.length ? `, on ${providers.join(' or ')}` : ''}. The provider is sent ${use.sent}.`}
+          hint={`As provider/name${providers?.length ? `, on ${EITHER.format(providers)}` : ''}. The provider is sent ${use.sent}.`}
         />
         {use.id === 'speaking' && (
           <Field

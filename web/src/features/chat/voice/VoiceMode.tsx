@@ -30,7 +30,7 @@ export function VoiceMode(props: Props) {
   return (
     <section
       aria-label="Voice mode"
-      className="relative min-h-24 space-y-3 rounded-2xl border border-edge bg-raised p-4 pr-12 shadow-card"
+      className="relative flex min-h-24 flex-col justify-center gap-3 rounded-2xl border border-edge bg-raised p-4 pr-12 shadow-card"
     >
       <Loaded query={models}>
         {({ listening, speaking }) =>
@@ -105,6 +105,7 @@ function Talk(props: Props) {
   }, []);
 
   const isOff = state.microphone === 'muted' || state.microphone === 'failed';
+  const hint = isOff ? 'Nothing is heard.' : 'Speak, and pause to send.';
   return (
     <>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-3">
@@ -127,7 +128,7 @@ function Talk(props: Props) {
           <p className="truncate text-xs text-muted">{agent?.name}</p>
           <p className="text-base font-medium">{status(state, props)}</p>
           <p className="truncate text-muted">
-            {state.saying ?? (state.heard ? `“${state.heard}”` : 'Speak, and pause to send.')}
+            {state.saying ?? (state.heard ? `“${state.heard}”` : hint)}
           </p>
         </div>
         <div className="flex gap-2">

@@ -17,7 +17,10 @@ interface Listener {
 
 /** Listens until `signal` aborts, which also lets go of the device. */
 export async function listen({ onFrame, onProblem }: Listener, signal: AbortSignal) {
-  if (!isSecureContext) return onProblem(INSECURE);
+  if (!isSecureContext) {
+    onProblem(INSECURE);
+    return;
+  }
   try {
     const stream = await navigator.mediaDevices.getUserMedia({
       audio: { channelCount: 1, echoCancellation: true, noiseSuppression: true },
@@ -28,7 +31,10 @@ export async function listen({ onFrame, onProblem }: Listener, signal: AbortSign
       void context.close();
     };
     // The browser's question may have been open for long.
-    if (signal.aborted) return release();
+    if (signal.aborted) {
+      release();
+      return;
+    }
     signal.addEventListener('abort', release);
     for (const track of stream.getTracks()) track.onended = () => onProblem(LOST);
 

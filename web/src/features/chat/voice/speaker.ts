@@ -29,7 +29,7 @@ export class Speaker {
     const wasBusy = this.isBusy;
     this.lines.push(...texts.map((text) => ({ text })));
     this.fetchAhead();
-    if (!wasBusy && this.isBusy) void this.playAll(this.turn.signal);
+    if (!wasBusy && texts.length > 0) void this.playAll(this.turn.signal);
   }
 
   /** Falls silent where it is, or goes on from there. */
@@ -63,7 +63,10 @@ export class Speaker {
     for (let line = this.lines[0]; line; line = this.lines[0]) {
       const audio = await line.audio;
       if (signal.aborted) return;
-      if (audio instanceof Error) return this.wiring.onError(audio);
+      if (audio instanceof Error) {
+        this.wiring.onError(audio);
+        return;
+      }
       this.wiring.onSaying(line.text);
       if (!(await this.play(audio, signal))) return;
       this.lines.shift();
