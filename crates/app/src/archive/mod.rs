@@ -18,7 +18,7 @@ const MAX_HOME_FILE_BYTES: usize = 1 << 20;
 const WHOLE: Rules<'static> = Rules {
     keys: None,
     with_ignored: true,
-    with_history: true,
+    with_history: Some(true),
     git_settings: workstead_sandbox::portable_git_settings,
 };
 

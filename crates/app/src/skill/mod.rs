@@ -21,15 +21,15 @@ use workstead_core::{
 pub use workstead_files::skill::{MAX_SOURCE_BYTES, pack};
 use workstead_store::Db;
 
+pub(crate) use self::{
+    add::MAX_SKILLS,
+    kit::Kit,
+    leftovers::{remove_abandoned, unshelve},
+};
 pub use self::{
     add::{AddedSkill, SkillAddition, SkillChoice, SkillSummary, SkillsFromGit},
     files::{SkillDifference, SkillFile},
     kit::OfferedSkills,
-};
-pub(crate) use self::{
-    add::MAX_SKILLS,
-    kit::Kit,
-    leftovers::{remove_abandoned, scratch, unshelve},
 };
 use crate::{App, Error, Page, Result, agent, audit, feed::Change, now};
 

@@ -71,4 +71,11 @@ impl AgentFile {
             skills,
         }
     }
+
+    /// The texts that a person writes freely.
+    pub fn prose(&mut self) -> impl Iterator<Item = &mut String> {
+        let stages = self.playbook.iter_mut().flat_map(|it| [&mut it.why, &mut it.how, &mut it.success]);
+        let prompts = self.actions.iter_mut().map(|action| &mut action.prompt);
+        [&mut self.goal, &mut self.guardrails].into_iter().chain(stages).chain(prompts)
+    }
 }

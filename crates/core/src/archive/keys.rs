@@ -1,6 +1,6 @@
 //! Reading an archive's files, however an editor has spelled their keys.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
 use serde_json::Value;
 
 use crate::process::{ProcessError, ProcessFile};
@@ -33,10 +33,10 @@ const JOINED: [&str; 24] = [
     "writeLimit",
 ];
 
-/// `createdAt`, `CreatedAt`, `created_at` and `CREATEDAT` are one key.
+/// `createdAt`, `CreatedAt`, `created_at` and `CREATEDAT` are one key. An error names the key at fault.
 pub fn typed<T: DeserializeOwned>(mut value: Value) -> Result<T, serde_json::Error> {
     respell(&mut value);
-    serde_json::from_value(value)
+    serde_path_to_error::deserialize(value).map_err(serde_json::Error::custom)
 }
 
 pub fn process(yaml: &str) -> Result<ProcessFile, ProcessError> {

@@ -9,16 +9,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::is_named_like_a_secret;
 use crate::{
     event::{Attachment, Body, Compaction, Event, Message, ToolResult, standing},
     id::{RunId, Seq},
+    name,
     piece::{Piece, Topic},
     run::{Outcome, RunStatus},
     sub_agent::SubAgent,
     turn::{Blob, Call, Content, Reply},
 };
 
-const LEFT_OUT: &str = "[Left out of the export, as it may be personal.]";
+const LEFT_OUT: &str = "[Left out of the export, as it may be personal or secret.]";
+/// What tools call an agent's home and the organization's drive, on which one may live.
+const PRIVATE_ROOTS: [&str; 2] = ["home:", "drive:"];
 
 /// An event. Its place is its number among the lines, and `ended` closes its run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -156,16 +160,18 @@ impl<C: Customs> Passage<'_, C> {
     }
 
     fn call(&mut self, mut call: Call) -> Call {
-        let mut is_personal = self.at_home || self.customs.is_personal(&call.name);
+        let mut is_withheld = self.at_home || self.customs.is_personal(&call.name) || names_a_secret(&call);
         each_text(&mut call.arguments, &mut |text| {
-            is_personal |= text.starts_with("home:") || text.contains("home:/");
+            is_withheld |= PRIVATE_ROOTS.iter().any(|root| {
+                text.match_indices(root).any(|(at, _)| at == 0 || text[at + root.len()..].starts_with('/'))
+            });
             *text = self.customs.text(text);
         });
-        if is_personal {
+        if is_withheld {
             self.withheld.insert(call.id.clone());
             self.has_withheld = true;
         }
-        if is_personal || !call.arguments.is_object() {
+        if is_withheld || !call.arguments.is_object() {
             call.arguments = json!({});
         }
         Call { invalid: call.invalid.as_deref().map(|why| self.customs.text(why)), ..call }
@@ -188,6 +194,7 @@ impl<C: Customs> Passage<'_, C> {
             text: self.customs.text(&result.text),
             diff: result.diff.as_deref().map(|diff| self.customs.text(diff)),
             images: result.images.iter().filter_map(|image| self.customs.picture(image.clone())).collect(),
+            made: result.made.as_deref().and_then(|path| name::inner_path(path).ok()),
             skills: result.skills.clone(),
             ..bare
         }
@@ -206,6 +213,13 @@ impl<C: Customs> Passage<'_, C> {
             ..outcome
         }
     }
+}
+
+/// Such a file stays behind, and so must what was read from it or written to it.
+fn names_a_secret(call: &Call) -> bool {
+    let texts = ["path", "command"].into_iter().filter_map(|key| call.arguments[key].as_str());
+    let is_between_names = |c: char| c.is_whitespace() || "/:\"'`;|&<>()=*".contains(c);
+    texts.flat_map(|text| text.split(is_between_names)).any(is_named_like_a_secret)
 }
 
 fn each_text(value: &mut Value, change: &mut impl FnMut(&mut String)) {

@@ -30,6 +30,8 @@ pub const FORMAT: u64 = 1;
 
 pub const MANIFEST: &str = "workstead-project.json";
 pub const LEFT_OUT: &str = "left-out.txt";
+/// How the name of an archive ends while it is being saved, which may be in the very folder that it packs.
+pub const UNFINISHED: &str = ".workstead-part";
 pub const FOLDER: &str = "folder";
 /// What tools know as `project:/`.
 pub const KEPT: &str = "project";
@@ -55,10 +57,10 @@ pub const BLOBS: &str = "files";
 /// What no archive holds.
 pub const NEVER: [&str; 5] = [
     "Keys, tokens, grants, connectors, webhooks and budgets",
-    "What looks like a key or a password in a chat, which is masked",
-    "The chats' system prompts and recalled entries, and what their agents read or wrote in a home",
+    "What looks like a key or a password in a chat, an entry or an agent's character, which is masked",
+    "The chats' system prompts and recalled entries, and what their agents read or wrote in a home, the drive or a file of secrets",
     "The agents' MEMORY.md and PrimaryUser.md, personal and company memory, and the names of members",
-    "Tasks, proposals, published links, the trash and what undo needs",
+    "Tasks, proposals, private copies, published links, the trash and what undo needs",
 ];
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use workstead_core::{
     },
     compaction::Keep,
     conversation::{Conversation, Next},
-    event::{Attachment, Body, Prompt},
+    event::{Attachment, Body, Prompt, ToolResult},
     piece::{Piece, Topic},
     rights::{Delegation, Network, Rights},
     sub_agent::SubAgent,
@@ -111,6 +111,29 @@ fn what_a_chat_did_in_a_home_before_it_was_moved_stays_there() {
 }
 
 #[test]
+fn what_a_call_read_from_a_file_of_secrets_or_the_drive_stays_behind() {
+    let mut log = Log::default();
+    log.send("Begin");
+    for command in
+        ["cat .env", "grep . <config/prod.env|sort", "cat '/u/.ssh/config'", "read drive:/MEMORY.md"]
+    {
+        log.step(command, "SECRET", false);
+    }
+    log.step("cat .env.example environment.md", "work", false);
+    let written = serde_json::to_string(&portable(&log.events, &mut Open)).unwrap();
+    assert!(!written.contains("SECRET") && written.contains("work"), "{written}");
+}
+
+#[test]
+fn a_chat_still_shows_what_it_made_if_that_lies_in_its_folder() {
+    for (path, expected) in [("art/fox.png", Some("art/fox.png")), ("../../me", None)] {
+        let mut log = Log::default();
+        log.push(Body::Result(ToolResult { made: Some(path.into()), ..ToolResult::default() }));
+        assert_eq!(json!(portable(&log.events, &mut Open))[0]["made"].as_str(), expected);
+    }
+}
+
+#[test]
 fn rights_only_narrow() {
     let wide = Rights {
         network: Network::On,
@@ -128,4 +151,6 @@ fn rights_only_narrow() {
 fn keys_are_read_in_any_case() {
     let chat: ChatFile = typed(json!({"Title": "A", "PRIVATECOPY": true, "tools_off": ["bash"]})).unwrap();
     assert_eq!((&*chat.title, chat.private_copy, chat.tools_off.len()), ("A", true, 1));
+    let refusal = typed::<ChatFile>(json!({"Pinned": "yes"})).unwrap_err().to_string();
+    assert!(refusal.starts_with("pinned: invalid type"), "{refusal}");
 }

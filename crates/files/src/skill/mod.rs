@@ -18,8 +18,5 @@ pub use self::{
 
 /// What systems and tools leave in a folder, and no skill means to hold.
 fn is_litter(name: &str) -> bool {
-    name.starts_with("._")
-        || [".git", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"]
-            .iter()
-            .any(|litter| litter.eq_ignore_ascii_case(name))
+    crate::portable::is_litter(name) || [".git", "__pycache__"].iter().any(|it| it.eq_ignore_ascii_case(name))
 }

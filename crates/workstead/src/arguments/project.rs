@@ -115,6 +115,7 @@ pub struct ProjectText {
 }
 
 #[derive(Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Exporting {
     #[command(flatten)]
     pub which: Which,
@@ -127,6 +128,9 @@ pub struct Exporting {
     /// Leave out git's history, which is not searched for secrets
     #[arg(long)]
     pub no_history: bool,
+    /// Take git's history even if a secret is committed
+    #[arg(long, conflicts_with = "no_history")]
+    pub history: bool,
     /// Only say what would be in it, and what would be left out
     #[arg(long, alias = "preview", conflicts_with = "output")]
     pub dry_run: bool,

@@ -24,12 +24,12 @@ impl Export {
     /// How many there are, without those of sub-agents.
     pub(super) fn write_chats(&self, out: &mut Packing<'_>) -> Result<u64> {
         let numbers = self.chat_numbers();
-        let written = if out.is_writing() { &self.chats[..] } else { &[] };
-        for (chat, file) in written {
+        let masks = out.is_writing();
+        for (chat, file) in &self.chats {
             let folder = format!("{}/{}", archive::CHATS, numbers[&chat.id]);
             let stored = tree::present(Folder::open(&self.app.blobs.folder(self.caller.org, chat.id)))?;
             let (blobs, kept_back) = Default::default();
-            let mut leaving = Leaving { export: self, numbers: &numbers, stored, blobs, kept_back };
+            let mut leaving = Leaving { export: self, masks, numbers: &numbers, stored, blobs, kept_back };
             let lines = log::portable(
                 &Handle::current().block_on(self.app.log_tail(chat.id, |_| false))?,
                 &mut leaving,
@@ -57,6 +57,8 @@ impl Export {
 
 struct Leaving<'a> {
     export: &'a Export,
+    /// Masking takes most of the time, and texts that are only counted need none.
+    masks: bool,
     numbers: &'a BTreeMap<ChatId, u32>,
     /// The chat's blobs, if it has any.
     stored: Option<Folder>,
@@ -74,7 +76,7 @@ impl Leaving<'_> {
 
 impl Customs for Leaving<'_> {
     fn text(&self, text: &str) -> String {
-        (self.export.mask)(text)
+        if self.masks { (self.export.mask)(text) } else { text.into() }
     }
 
     fn is_personal(&self, tool: &str) -> bool {

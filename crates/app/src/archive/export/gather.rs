@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::Path,
+    sync::Arc,
 };
 
 use workstead_core::{
@@ -12,6 +13,7 @@ use workstead_core::{
     memory::text::mask_shapes,
     mode::{self, Mode},
     process::{Process, ProcessFile},
+    publish::screen::Keys,
     record::{Agent, Caller, Chat, HomeKind, Owner, ProjectRecord},
     schedule::{ScheduleRecord, Target},
 };
@@ -22,6 +24,7 @@ use crate::{App, Result, project::members_of};
 
 /// Stands for the reviewers who are named.
 const IMPORTER: &str = "whoever imports it";
+const MASK: &str = "[masked]";
 
 impl App {
     pub(super) async fn gather_export(
@@ -32,7 +35,8 @@ impl App {
     ) -> Result<Export> {
         let project = self.project_record(caller, key).await?;
         let folder = self.config.present_folder(caller, &project)?;
-        let mask = self.mask_for(caller, &project, &folder).await?;
+        let keys = Arc::new(self.keys_to_look_for(caller, Owner::Project(project.id)).await?);
+        let mask = self.mask_for(caller, &project, &folder, Arc::clone(&keys)).await?;
 
         let mut db = self.store.read().await?;
         let (all, connectors) = (db.agents(caller).await?, db.connectors(caller).await?);
@@ -49,7 +53,8 @@ impl App {
             with_their_recipients(&all, project.agent.into_iter().chain(placed).chain(picked).collect())
         {
             let own = db.skills_in_force(caller, Some(agent.id), false).await?;
-            let file = AgentFile::of(agent, &all, own.iter().map(|skill| skill.name.clone()).collect());
+            let mut file = AgentFile::of(agent, &all, own.iter().map(|skill| skill.name.clone()).collect());
+            file.prose().for_each(|text| *text = mask(text));
             let home = (agent.home != HomeKind::None).then(|| self.open_home(caller, agent)).transpose()?;
             agents.push((agent.clone(), file, home));
             skills.extend(own);
@@ -92,7 +97,7 @@ impl App {
                 .filter(|it| holds_memory(it.id))
                 .map(|it| it.slug)
                 .collect(),
-            keys: self.keys_to_look_for(caller, Owner::Project(project.id)).await?,
+            keys,
             query,
             app: self.clone(),
             caller: *caller,
@@ -122,7 +127,7 @@ impl App {
         Ok(Manifest {
             format,
             name,
-            description,
+            description: mask(&description),
             color,
             accent,
             archived,
@@ -134,7 +139,13 @@ impl App {
         })
     }
 
-    async fn mask_for(&self, caller: &Caller, project: &ProjectRecord, folder: &Path) -> Result<Mask> {
+    async fn mask_for(
+        &self,
+        caller: &Caller,
+        project: &ProjectRecord,
+        folder: &Path,
+        keys: Arc<Keys>,
+    ) -> Result<Mask> {
         let secrets = self.secrets(caller, &[Owner::Project(project.id)]).await?;
         let mut paths = Masker::new(std::iter::empty());
         paths.rename(folder, ".");
@@ -143,8 +154,26 @@ impl App {
         if let Some(home) = &self.config.user_home {
             paths.rename(home, "~");
         }
-        Ok(Box::new(move |text| mask_shapes(&paths.clone().whole(&secrets.mask_known(text)))))
+        Ok(Box::new(move |text| {
+            without_keys(&keys, mask_shapes(&paths.clone().whole(&secrets.mask_known(text))))
+        }))
     }
+}
+
+/// What would keep a file behind leaves in no text either, such as the key for publishing.
+fn without_keys(keys: &Keys, text: String) -> String {
+    if !keys.are_in(text.as_bytes()) {
+        return text;
+    }
+    let masked = |word: &str| {
+        if keys.are_in(word.as_bytes()) {
+            MASK.to_owned() + &word[word.trim_end().len()..]
+        } else {
+            word.into()
+        }
+    };
+    let text: String = text.split_inclusive(char::is_whitespace).map(masked).collect();
+    if keys.are_in(text.as_bytes()) { MASK.into() } else { text }
 }
 
 /// These agents, and those that their actions hand work to.

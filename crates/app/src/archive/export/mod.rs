@@ -34,7 +34,7 @@ use crate::{
 pub struct ArchiveQuery {
     /// Also what the folder's ignore files name, and `node_modules`.
     pub ignored: Option<bool>,
-    /// False leaves out git's history.
+    /// Whether git's history comes along. Unless this says, it does if none of the secrets that are left out is committed.
     pub history: Option<bool>,
 }
 
@@ -44,7 +44,7 @@ pub struct ArchiveQuery {
 pub struct ArchiveContents {
     /// A name to save it under.
     pub file_name: String,
-    /// Of its files before they are compressed, without the chats and the memory.
+    /// Of its files before they are compressed, without the memory.
     pub bytes: u64,
     /// In the project's folder, with git's own.
     pub files: u64,
@@ -61,6 +61,8 @@ pub struct ArchiveContents {
     /// The first 500. The archive's `left-out.txt` names all.
     pub left_out: Vec<LeftOut>,
     pub more_left_out: u64,
+    /// The first 500 of the secrets that are left out and that git tracks, so that its history holds them.
+    pub committed: Vec<String>,
     /// The kinds of thing that no archive holds.
     pub never: Vec<String>,
 }
@@ -85,7 +87,7 @@ struct Export {
     project: ProjectRecord,
     folder: PathBuf,
     query: ArchiveQuery,
-    keys: Keys,
+    keys: Arc<Keys>,
     mask: Mask,
     manifest: Manifest,
     /// Oldest first, which gives them their numbers.
@@ -150,12 +152,8 @@ impl Export {
         let mut out = Packing::new(name::slug(&self.project.name), tar);
         out.json(archive::MANIFEST, &self.manifest)?;
         let kept = tree::made(&self.app.config.record(&self.caller, self.project.id.0).kept())?;
-        let of_records = Rules { keys: Some(&self.keys), ..WHOLE };
-        let of_folder = Rules {
-            with_ignored: self.query.ignored.unwrap_or(false),
-            with_history: self.query.history.unwrap_or(true),
-            ..of_records
-        };
+        let of_records = Rules { keys: Some(&self.keys), with_history: self.query.history, ..WHOLE };
+        let of_folder = Rules { with_ignored: self.query.ignored.unwrap_or(false), ..of_records };
         let contents = ArchiveContents {
             file_name: self.file_name(),
             files: out.tree(archive::FOLDER, &Folder::open(&self.folder)?, of_folder)?,
@@ -184,7 +182,7 @@ impl Export {
             for (name, text) in
                 home.as_deref().map(|home| character(home, "")).transpose()?.unwrap_or_default()
             {
-                out.bytes(&format!("{folder}/{name}"), text.as_bytes())?;
+                out.bytes(&format!("{folder}/{name}"), (self.mask)(&text).as_bytes())?;
             }
         }
         for (name, folder) in &self.skills {

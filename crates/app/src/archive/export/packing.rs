@@ -22,11 +22,12 @@ pub(super) struct Packing<'a> {
     tar: Option<TarGz<&'a mut dyn Write>>,
     bytes: u64,
     left_out: Vec<LeftOut>,
+    committed: Vec<String>,
 }
 
 impl<'a> Packing<'a> {
     pub fn new(top: String, tar: Option<TarGz<&'a mut dyn Write>>) -> Self {
-        Self { top, tar, bytes: 0, left_out: Vec::new() }
+        Self { top, tar, bytes: 0, left_out: Vec::new(), committed: Vec::new() }
     }
 
     /// If not, things are only counted.
@@ -66,16 +67,17 @@ impl<'a> Packing<'a> {
     pub fn tree(&mut self, top: &str, folder: &Folder, rules: Rules<'_>) -> Result<u64> {
         let is_wanted = |path: &RelPath| top != archive::KEPT || !is_made_anew(path);
         let mut files = 0;
-        let left_out = portable::walk(folder, rules, &mut |path, item| {
+        let walked = portable::walk(folder, rules, &mut |path, item| {
             if !is_wanted(&path) {
                 return Ok(());
             }
             files += u64::from(!matches!(item, Item::Folder));
             self.put(&format!("{top}/{}", path.as_str()), item)
         })?;
-        for (path, why) in left_out.iter().filter(|(path, _)| is_wanted(path)) {
+        for (path, why) in walked.left_out.iter().filter(|(path, _)| is_wanted(path)) {
             self.leave_out(&format!("{top}/{}", path.as_str()), why);
         }
+        self.committed.extend(walked.committed.iter().map(|path| format!("{top}/{}", path.as_str())));
         Ok(files)
     }
 
@@ -92,8 +94,10 @@ impl<'a> Packing<'a> {
         self.tar.map(TarGz::finish).transpose()?;
         let more_left_out = self.left_out.len().saturating_sub(MAX_LISTED) as u64;
         self.left_out.truncate(MAX_LISTED);
+        self.committed.truncate(MAX_LISTED);
+        let (left_out, committed) = (self.left_out, self.committed);
         let never = archive::NEVER.map(Into::into).into();
-        Ok(ArchiveContents { bytes, left_out: self.left_out, more_left_out, never, ..contents })
+        Ok(ArchiveContents { bytes, left_out, more_left_out, committed, never, ..contents })
     }
 
     fn put(&mut self, path: &str, item: Item<'_>) -> std::io::Result<()> {

@@ -34,8 +34,9 @@ impl Export {
             // One that was corrected just now has its successor in the next export.
             let retirement = entry.retirement.filter(|how| how.by.is_none() || retired_by.is_some());
             EntryLine {
-                text: entry.text,
-                cues: if entry.cues.is_empty() { entry.later_cues } else { entry.cues },
+                // It may hold what has become a secret since.
+                text: (self.mask)(&entry.text),
+                cues: (self.mask)(if entry.cues.is_empty() { &entry.later_cues } else { &entry.cues }),
                 author: entry.author,
                 agent: entry.agent,
                 at: entry.created_at,
@@ -53,15 +54,25 @@ impl Export {
         let library = app.library(caller, project.id, Standpoint::default());
         let mut versions = Handle::current()
             .block_on(async { app.store.read().await?.library_versions(project.id).await })?;
-        let mut withheld = BTreeMap::new();
-        for version in versions.iter().filter(|version| version.content.is_some()) {
-            let why = secret(&self.keys, &version.path, &mut library.content(version)?)?;
-            withheld.extend(why.map(|why| (version.path.clone(), why)));
+        let (mut withheld, mut last) = (BTreeMap::new(), BTreeMap::new());
+        for version in &versions {
+            last.insert(version.path.clone(), version.number);
+            if version.content.is_some() {
+                let why = secret(&self.keys, &version.path, &mut library.content(version)?)?;
+                withheld.extend(why.map(|why| (version.number, why)));
+            }
         }
-        versions.retain(|version| !withheld.contains_key(&version.path));
-        for (path, why) in withheld {
-            out.leave_out(&format!("{}/{path}", archive::LIBRARY), why);
-        }
+        // A file that has been cleaned of a key goes without the versions that held it.
+        versions.retain(|version| {
+            let (path, last) = (format!("{}/{}", archive::LIBRARY, version.path), last[&version.path]);
+            match (withheld.get(&last), withheld.get(&version.number)) {
+                (None, None) => return true,
+                (None, Some(why)) => out.leave_out(&format!("{path}, an earlier version"), why),
+                (Some(why), _) if version.number == last => out.leave_out(&path, why),
+                (Some(_), _) => {}
+            }
+            false
+        });
 
         let latest: BTreeMap<_, _> = versions.iter().map(|version| (&version.path, version)).collect();
         // Versions with the same bytes share a file.

@@ -20,6 +20,7 @@ use workstead_files::{Files, Folder, RelPath, skill::Bundle};
 use workstead_store::Db;
 
 use super::{
+    known::{switched_off, usable_model},
     source::{Source, bad},
     staging::Staging,
 };
@@ -68,15 +69,15 @@ impl Cast {
         for folder in folders {
             let (key, folder) = (name::slug(&folder), format!("{}/{folder}/", archive::AGENTS));
             let path = format!("{folder}{}", archive::AGENT);
-            let (file, character): (AgentFile, _) =
+            let (mut file, character): (AgentFile, _) =
                 (source.required(&path)?, character(&source.files, &folder)?);
             if cast.agents.contains_key(&key) {
                 return Err(bad(&path, "another agent has its name"));
             }
-            if let Ok(twin) = agent::find(&here, &file.name)
-                && file == AgentFile::of(twin, &here, skills_of(twin.id, &held))
-                && file.skills.iter().all(|name| cast.skills.contains_key(name))
-                && has_nothing_but(app, caller, twin, &character)?
+            file.model = usable_model(app, caller, file.model.as_deref(), report);
+            if file.skills.iter().all(|name| cast.skills.contains_key(name))
+                && let Some(twin) = twin(app, caller, &here, &held, &file, &character)?
+                && cast.agents.values().all(|other| other.id != twin.id)
             {
                 report.add(Fate::Present, Kind::Agent, Item::named(&twin.name).at(twin.id.0));
                 cast.agents.insert(key, twin.clone());
@@ -99,8 +100,7 @@ impl Cast {
             files.push((key, path, file));
         }
         for (key, path, file) in files {
-            let agent =
-                cast.configured(app, caller, &key, file, &known, report).map_err(|why| bad(&path, why))?;
+            let agent = cast.configured(&key, file, &known, report).map_err(|why| bad(&path, why))?;
             cast.agents.insert(key, agent);
         }
         Ok(cast)
@@ -218,15 +218,7 @@ impl Cast {
     }
 
     /// A new agent with all its settings, once every agent that its actions may name has its name.
-    fn configured(
-        &self,
-        app: &App,
-        caller: &Caller,
-        key: &str,
-        file: AgentFile,
-        known: &[Agent],
-        report: &mut Report,
-    ) -> Result<Agent> {
+    fn configured(&self, key: &str, file: AgentFile, known: &[Agent], report: &mut Report) -> Result<Agent> {
         let mut agent = self.agents[key].clone();
         let AgentFile { avatar, voice, goal, guardrails, mut actions, write_limit, .. } = file;
         actions.retain_mut(|action| {
@@ -247,9 +239,9 @@ impl Cast {
             guardrails: Some(guardrails),
             actions: Some(actions),
             write_limit: Some(write_limit),
-            model: usable_model(app, caller, file.model.as_deref(), report),
+            model: file.model,
             home: Some(if file.home == HomeKind::None { HomeKind::None } else { HomeKind::Folder }),
-            tools: Some(archive::switched_off(&file.tools_off)),
+            tools: Some(switched_off(&file.tools_off, report)),
             ..AgentChange::default()
         };
         agent::apply(&mut agent, known, change)?;
@@ -258,19 +250,28 @@ impl Cast {
     }
 }
 
-/// `None` also for one whose provider is not set up here, which is reported once.
-pub(super) fn usable_model(
+/// An agent that is just as the archive's. It may have the numbered name that an earlier import gave it.
+fn twin<'a>(
     app: &App,
     caller: &Caller,
-    wished: Option<&str>,
-    report: &mut Report,
-) -> Option<String> {
-    let usable = Handle::current().block_on(app.checked_model(caller, wished));
-    let name = format!("The model {}", wished?);
-    if usable.is_err() && !report.groups.iter().flat_map(|group| &group.items).any(|item| item.name == name) {
-        report.skip(Kind::Setting, name, "Its provider is not set up here, so the default model is used.");
+    here: &'a [Agent],
+    held: &[Skill],
+    file: &AgentFile,
+    character: &Character,
+) -> Result<Option<&'a Agent>> {
+    for Name { slug, .. } in Name::like(&file.name).take(here.len() + 1) {
+        if let Some(agent) = here.iter().find(|agent| AgentFile::key(agent) == slug)
+            && *file
+                == (AgentFile {
+                    name: file.name.clone(),
+                    ..AgentFile::of(agent, here, skills_of(agent.id, held))
+                })
+            && has_nothing_but(app, caller, agent, character)?
+        {
+            return Ok(Some(agent));
+        }
     }
-    usable.ok().flatten().filter(|model| !model.is_empty())
+    Ok(None)
 }
 
 fn skills_of(agent: AgentId, held: &[Skill]) -> BTreeSet<String> {

@@ -23,7 +23,8 @@ use workstead_core::{
 use workstead_store::{ChatChange, Db};
 
 use super::{
-    cast::{Cast, usable_model},
+    cast::Cast,
+    known::{switched_off, usable_model},
     source::{Source, bad, past},
     staging::Staging,
 };
@@ -98,7 +99,7 @@ impl Chats {
                     .find(is_no_wider)
                     .map_or(mode::DEFAULT.into(), |mode| mode.id),
                 model: usable_model(app, caller, file.model.as_deref(), report),
-                tools: archive::switched_off(&file.tools_off),
+                tools: switched_off(&file.tools_off, report),
                 private_copy: file.private_copy,
                 pinned: file.pinned,
                 archived: file.archived,

@@ -5,6 +5,7 @@
 
 mod cast;
 mod chats;
+mod known;
 mod records;
 mod settings;
 mod source;
@@ -154,7 +155,8 @@ impl App {
 impl Arrival {
     fn stage(&self, app: &App, caller: &Caller) -> Result<Staging> {
         let (config, id) = (&app.config, self.settings.project.id.0);
-        let mut staging = Staging::new(&config.projects_root(caller), &config.skills(caller))?;
+        let mut staging =
+            Staging::new(&config.projects_root(caller), &config.workspace_folder(caller.workspace))?;
         // As after a deletion that a crash has cut short, the folder is put in place once its record is seen.
         self.source.copy(archive::FOLDER, &staging.for_project(config.trashed_folder(caller, id))?)?;
         let record = Record(staging.for_data(config.record(caller, id).0)?);

@@ -18,7 +18,7 @@ use workstead_core::{
     name::{self, MAX_NAME_CHARS},
     record::Caller,
 };
-use workstead_files::{RelPath, drive::normalized};
+use workstead_files::{RelPath, drive::normalized, portable::is_litter};
 use workstead_store::Db;
 
 use super::{
@@ -106,9 +106,8 @@ impl Records {
     fn read_library(&mut self, source: &Source) -> Result<usize> {
         let mut lines: Vec<VersionLine> = source.lines(archive::VERSIONS)?;
         let named: BTreeSet<_> = lines.iter().filter_map(|line| line.file.clone()).collect();
-        for file in
-            tree::paths(&source.files, archive::LIBRARY)?.into_iter().filter(|file| !named.contains(file))
-        {
+        let is_added = |file: &String| !named.contains(file) && !file.split('/').any(is_litter);
+        for file in tree::paths(&source.files, archive::LIBRARY)?.into_iter().filter(is_added) {
             lines.push(VersionLine {
                 path: file[archive::LIBRARY.len() + 1..].into(),
                 at: now(),

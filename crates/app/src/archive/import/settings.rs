@@ -15,6 +15,7 @@ use workstead_store::Db;
 
 use super::{
     cast::Cast,
+    known::switched_off,
     source::{Source, bad},
 };
 use crate::{
@@ -48,7 +49,7 @@ impl Settings {
             color: Some(color),
             accent: Some(accent),
             archived: Some(archived),
-            tools: Some(archive::switched_off(&tools.off)),
+            tools: Some(switched_off(&tools.off, report)),
             ..ProjectChange::default()
         };
         project::apply(&mut project, change)
@@ -75,7 +76,7 @@ impl Settings {
         }
         for (number, RoutineFile { name, prompt, timing, tools_off }) in (1..).zip(routines) {
             let (place, tools) =
-                (format!("{}, routine {number}", archive::ROUTINES), archive::switched_off(&tools_off));
+                (format!("{}, routine {number}", archive::ROUTINES), switched_off(&tools_off, report));
             let routine = routine::checked(Routine { id: new_id(), name, prompt, tools, proposed_in: None });
             let routine = routine.map_err(|why| bad(&place, why))?;
             report.add(

@@ -13,7 +13,8 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use workstead_core::archive::{self, FORMAT, Manifest};
 use workstead_files::{
-    Content, Files, Folder, Kind, RelPath, decoded, portable,
+    Content, Files, Folder, Kind, RelPath, decoded,
+    portable::{self, Walked},
     unpack::{Filling, Item, Refusal},
 };
 use workstead_sandbox::ENTRY_BYTES;
@@ -100,6 +101,7 @@ impl Source {
     pub fn survey(&self) -> Result<Survey> {
         let (mut survey, mut digest) = (Survey::default(), Hashing(Sha256::new()));
         let mut entries = self.files.list(&RelPath::default())?;
+        entries.retain(|entry| !portable::is_litter(&entry.name));
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         for entry in entries {
             let (top, mut link) = (&*entry.name, (entry.kind == Kind::Link).then(|| entry.name.clone()));
@@ -126,7 +128,7 @@ impl Source {
                     continue;
                 }
                 Kind::Folder => {
-                    let left_out =
+                    let Walked { left_out, .. } =
                         portable::walk(&Folder::open(&self.path.join(top))?, WHOLE, &mut |path, item| {
                             see(path.as_str(), item)
                         })?;
@@ -155,10 +157,17 @@ impl Source {
         portable::walk(&from, WHOLE, &mut |path, item| {
             // A link in the place of the assets would have the chats' attachments land elsewhere.
             if top == archive::KEPT && is_made_anew(&path) {
-                Ok(())
-            } else {
-                filling.put(path, item).map_err(unwritten)
+                return Ok(());
             }
+            // Git needs these even when they are empty, and a browser or a zip may have dropped them then.
+            if matches!(item, Item::Folder) && path.name() == ".git" {
+                for name in ["objects", "refs"] {
+                    let needed =
+                        RelPath::new(&format!("{}/{name}", path.as_str())).map_err(io::Error::other)?;
+                    filling.put(needed, Item::Folder).map_err(unwritten)?;
+                }
+            }
+            filling.put(path, item).map_err(unwritten)
         })?;
         Ok(filling.finish().map(drop).map_err(unwritten)?)
     }
@@ -170,7 +179,10 @@ impl Source {
     /// The names of the folders in one, in order.
     pub fn folders(&self, path: &str) -> Result<Vec<String>> {
         let entries = tree::present(self.files.list(&RelPath::new(path)?)).map_err(|why| bad(path, why))?;
-        let folders = entries.into_iter().flatten().filter(|entry| entry.kind == Kind::Folder);
+        let folders = entries
+            .into_iter()
+            .flatten()
+            .filter(|it| it.kind == Kind::Folder && !portable::is_litter(&it.name));
         let mut names: Vec<_> = folders.map(|entry| entry.name).collect();
         names.sort_unstable();
         Ok(names)

@@ -3,13 +3,16 @@
 use std::{
     collections::BTreeSet,
     fs::{self, File},
+    io,
     path::{Path, PathBuf},
 };
 
 use tempfile::TempDir;
 use workstead_files::{Folder, portable};
 
-use crate::{Result, skill::scratch};
+use crate::{Result, trash};
+
+const HIDDEN: &str = ".importing";
 
 /// What has not taken its place goes away with it, or after a crash with the next one.
 pub(super) struct Staging {
@@ -65,4 +68,16 @@ impl Staging {
         self.moves.push((staged.clone(), place));
         Ok(staged)
     }
+}
+
+/// Imports in a workspace take turns, so one that is there already was left by a crash.
+fn scratch(parent: &Path) -> io::Result<TempDir> {
+    fs::create_dir_all(parent)?;
+    trash::remove(&parent.join(HIDDEN))?;
+    // Its own errors name the path, which is not for everyone to see.
+    tempfile::Builder::new()
+        .prefix(HIDDEN)
+        .rand_bytes(0)
+        .tempdir_in(parent)
+        .map_err(|error| error.kind().into())
 }

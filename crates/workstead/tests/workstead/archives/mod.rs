@@ -297,3 +297,38 @@ async fn an_archive_saved_with_a_bom_crlf_and_other_keys_reads_like_a_clean_one(
     let (_, second) = there.exported("second", &[]).await;
     there.shell(&second, &format!("diff -r . {}", clean.display())).await;
 }
+
+#[tokio::test]
+async fn an_archive_that_was_packed_again_on_a_mac_and_without_empty_folders_gives_the_same_project() {
+    let (here, there) = (Install::serving().await, Install::serving().await);
+    here.furnish().await;
+    here.shell(&here.site_folder().await, "rmdir src/empty 'Ünï 日本語'; git gc -q").await;
+    let (_, folder) = here.exported("first", &[]).await;
+    let script =
+        "find . -type d ! -empty -exec sh -c 'echo litter | tee \"$1/._a\" > \"$1/.DS_Store\"' _ {} \\;
+        find folder/.git/refs -type f -delete; find . ! -type d | tar czf ../again.tar.gz -T -";
+    here.shell(&folder, script).await;
+    let report = there.imported(&folder.join("../again.tar.gz")).await;
+    assert_eq!(listed(&report, "skipped", "file"), "");
+    assert_eq!(there.portrait().await, here.portrait().await);
+}
+
+#[tokio::test]
+async fn projects_that_shared_an_agent_share_its_numbered_copy() {
+    let (here, there) = (Install::serving().await, Install::serving().await);
+    here.post("/projects", json!({"name": "Site", "agent": "assistant"})).await;
+    there.imported(&here.exported("first", &[]).await.0).await;
+    here.patch("/projects/site", json!({"description": "Another"})).await;
+    let report = there.imported(&here.exported("second", &[]).await.0).await;
+    assert_eq!(listed(&report, "present", "agent"), "Assistant 2: ");
+    assert_eq!(there.get("/projects/site-2/agent").await["agent"], "assistant-2");
+}
+
+#[tokio::test]
+async fn an_archive_that_is_saved_in_the_projects_folder_holds_no_part_of_itself() {
+    let here = Install::serving().await;
+    let (site, _) = here.site().await;
+    let file = site.folder.join("site.tar.gz");
+    here.json(&["project", "export", "site", "--output", file.to_str().unwrap()]).await;
+    assert_lacks(&here.shell(&site.folder, "tar tzf site.tar.gz").await, "site/folder/.");
+}

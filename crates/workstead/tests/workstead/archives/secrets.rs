@@ -13,6 +13,10 @@ async fn no_secret_no_server_path_and_nothing_personal_leaves_and_what_stays_is_
     install.ada().await;
     let (site, chat) = install.site().await;
     install.link(Some("ada")).await;
+    install.post("/projects/site/memory", json!({"text": "The shop takes SECRET-granted-value"})).await;
+    install.patch("/projects/site", json!({"description": format!("It uses {KEY}")})).await;
+    install.patch("/agents/ada", json!({"goal": "Sign in with SECRET-granted-value"})).await;
+    install.save("/agents/ada/documents/IDENTITY.md", &format!("My key is {KEY}")).await;
     install
         .post(
             "/folders/site/grants",
@@ -20,15 +24,19 @@ async fn no_secret_no_server_path_and_nothing_personal_leaves_and_what_stays_is_
         )
         .await;
     let script = format!(
-        "echo DB_PASSWORD=SECRET-hunter2 > .env; echo DB_PASSWORD= > .env.example; mkdir keys node_modules out
+        "echo SMTP_PASS=SECRET-hunter2 > .env; echo DB_PASSWORD= > .env.example; mkdir keys node_modules out
          echo SECRET > keys/id_rsa; echo {KEY} > settings.js; echo SECRET-granted-value > shop.txt; echo kept > a.txt
          echo out > .gitignore; touch out/built node_modules/a; ln -s /etc/hostname far; ln -s \"$PWD/a.txt\" keys/near; mkfifo pipe
+         touch \"$(printf 'caf\\351')\"
          git init -q; git remote add origin https://me:SECRET@example.com/a.git; git config user.email SECRET@example.com
+         (yes | head -c 4194300; echo {KEY}) > long.log; yes | head -c 5000000 > clean.log
          echo SECRET > .git/hooks/pre-commit"
     );
     install.shell(&site.folder, &script).await;
     install.upload("/projects/site/assets/deploy.pem", "SECRET").await;
     install.upload("/projects/site/library/keys.txt", KEY).await;
+    install.upload("/projects/site/library/cleaned.txt", KEY).await;
+    install.upload("/projects/site/library/cleaned.txt", "Cleaned").await;
     install.post("/me/memory", json!({"text": "SECRET personal entry"})).await;
     install.post("/projects/site/memory", json!({"text": "Tea is 4", "cues": ["price"]})).await;
 
@@ -56,6 +64,8 @@ async fn no_secret_no_server_path_and_nothing_personal_leaves_and_what_stays_is_
     }
     for part in [
         "ADA-SOUL",
+        "My key is [",
+        "Cleaned",
         "It is in ./a.txt",
         "folder/keys/near ../a.txt",
         ".env.example",
@@ -70,6 +80,7 @@ async fn no_secret_no_server_path_and_nothing_personal_leaves_and_what_stays_is_
         "folder/keys/id_rsa",
         "folder/settings.js",
         "folder/shop.txt",
+        "folder/long.log",
         "folder/out",
         "folder/node_modules",
         "folder/far",
@@ -83,6 +94,10 @@ async fn no_secret_no_server_path_and_nothing_personal_leaves_and_what_stays_is_
         assert_has(&told, path);
     }
     assert_has(&named, "prod.env: Named like a secret");
+    assert_has(&named, "cleaned.txt, an earlier version: It holds a key");
+    assert_has(&told, "prod.env");
+    assert_has(&told, "Its name is not UTF-8");
+    assert!(fs::read(folder.join("folder/clean.log")).unwrap() == b"y\n".repeat(2_500_000));
 
     let (file, other) = install.exported("other", &["--ignored", "--no-history"]).await;
     assert_eq!(
@@ -94,6 +109,22 @@ async fn no_secret_no_server_path_and_nothing_personal_leaves_and_what_stays_is_
     let audit = format!("/orgs/{}/audit", install.get("/me").await["orgId"].text());
     assert!(install.get(&audit).await.each("action").contains(&"project.exported"));
     install.attempt(Method::GET, "/projects/other/export", Value::Null).await.refused(404, "not-found");
+}
+
+#[tokio::test]
+async fn a_history_that_holds_a_secret_leaves_only_when_it_is_asked_for() {
+    let install = Install::serving().await;
+    let (site, _) = install.site().await;
+    let script = format!(
+        "git init -q; mkdir src; echo {KEY} > src/settings.js; echo A=1 | tee .env > .env.local; git add .env src
+         git -c user.name=A -c user.email=a@example.com commit -qm First"
+    );
+    install.shell(&site.folder, &script).await;
+    let contents = install.get("/projects/site/export/contents").await;
+    assert_eq!(contents["committed"], json!(["folder/.env", "folder/src/settings.js"]));
+    assert_has(&install.cli(&["project", "export", "site", "--dry-run"]).await.exited(0).out, "--history");
+    assert!(!install.exported("usual", &[]).await.1.join("folder/.git").exists());
+    assert!(install.exported("asked", &["--history"]).await.1.join("folder/.git/HEAD").exists());
 }
 
 #[tokio::test]

@@ -96,9 +96,16 @@ async fn an_imported_project_has_no_wider_rights_and_starts_nothing() {
     let folder = grasping(&install, &other, &run, &foreign, &elsewhere.folder);
     install.shell(&folder, "ln -s ../chats folder/up").await;
     let (report, asked) = (install.imported(&folder).await, install.model.requests().len());
-    for part in
-        ["network on", "example.com", "codemode", "`make`", "no review", "nowhere/big", "action \"Ask\""]
-    {
+    for part in [
+        "network on",
+        "example.com",
+        "codemode",
+        "from_the_future",
+        "`make`",
+        "no review",
+        "nowhere/big",
+        "action \"Ask\"",
+    ] {
         assert_has(&listed(&report, "skipped", "setting"), part);
     }
     assert_has(&listed(&report, "skipped", "file"), "mine.txt");
@@ -212,7 +219,10 @@ async fn an_import_that_fails_at_its_last_step_leaves_nothing_and_can_be_made_ag
         .await;
     assert_eq!(left, "");
     install.sql("DROP TRIGGER failing").await;
+    let left_by_a_crash = install.project("Other").await.folder.with_file_name(".importing");
+    fs::create_dir_all(left_by_a_crash.join("0/half")).unwrap();
     assert_eq!(listed(&install.imported(&folder).await, "new", "project"), "Site: ");
+    assert!(!left_by_a_crash.exists() && !install.site_folder().await.join("half").exists());
     assert!(install.site_folder().await.join("MARK").exists());
 }
 
