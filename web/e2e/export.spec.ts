@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { choose } from './support/files';
 import { inspect } from './support/inspect';
 import { expect, test } from './support/test';
 
-test('a project’s page says what an export holds and leaves out, and saves it', async ({
+test('a project’s page says what an export holds and leaves out, and its archive imports', async ({
   app,
   page,
   install,
@@ -47,4 +48,34 @@ test('a project’s page says what an export holds and leaves out, and saves it'
   );
   expect(names).not.toContain('shop/folder/.env');
   await expect(dialog).toBeHidden();
+
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.goto(new URL('/projects', page.url()).href);
+  await page.getByRole('link', { name: 'Import them' }).click();
+  await choose(app, 'Choose files', await saved.path());
+  await expect(page.getByRole('region', { name: 'Will be added' })).toContainText('Shop 2');
+  await inspect(page, 'archive-preview');
+  await app.button('Import').click();
+  const added = page.getByRole('region', { name: 'Added', exact: true });
+  await added.getByRole('link', { name: 'Shop 2' }).click();
+  await expect(app.title).toContainText('Shop 2');
+  const { text } = await install.api<{ text: string }>('GET', '/projects/shop-2/instructions');
+  expect(text).toContain('Be brief.');
+});
+
+test('a history that holds a secret stays behind until it is switched on', async ({
+  app,
+  page,
+  install,
+}) => {
+  const { path } = await install.project({ name: 'Shop' });
+  execFileSync('sh', ['-ec', 'git init -q; echo A=1 > .env; git add .env'], { cwd: path });
+  await page.goto(new URL('/projects/shop', page.url()).href);
+  await app.menu('Project actions', 'Export');
+  const warning = page.getByRole('dialog').getByRole('note');
+  await expect(warning).toHaveText('Git’s history holds .env, so the history is left out.');
+  await expect(app.toggle('Git history')).not.toBeChecked();
+  await inspect(page, 'export-committed');
+  await app.toggle('Git history').click();
+  await expect(warning).toContainText('whoever gets the archive can read');
 });

@@ -3,7 +3,8 @@ import { api, body } from './client';
 
 export interface ExportChoice {
   ignored: boolean;
-  history: boolean;
+  /** Unless it is chosen, the history goes along if no secret is committed. */
+  history?: boolean;
 }
 
 const of = (project: string, query: ExportChoice) => ({ path: { project }, query });

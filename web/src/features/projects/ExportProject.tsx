@@ -8,6 +8,7 @@ import { Dialog } from '@/ui/Dialog';
 import { FieldRow } from '@/ui/Field';
 import { Folded } from '@/ui/Folded';
 import { Form } from '@/ui/Form';
+import { Notice } from '@/ui/Notice';
 import { Loaded } from '@/ui/States';
 import { Switch } from '@/ui/Switch';
 
@@ -19,10 +20,14 @@ const CHOICES = [
 ] as const;
 
 export function ExportProject({ project, onClose }: { project: Project; onClose: () => void }) {
-  const [choice, setChoice] = useState<ExportChoice>({ history: true, ignored: false });
+  const [choice, setChoice] = useState<ExportChoice>({ ignored: false });
   const query = useQuery(exportContentsQuery(project.id, choice));
   const save = useMutation({
-    mutationFn: async (name: string) => download(name, await readExport(project.id, choice)),
+    mutationFn: async ({ fileName, committed }: Contents) => {
+      // The switch shows off then, which holds for every repository in the folder.
+      const shownOff = committed.length > 0 ? { history: false } : {};
+      download(fileName, await readExport(project.id, { ...shownOff, ...choice }));
+    },
     onSuccess: onClose,
   });
   return (
@@ -33,7 +38,7 @@ export function ExportProject({ project, onClose }: { project: Project; onClose:
             action="Download archive"
             state={save}
             onCancel={onClose}
-            onSubmit={() => save.mutate(contents.fileName)}
+            onSubmit={() => save.mutate(contents)}
           >
             <p>
               One archive of plain files, which any Workstead can import. Its files take{' '}
@@ -44,11 +49,12 @@ export function ExportProject({ project, onClose }: { project: Project; onClose:
               <FieldRow key={key} label={label} hint={hint}>
                 <Switch
                   label={label}
-                  on={choice[key]}
+                  on={choice[key] ?? contents.committed.length === 0}
                   onChange={(on) => setChoice({ ...choice, [key]: on })}
                 />
               </FieldRow>
             ))}
+            <Committed paths={contents.committed} leaves={choice.history === true} />
             <div>
               <LeftOut contents={contents} />
               <Folded title="Never exported" detail="keys, and what is personal">
@@ -66,13 +72,24 @@ export function ExportProject({ project, onClose }: { project: Project; onClose:
   );
 }
 
+const shown = (path: string) => path.replace(/^folder\//, '');
+
+function Committed({ paths: [first, ...rest], leaves }: { paths: string[]; leaves: boolean }) {
+  if (!first) return null;
+  const others = rest.length > 0 ? ` and ${plural(rest.length, 'other secret')}` : '';
+  const outcome = leaves ? 'which whoever gets the archive can read' : 'so the history is left out';
+  return (
+    <Notice tone="warn">{`Git’s history holds \`${shown(first)}\`${others}, ${outcome}.`}</Notice>
+  );
+}
+
 function Held({ contents }: { contents: Contents }) {
   const { files, keptFiles, chats, entries, libraryFiles, routines, agents, skills } = contents;
   const rows = [
     ['Folder', plural(files, 'file')],
     ['Notes and assets', keptFiles > 0 && plural(keptFiles, 'file')],
     ['Chats', chats > 0 && formatCount(chats)],
-    ['Memory', entries > 0 && `${formatCount(entries)} ${entries === 1 ? 'entry' : 'entries'}`],
+    ['Memory', entries > 0 && plural(entries, 'entry', 'entries')],
     ['Library', libraryFiles > 0 && `${plural(libraryFiles, 'file')}, with earlier versions`],
     ['Process', contents.hasProcess && 'Its steps and schedules'],
     ['Routines', routines > 0 && formatCount(routines)],
@@ -100,8 +117,7 @@ function LeftOut({ contents: { leftOut, moreLeftOut } }: { contents: Contents })
       <ul aria-label="Left out" className="space-y-1 pb-2 pl-5">
         {leftOut.map(({ path, why }) => (
           <li key={path} className="wrap-anywhere">
-            <code className="text-xs">{path.replace(/^folder\//, '')}</code>{' '}
-            <span className="text-muted">{why}</span>
+            <code className="text-xs">{shown(path)}</code> <span className="text-muted">{why}</span>
           </li>
         ))}
         {moreLeftOut > 0 && (
