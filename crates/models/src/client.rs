@@ -103,7 +103,9 @@ impl Client {
         headers: HeaderMap,
         body: Option<Bytes>,
     ) -> Result<Response, Error> {
-        provider.accepted(self.exchange(provider, url, headers, body).await.map_err(|failed| failed.error)?).await
+        provider
+            .accepted(self.exchange(provider, url, headers, body).await.map_err(|failed| failed.error)?)
+            .await
     }
 
     /// [`Self::send`] with any status. A failure says whether the request may have arrived.
@@ -185,7 +187,11 @@ pub(crate) async fn read_document(provider: &Provider, response: &mut Response) 
     Ok(String::from_utf8_lossy(&read_up_to(provider, response, MAX_DOCUMENT_BYTES).await?).into_owned())
 }
 
-pub(crate) async fn read_up_to(provider: &Provider, response: &mut Response, limit: usize) -> Result<Vec<u8>, Error> {
+pub(crate) async fn read_up_to(
+    provider: &Provider,
+    response: &mut Response,
+    limit: usize,
+) -> Result<Vec<u8>, Error> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| provider.network_error(error))? {
         body.extend_from_slice(&chunk);

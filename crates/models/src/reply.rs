@@ -39,6 +39,10 @@ fn finish(wire: Wire, response: &CompletionResponse) -> Result<Finish, String> {
         (_, Some(error)) => Err(error.clone()),
         (Some(FinishReason::Length), None) => Ok(Finish::Length),
         (Some(FinishReason::Other(reason)), None) if failed(&reason) => Err(reason),
+        // A model may have nothing to add, but then it has still read something.
+        _ if response.choice.is_empty() && response.usage.input_tokens.unwrap_or(0) == 0 => {
+            Err("the reply held nothing".to_owned())
+        }
         _ => Ok(Finish::Complete),
     }
 }

@@ -113,6 +113,14 @@ async fn half_an_answer_is_never_a_reply() {
 }
 
 #[tokio::test]
+async fn a_reply_with_neither_words_nor_usage_is_no_answer() {
+    let opening = json!({"choices": [{"delta": {"role": "assistant"}}]});
+    for reply in [events([]), events([opening, json!("[DONE]")]), document(&json!({"choices": []}))] {
+        assert_eq!(Chat::new(Wire::Chat).await.ask(reply).await.unwrap_err().kind, Transient);
+    }
+}
+
+#[tokio::test]
 async fn a_failure_inside_a_success_is_classified() {
     let ended = |reason| json!({"choices": [{"delta": {"content": ""}, "finish_reason": reason}]});
     let mut out_of_credit = ended("error");
