@@ -22,7 +22,11 @@ pub enum ProposalCommand {
         diff: bool,
     },
     /// Merge all or part of it into the folder
-    Accept(Accepting),
+    Accept {
+        id: ProposalId,
+        #[command(flatten)]
+        how: Accepting,
+    },
     /// Have its agent go on in the same copy, and follow it
     SendBack { id: ProposalId, comment: String },
     /// Discard it, and retire what its agents added to memory
@@ -39,16 +43,15 @@ pub enum ProposalCommand {
 
 #[derive(Args)]
 pub struct Accepting {
-    pub id: ProposalId,
-    /// Only these files, as `show` names them
+    /// Only these files, as `proposal show` names them
     pub files: Vec<String>,
-    /// Only this hunk of a file, by its number in `show --diff`
+    /// Only this hunk of a file, by its number in `proposal show --diff`
     #[arg(long, value_name = "FILE:N", value_parser = hunk)]
     pub hunk: Vec<(String, usize)>,
     /// Settle a conflict: keep the folder's, the proposal's, or both with markers
     #[arg(long, value_name = "FILE=folder|proposal|both", value_parser = keep)]
     pub keep: Vec<(String, Keep)>,
-    /// The one that you saw, if it has been renewed
+    /// The revision of the proposal that you saw, if it has been renewed
     #[arg(long, value_name = "N")]
     pub revision: Option<u32>,
     /// Go ahead although its copy has changed since, and drop those changes

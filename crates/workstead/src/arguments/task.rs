@@ -1,7 +1,7 @@
 use clap::Subcommand;
 use workstead_core::{id::TaskId, task::Verdict};
 
-use super::one_of;
+use super::{Accepting, one_of};
 
 #[derive(Subcommand)]
 pub enum TaskCommand {
@@ -49,6 +49,8 @@ pub enum TaskCommand {
         /// Return at once
         #[arg(long)]
         no_wait: bool,
+        #[command(flatten, next_help_heading = "What advancing past the last review accepts")]
+        accepting: Accepting,
     },
     /// Have what failed or was stopped go on from where it ended
     Retry {

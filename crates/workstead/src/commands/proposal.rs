@@ -52,8 +52,8 @@ pub async fn run(client: &Client, command: ProposalCommand, terminal: Terminal) 
                 Whole { proposal, changes: client.list(&path(id, "files"), "").await?.items, conflicts };
             return terminal.result(&whole, |whole| shown(whole, diff)).map(|()| ExitCode::SUCCESS);
         }
-        ProposalCommand::Accept(how) => client
-            .post(&path(how.id, "accept"), &acceptance(client, how).await?)
+        ProposalCommand::Accept { id, how } => client
+            .post(&path(id, "accept"), &acceptance(client, id, how).await?)
             .await
             .map_err(naming_keep)?,
         ProposalCommand::Reject { id } => client.post(&path(id, "reject"), &Rejection::default()).await?,
@@ -72,7 +72,7 @@ pub async fn run(client: &Client, command: ProposalCommand, terminal: Terminal) 
 }
 
 /// The server's words for a conflict name no flag.
-fn naming_keep(mut error: Error) -> Error {
+pub fn naming_keep(mut error: Error) -> Error {
     if let Some(problem) = error.downcast_mut::<Problem>().filter(|problem| problem.code == "conflicts") {
         problem.detail +=
             "\nAdd --keep FILE=folder|proposal|both. `workstead proposal show` says what each offers.";
@@ -154,9 +154,10 @@ async fn send_back(client: &Client, id: ProposalId, comment: String, terminal: T
     see_through(client, start, terminal).await
 }
 
-async fn acceptance(
+pub async fn acceptance(
     client: &Client,
-    Accepting { id, files, hunk, keep, revision, as_shown }: Accepting,
+    id: ProposalId,
+    Accepting { files, hunk, keep, revision, as_shown }: Accepting,
 ) -> Result<Acceptance> {
     let named = files.into_iter().chain(hunk.iter().map(|(path, _)| path.clone())).collect();
     let mut acceptance = Acceptance {

@@ -7,9 +7,15 @@ use workstead_app::{
     run::MAX_WAIT,
     task::{Advice, NewDecision, NewTask, Task, TaskCard, TaskPlacement, TaskVisit, WaitsFor},
 };
-use workstead_core::task::{Cost, TaskStatus};
+use workstead_core::{
+    id::ProposalId,
+    task::{Cost, TaskStatus},
+};
 
-use super::{place, proposal::size};
+use super::{
+    place,
+    proposal::{acceptance, naming_keep, size},
+};
 use crate::{
     arguments::TaskCommand,
     client::Client,
@@ -40,9 +46,13 @@ pub async fn run(client: &Client, command: TaskCommand, terminal: Terminal) -> R
             (client.post(&path, &NewTask { text, title }).await?, !no_wait)
         }
         TaskCommand::Wait { id } => (client.get(&format!("/tasks/{id}")).await?, true),
-        TaskCommand::Decide { id, decision, comment, step, visit, no_wait } => {
-            let new = NewDecision { decision, comment, step, visit, accept: None };
-            (client.post(&format!("/tasks/{id}/decision"), &new).await?, !no_wait)
+        TaskCommand::Decide { id, decision, comment, step, visit, no_wait, accepting } => {
+            let accept = match latest_proposal(&client.get(&format!("/tasks/{id}")).await?) {
+                Some(proposal) => Some(acceptance(client, proposal, accepting).await?),
+                None => None,
+            };
+            let new = NewDecision { decision, comment, step, visit, accept };
+            (client.post(&format!("/tasks/{id}/decision"), &new).await.map_err(naming_keep)?, !no_wait)
         }
         TaskCommand::Retry { id, comment } => {
             (client.post(&format!("/tasks/{id}/retry"), &Advice { comment }).await?, true)
@@ -79,12 +89,16 @@ async fn follow(client: &Client, mut task: Task, terminal: Terminal) -> Result<T
 
 /// Its latest proposal in a line, or nothing if that is gone. At a review it can wait for the checks.
 async fn changes(client: &Client, task: &Task, waits: bool) -> String {
-    let Some(id) = task.history.iter().rev().find_map(|visit| visit.proposal_id) else {
+    let Some(id) = latest_proposal(task) else {
         return String::new();
     };
     let seconds = if waits && task.review.is_some() { MAX_WAIT.as_secs() } else { 0 };
     let proposal = client.get::<Proposal>(&format!("/proposals/{id}?wait={seconds}")).await;
     proposal.map(|it| format!("{id} ({}): {}", word(it.status), size(&it))).unwrap_or_default()
+}
+
+fn latest_proposal(task: &Task) -> Option<ProposalId> {
+    task.history.iter().rev().find_map(|visit| visit.proposal_id)
 }
 
 /// It names the review, so that a decision which comes late does not land on the next one.

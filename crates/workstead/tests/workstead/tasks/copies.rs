@@ -132,6 +132,24 @@ async fn parallel_placements_work_apart_and_a_conflict_between_them_is_marked() 
 }
 
 #[tokio::test]
+async fn the_command_line_settles_a_conflict_as_it_advances() {
+    let studio = Studio::new().await;
+    studio.have_each_write();
+    studio.lay_out(&[step("One", "a"), review("Check")]).await;
+    let task = studio.begin("Go").await;
+    let waiting = studio.comes_to(&task, "waiting").await;
+    fs::write(studio.project.folder.join("a.txt"), "A person's\n").unwrap();
+    let advance = ["task", "decide", waiting["id"].text(), "advance", "--keep", "a.txt=both"];
+
+    assert_has(&studio.cli(&advance[..4]).await.exited(1).err, "--keep FILE=");
+    studio.cli(&advance).await.exited(0);
+    studio.comes_to(&task, "done").await;
+    let merged = studio.file("a.txt").unwrap();
+    assert_has(&merged, "A person's");
+    assert_has(&merged, "<<<<<<<");
+}
+
+#[tokio::test]
 async fn a_conflict_with_the_folder_leaves_the_review_waiting_and_a_stop_keeps_the_work() {
     let studio = Studio::new().await;
     studio.have_each_write();
