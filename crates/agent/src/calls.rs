@@ -41,8 +41,15 @@ pub(crate) async fn run(log: &mut Log<'_, impl Host>, calls: &[Call]) -> Result<
 async fn answer(host: &impl Host, tools: &Toolbox, call: &Call) -> Result<ToolResult, Halt> {
     let Output { text, is_error, images, diff, blocked_hosts, handed, made } =
         tools.call(call, &|bytes| host.show_output(bytes)).await;
-    let mut result =
-        ToolResult { call_id: call.id.clone(), text, is_error, diff, blocked_hosts, made, ..ToolResult::default() };
+    let mut result = ToolResult {
+        call_id: call.id.clone(),
+        text,
+        is_error,
+        diff,
+        blocked_hosts,
+        made,
+        ..ToolResult::default()
+    };
     [result.steps, result.changed] = [handed.steps, handed.changed].map(|count| (count > 0).then_some(count));
     for image in images {
         result.images.push(Blob { id: host.put_blob(image.bytes).await?, media_type: image.media_type });

@@ -85,9 +85,16 @@ impl App {
     }
 
     /// Uploads and attaches in one step, for a chat that is yet to be stored.
-    pub(crate) async fn enclose(&self, caller: &Caller, chat: &Chat, name: &str, bytes: Bytes) -> Result<Attachment> {
+    pub(crate) async fn enclose(
+        &self,
+        caller: &Caller,
+        chat: &Chat,
+        name: &str,
+        bytes: Bytes,
+    ) -> Result<Attachment> {
         let _room = self.reserve(caller, 2 * bytes.len()).await?;
-        let attachment = describe(chat.id, self.blobs.put(caller.org, chat.id, bytes.clone()).await?, name, &bytes);
+        let attachment =
+            describe(chat.id, self.blobs.put(caller.org, chat.id, bytes.clone()).await?, name, &bytes);
         if let Some(owner) = chat.owner() {
             lay_out(&self.config.record(caller, owner.id()), &attachment, bytes).await?;
         }

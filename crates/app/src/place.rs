@@ -61,8 +61,11 @@ impl App {
             return Err(Error::conflict("unbound", detail));
         }
         if setup.project.is_some() && setup.chat.own_agent().is_some() && setup.agent.is_none() {
-            let (is_here, instead) =
-                if setup.is_placed() { ("is placed here", "place another") } else { ("has this chat", "start a new chat") };
+            let (is_here, instead) = if setup.is_placed() {
+                ("is placed here", "place another")
+            } else {
+                ("has this chat", "start a new chat")
+            };
             let detail = format!(
                 "The agent that {is_here} was deleted, or lives on the drive, which people outside this project can \
                  write to. Restore it, or {instead}."

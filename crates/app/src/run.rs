@@ -212,7 +212,8 @@ impl App {
 
 /// Stores a run that took place elsewhere, and whose end is among its events. Its calls count against no budget here.
 pub(crate) async fn store_past(db: &mut Db, run: &RunRecord, events: &[Event]) -> Result<()> {
-    let outcome = events.iter().find_map(|event| if let Body::Ended(it) = &event.body { Some(it) } else { None });
+    let outcome =
+        events.iter().find_map(|event| if let Body::Ended(it) = &event.body { Some(it) } else { None });
     db.insert_run(run).await?;
     db.append(run, events).await?;
     db.end_run(run.id, outcome.ok_or_else(|| Error::internal("A past run has no end."))?).await?;

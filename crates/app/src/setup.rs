@@ -34,7 +34,10 @@ impl Setup {
 
     /// Whether it was given an agent that its project is not linked to.
     fn has_a_visitor(&self) -> bool {
-        self.project.as_ref().zip(self.chat.with_agent).is_some_and(|(project, own)| project.agent != Some(own))
+        self.project
+            .as_ref()
+            .zip(self.chat.with_agent)
+            .is_some_and(|(project, own)| project.agent != Some(own))
     }
 
     /// A personal agent takes neither its memory nor its primary user to a step, a sweep or a visit.

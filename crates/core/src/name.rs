@@ -156,7 +156,8 @@ pub fn file_name(typed: &str) -> Result<&str, NameError> {
 pub fn inner_path(typed: &str) -> Result<String, NameError> {
     let typed = line("path", typed, MAX_PATH_CHARS)?;
     let names: Vec<_> = typed.split('/').filter(|name| !["", "."].contains(name)).collect();
-    let is_another_root = typed.starts_with('/') || names.first().is_none_or(|first| first.ends_with(':') || *first == "~");
+    let is_another_root =
+        typed.starts_with('/') || names.first().is_none_or(|first| first.ends_with(':') || *first == "~");
     if is_another_root || names.contains(&"..") || typed.contains(['*', '\\']) {
         return Err(NameError::Path(typed.into()));
     }

@@ -10,7 +10,12 @@ const HEADER_BYTES: u64 = 2048;
 
 /// Writes a folder under its own name, and says whether it had room. Links stay links. A file or folder whose name
 /// `stays_behind` is an empty file, so that whoever reads the tar can tell that it was there.
-pub fn pack(folder: &Path, out: impl Write, mut room: u64, stays_behind: impl Fn(&str) -> bool) -> Result<bool, Error> {
+pub fn pack(
+    folder: &Path,
+    out: impl Write,
+    mut room: u64,
+    stays_behind: impl Fn(&str) -> bool,
+) -> Result<bool, Error> {
     let folder = folder.canonicalize()?;
     let mut tar = tar::Builder::new(out);
     tar.follow_symlinks(false);

@@ -48,13 +48,23 @@ impl Roots {
     /// Plain paths, and absolute ones inside `absolute`, mean `files`.
     pub fn new(files: Arc<dyn Files>, absolute: &Path) -> Self {
         let working = Root { prefix: String::new(), absolute: Some(absolute.into()), files, writable: true };
-        Self { working: Arc::new(working), reading: None, named: Vec::new(), aliases: Vec::new(), limit: None }
+        Self {
+            working: Arc::new(working),
+            reading: None,
+            named: Vec::new(),
+            aliases: Vec::new(),
+            limit: None,
+        }
     }
 
     /// Adds a tree that is reached as `PREFIX/path`. After a prefix that ends in `:`, the `/` is optional.
     #[must_use]
     pub fn with(mut self, prefix: &str, files: Arc<dyn Files>, access: Access) -> Self {
-        let files = if let Access::WriteOnly(paths) = access { files.writable_only(&Writable::new(paths)) } else { files };
+        let files = if let Access::WriteOnly(paths) = access {
+            files.writable_only(&Writable::new(paths))
+        } else {
+            files
+        };
         let root = Root { prefix: prefix.into(), absolute: None, files, writable: access != Access::Read };
         self.named.push(Arc::new(root));
         self

@@ -15,7 +15,8 @@ pub struct Imported {
 
 impl Db {
     pub async fn imported(&mut self, caller: &Caller, key: &str) -> Result<Option<Imported>> {
-        let select = "SELECT target, state FROM imports WHERE workspace_id = $1 AND user_id = $2 AND source_key = $3";
+        let select =
+            "SELECT target, state FROM imports WHERE workspace_id = $1 AND user_id = $2 AND source_key = $3";
         let select = sql!(select, caller.workspace.to_string(), caller.user.to_string(), key);
         let row = select.fetch_optional(self.link()).await?;
         row.map(|row| Ok(Imported { target: row.id("target")?, state: row.text("state")? })).transpose()

@@ -185,7 +185,8 @@ impl Db {
 
     /// Undoes the booking of one call that used no tokens, on a run's tab too.
     pub async fn take_back(&mut self, account: &Account, run: Option<RunId>, charge: &Charge) -> Result<()> {
-        let (org, day, nanos) = (account.org.to_string(), charge.day.to_string(), signed(charge.amount().nanos));
+        let (org, day, nanos) =
+            (account.org.to_string(), charge.day.to_string(), signed(charge.amount().nanos));
         let update = "UPDATE runs SET spent_nanos = spent_nanos - $2 WHERE id = $1";
         sql!(update, run.map(|id| id.to_string()), nanos).execute(self.link()).await?;
         sql!(
@@ -202,7 +203,9 @@ impl Db {
         )
         .execute(self.link())
         .await?;
-        sql!("DELETE FROM usage WHERE org_id = $1 AND day = $2 AND calls = 0", &org, &day).execute(self.link()).await?;
+        sql!("DELETE FROM usage WHERE org_id = $1 AND day = $2 AND calls = 0", &org, &day)
+            .execute(self.link())
+            .await?;
         Ok(())
     }
 

@@ -138,7 +138,11 @@ impl Settings {
             providers: workstead_models::providers_from_env(|name| env::var(name).ok()),
             agent_home,
             projects_root,
-            disabled: written.disable.into_iter().chain((!written.publish.enabled).then_some(Part::Publish)).collect(),
+            disabled: written
+                .disable
+                .into_iter()
+                .chain((!written.publish.enabled).then_some(Part::Publish))
+                .collect(),
             tools,
             allowed_directories,
             sign_in: written.sign_in,

@@ -101,7 +101,8 @@ impl App {
 
     /// A folder home starts with no files.
     pub async fn create_agent(&self, caller: &Caller, new: NewAgent) -> Result<Agent> {
-        let NewAgent { name, actions, write_limit, avatar, voice, goal, guardrails, model, home, tools } = new;
+        let NewAgent { name, actions, write_limit, avatar, voice, goal, guardrails, model, home, tools } =
+            new;
         let mut agent = Agent::new(new_id(), Name::parse(&name)?);
         let model = self.checked_model(caller, model.as_deref()).await?;
         let mut db = self.store.begin_in(caller).await?;
@@ -109,7 +110,18 @@ impl App {
         apply(
             &mut agent,
             &agents,
-            AgentChange { avatar, voice, goal, guardrails, model, home, tools, actions, write_limit, ..AgentChange::default() },
+            AgentChange {
+                avatar,
+                voice,
+                goal,
+                guardrails,
+                model,
+                home,
+                tools,
+                actions,
+                write_limit,
+                ..AgentChange::default()
+            },
         )?;
         refuse_if_taken(&agents, &agent)?;
         self.commit_agent(caller, db, agent).await

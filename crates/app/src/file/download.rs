@@ -45,7 +45,9 @@ fn top_name(name: &str) -> String {
 }
 
 /// Runs `write` on a thread of its own, no faster than the bytes are taken, and no longer than they are wanted.
-pub(crate) fn download(write: impl FnOnce(&mut BufWriter<Pipe>) -> io::Result<()> + Send + 'static) -> Download {
+pub(crate) fn download(
+    write: impl FnOnce(&mut BufWriter<Pipe>) -> io::Result<()> + Send + 'static,
+) -> Download {
     let (sender, mut receiver) = mpsc::channel(CHUNKS_AHEAD);
     tokio::task::spawn_blocking(move || {
         let mut out = BufWriter::with_capacity(CHUNK_BYTES, Pipe(sender.clone()));

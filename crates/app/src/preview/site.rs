@@ -125,7 +125,8 @@ impl Site {
 
     fn moved(&self, files: &Folder, mut file: SiteFile) -> Result<SiteFile> {
         let is_text = file.name.rsplit_once('.').is_some_and(|(_, extension)| REROOTED.contains(&extension));
-        if let Some(root) = self.moved_to.as_ref().filter(|_| is_text && file.size() <= MAX_REROOTED_BYTES as u64)
+        if let Some(root) =
+            self.moved_to.as_ref().filter(|_| is_text && file.size() <= MAX_REROOTED_BYTES as u64)
         {
             let text = file.content.read_up_to(MAX_REROOTED_BYTES)?;
             let text = reroot(&text, root, |path| self.open(files, path).is_ok()).into_owned();

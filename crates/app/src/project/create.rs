@@ -56,7 +56,12 @@ impl App {
         self.create_project_as(caller, new_id(), new).await
     }
 
-    pub(crate) async fn create_project_as(&self, caller: &Caller, id: ProjectId, new: NewProject) -> Result<Project> {
+    pub(crate) async fn create_project_as(
+        &self,
+        caller: &Caller,
+        id: ProjectId,
+        new: NewProject,
+    ) -> Result<Project> {
         self.require_projects()?;
         let name = Name::parse(&new.name)?;
         let folder = match &new.working_directory {

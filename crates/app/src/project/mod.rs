@@ -24,7 +24,9 @@ use workstead_core::{
 use workstead_store::{Db, ProjectFilter};
 
 pub use self::link::expand_home;
-pub(crate) use self::{adopt::free_name, company::audiences_in_force, people::members_of, tool::CreateProject};
+pub(crate) use self::{
+    adopt::free_name, company::audiences_in_force, people::members_of, tool::CreateProject,
+};
 pub use self::{
     company::{AgentAudiences, AudienceChoice, AudiencesChange},
     create::NewProject,

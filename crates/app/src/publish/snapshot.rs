@@ -83,7 +83,9 @@ impl App {
                 let taken = self.snapshot_of_media(caller, &key, &item.path, id, &waiting).await;
                 taken.map(|snapshot| Snapshot { description: item.prompt, model: item.model, ..snapshot })
             }
-            (None, None, None, Some(chat), None, None) => self.snapshot_of_chat(caller, chat, id, &waiting).await,
+            (None, None, None, Some(chat), None, None) => {
+                self.snapshot_of_chat(caller, chat, id, &waiting).await
+            }
             (None, None, None, None, Some(folder), Some(file)) => {
                 self.snapshot_of_media(caller, &folder, &file, id, &waiting).await
             }
@@ -115,7 +117,14 @@ impl App {
         .await
     }
 
-    async fn snapshot_of_site(&self, caller: &Caller, key: &str, typed: Option<&str>, id: Uuid, to: &Waiting) -> Result<Snapshot> {
+    async fn snapshot_of_site(
+        &self,
+        caller: &Caller,
+        key: &str,
+        typed: Option<&str>,
+        id: Uuid,
+        to: &Waiting,
+    ) -> Result<Snapshot> {
         let mut project = self.project_record(caller, key).await?;
         self.set_publish_path(caller, &mut project, typed)?;
         let (place, path) = (self.place_of(caller, Some(&project), None)?, RelPath::new(&project.publish)?);
@@ -164,7 +173,8 @@ impl App {
         blocking(move || {
             // Not as a memory entry is masked, which would take the tabs out of code.
             let mask = |text: &str| mask_shapes(&secrets.mask_known(&site_key.clone().whole(text)));
-            let (title, transcript) = (transcript::title(&chat.title, &log, mask), Transcript::of(&log, mask));
+            let (title, transcript) =
+                (transcript::title(&chat.title, &log, mask), Transcript::of(&log, mask));
             let page = transcript.page(&title);
             if page.len() > MAX_CHAT_BYTES {
                 let detail = format!("This chat is over the limit of {} MB of text.", MAX_CHAT_BYTES >> 20);

@@ -184,7 +184,14 @@ impl ProcessFile {
 impl FileAgent {
     fn of(agent: &Agent) -> Self {
         let Agent { name, avatar, goal, guardrails, playbook, .. } = agent.clone();
-        Self { name, avatar, goal, guardrails, playbook, writes_only: agent.write_limit.only().map(Into::into) }
+        Self {
+            name,
+            avatar,
+            goal,
+            guardrails,
+            playbook,
+            writes_only: agent.write_limit.only().map(Into::into),
+        }
     }
 
     fn checked(&self, id: AgentId) -> Result<Agent, ProcessError> {

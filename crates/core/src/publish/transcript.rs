@@ -91,7 +91,8 @@ impl Transcript {
 
 /// A title that was cut from a message may end in a part of a key, which no mask would know. It is cut anew.
 pub fn title(title: &str, log: &[Event], mask: impl Fn(&str) -> String) -> String {
-    let first = log.iter().find_map(|event| if let Body::Message(it) = &event.body { Some(&it.text) } else { None });
+    let first =
+        log.iter().find_map(|event| if let Body::Message(it) = &event.body { Some(&it.text) } else { None });
     let cut = first.and_then(|text| name::title(text).zip(name::title(&mask(text))));
     mask(&cut.map_or(title.into(), |(cut, masked)| title.replace(&cut, &masked)))
 }

@@ -48,7 +48,11 @@ impl Source {
 /// A folder of this machine as a tar, under its own name. Links stay links.
 pub fn pack(folder: &Path) -> Result<Vec<u8>, Error> {
     let mut tar = Vec::new();
-    if crate::pack(folder, &mut tar, MAX_SOURCE_BYTES as u64, is_litter)? { Ok(tar) } else { Err(too_large()) }
+    if crate::pack(folder, &mut tar, MAX_SOURCE_BYTES as u64, is_litter)? {
+        Ok(tar)
+    } else {
+        Err(too_large())
+    }
 }
 
 pub(super) fn too_large() -> Error {

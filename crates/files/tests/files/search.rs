@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tempfile::{TempDir, tempdir};
-use workstead_files::{Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Stop, Writable, Written, search};
+use workstead_files::{
+    Change, Content, Entry, Error, Files, Folder, Kind, RelPath, Stop, Writable, Written, search,
+};
 
 /// 40 folders of 25 files, and their paths in order.
 fn tree() -> (TempDir, Vec<String>) {

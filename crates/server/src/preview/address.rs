@@ -75,7 +75,11 @@ impl Ticketed {
         if hosts.knows(&host) {
             let (prefix, rest) = [PREFIX, LINKS].iter().find_map(|it| Some((it, path.strip_prefix(it)?)))?;
             let (ticket, path) = rest.split_at(rest.find('/').or((*prefix == LINKS).then_some(rest.len()))?);
-            return Some(Self { ticket: ticket.into(), root: format!("{prefix}{ticket}/"), path: path.into() });
+            return Some(Self {
+                ticket: ticket.into(),
+                root: format!("{prefix}{ticket}/"),
+                path: path.into(),
+            });
         }
         let chosen = hosts.preview_url.as_ref().and_then(|url| url.0.domain()?.strip_prefix(TICKET));
         let ticket = host.domain()?.strip_suffix(chosen.unwrap_or(LOCALHOST))?;

@@ -32,7 +32,18 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
             fields: AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools },
         } => {
             let tools = Some(tools.over(Switches::default()));
-            let new = NewAgent { actions: None, write_limit: writing.limit(), name, avatar, voice, goal, guardrails, model, home, tools };
+            let new = NewAgent {
+                actions: None,
+                write_limit: writing.limit(),
+                name,
+                avatar,
+                voice,
+                goal,
+                guardrails,
+                model,
+                home,
+                tools,
+            };
             terminal.result(&client.post("/agents", &new).await?, |Agent { slug, home, .. }| match home {
                 HomeKind::Folder => {
                     format!("Made {slug}, with an empty home.\nNext: workstead agent setup {slug}")
@@ -52,8 +63,18 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
         } => {
             let agent = named(client, &agent).await?;
             let tools = Some(tools.over(agent.tools.clone()));
-            let change =
-                AgentChange { write_limit: writing.limit(), name, avatar, voice, goal, guardrails, model, home, tools, ..AgentChange::default() };
+            let change = AgentChange {
+                write_limit: writing.limit(),
+                name,
+                avatar,
+                voice,
+                goal,
+                guardrails,
+                model,
+                home,
+                tools,
+                ..AgentChange::default()
+            };
             terminal.result(&client.patch(&path(&agent), &change).await?, details)
         }
         AgentCommand::Add { name } => add(client, name.as_deref(), terminal).await,
@@ -117,7 +138,9 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
 async fn add(client: &Client, name: Option<&str>, terminal: Terminal) -> Result<()> {
     let Some(name) = name else {
         return terminal.result(&client.get::<Page<ReadyMadeAgent>>("/ready-made-agents").await?, |left| {
-            listing(&left.items, "There is none left to add.", |its| [its.slug.clone(), its.description.clone()])
+            listing(&left.items, "There is none left to add.", |its| {
+                [its.slug.clone(), its.description.clone()]
+            })
         });
     };
     let added = client.post(&format!("/ready-made-agents/{}", encoded(name)), &()).await?;

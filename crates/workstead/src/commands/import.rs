@@ -67,7 +67,11 @@ fn text(Import { agent, report, .. }: &Import) -> String {
         let plain = plain.into_iter().take(if group.fate == Fate::Present { 0 } else { SHOWN });
         let shown: Vec<_> = noted.into_iter().take(5 * SHOWN).chain(plain).collect();
         for item in &shown {
-            let line = if item.note.is_empty() { item.name.clone() } else { format!("{}  ({})", item.name, item.note) };
+            let line = if item.note.is_empty() {
+                item.name.clone()
+            } else {
+                format!("{}  ({})", item.name, item.note)
+            };
             let _ = writeln!(text, "  {}", line.replace(char::is_control, " "));
         }
         if (1..group.count).contains(&shown.len()) {

@@ -231,7 +231,10 @@ async fn the_command_line_shows_what_leaves_and_needs_a_yes() {
     assert_has(&listed, "index.html");
     assert_has(&listed, ".env  environment file");
     assert_has(&install.cli(&["publish", "site", "-p", "site"]).await.exited(2).err, "--yes");
-    assert_has(&install.cli(&["publish", "site", "/", "-p", "site", "--dry-run"]).await.exited(0).out, "my cat");
+    assert_has(
+        &install.cli(&["publish", "site", "/", "-p", "site", "--dry-run"]).await.exited(0).out,
+        "my cat",
+    );
     install.cli(&["publish", "site", "dsit", "-p", "site", "--yes"]).await.exited(1);
     assert_eq!(install.get("/projects/site").await["publish"], "dist");
     assert_eq!(install.json(&["publish", "list"]).await["items"], json!([]));
