@@ -16,14 +16,26 @@ pub enum Error {
     Newer,
     #[error("This data was written by a development build of Workstead, in a format that no release has.")]
     Unreleased,
+    #[error("There is no install here. Check WORKSTEAD_DATA and `database_url`.")]
+    NoInstall,
+    #[error(
+        "That database holds an install already, and nothing in it is replaced. Make a new one with `createdb`, and name that."
+    )]
+    Occupied,
     #[error("The database failed: {0}")]
     Database(Box<dyn std::error::Error + Send + Sync>),
+    #[error("The storage for blobs cannot be used: {0}")]
+    Bucket(&'static str),
+    #[error("The database cannot be reached: {0}")]
+    Away(Box<sqlx::Error>),
     #[error("The data folder could not be used: {0}")]
     Io(io::Error),
 }
 
 /// PostgreSQL's `disk_full`.
 const DISK_FULL: &str = "53100";
+/// How the codes begin of a lost connection, a restart, too many clients, and a transaction that was left idle.
+const PASSING: [&str; 4] = ["08", "57P0", "53300", "25P03"];
 
 impl Error {
     pub(crate) fn database(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
@@ -37,6 +49,12 @@ impl From<sqlx::Error> for Error {
             Some(cause) if cause.is_unique_violation() => Self::Duplicate,
             Some(cause) if cause.is_foreign_key_violation() => Self::Gone,
             Some(cause) if cause.code().is_some_and(|code| code == DISK_FULL) => Self::Full,
+            Some(cause) if cause.code().is_some_and(|code| PASSING.iter().any(|it| code.starts_with(it))) => {
+                Self::Away(error.into())
+            }
+            None if matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut) => {
+                Self::Away(error.into())
+            }
             _ => Self::database(error),
         }
     }

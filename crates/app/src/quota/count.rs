@@ -19,7 +19,7 @@ pub(super) struct Count {
     pub files: u64,
     /// These grow with a deletion too.
     pub checkpoints: u64,
-    /// A folder could not be read.
+    /// A folder, or the blobs, could not be read.
     pub is_partial: bool,
 }
 
@@ -45,12 +45,16 @@ impl App {
         let holdings = self.store.read().await?.holdings(workspace, None).await?;
         let mut folders = holdings.linked_folders;
         folders.push(self.config.workspace_folder(workspace));
-        folders.extend(holdings.chats.iter().map(|chat| self.blobs.folder(org, *chat)));
+        let blobs = self.blobs.size(org, holdings.chats, ENTRY_BYTES).await.ok();
         let (checkpoints, ids) = (self.checkpoints.0.clone(), holdings.ids.into_iter().collect());
+        let app = self.clone();
         let count = blocking(move || {
             let mut walk = Walk::default();
+            let pinned = app.config.pinned_bytes(workspace, &ids, &mut walk)?;
             let (files, checkpoints) = (walk.sum(folders), walk.sum(named(&checkpoints, &ids)?));
-            Ok(Count { files, checkpoints, is_partial: walk.is_partial })
+            let (files, is_partial) =
+                (files + pinned + blobs.unwrap_or(0), walk.is_partial || blobs.is_none());
+            Ok(Count { files, checkpoints, is_partial })
         })
         .await?;
         meter.state().take_in(count, started, disk, added);
@@ -67,23 +71,26 @@ impl App {
         .await
     }
 
-    /// What the whole disk under the data folder holds. Its growth says, at no cost, when a count is worth it.
+    /// What the whole disk under the data folder holds, and a dedicated worker's own. Its growth says, at no cost,
+    /// when a count is worth it.
     pub(super) fn disk_use(&self) -> u64 {
-        rustix::fs::statvfs(&self.config.data).map_or(0, |disk| {
+        let folders = [&self.config.data].into_iter().chain(&self.config.worker_folder);
+        let held = folders.filter_map(|folder| rustix::fs::statvfs(folder).ok()).map(|disk| {
             let files = disk.f_files.saturating_sub(disk.f_ffree);
             disk.f_blocks.saturating_sub(disk.f_bfree) * disk.f_frsize + files * ENTRY_BYTES
-        })
+        });
+        held.sum()
     }
 }
 
-/// The checkpoints of the chats, projects and agents with these ids.
-fn named(checkpoints: &Path, ids: &HashSet<String>) -> io::Result<Vec<PathBuf>> {
+/// What a folder holds for the chats, projects and agents with these ids.
+pub(super) fn named(folder: &Path, ids: &HashSet<String>) -> io::Result<Vec<PathBuf>> {
     let is_ours = |path: &PathBuf| path.file_stem().is_some_and(|id| ids.contains(&*id.to_string_lossy()));
-    Ok(fs::read_dir(checkpoints)?.flatten().map(|entry| entry.path()).filter(is_ours).collect())
+    Ok(fs::read_dir(folder)?.flatten().map(|entry| entry.path()).filter(is_ours).collect())
 }
 
 #[derive(Default)]
-struct Walk {
+pub(super) struct Walk {
     /// The files with several names that have been counted.
     linked: HashSet<(u64, u64)>,
     is_partial: bool,
@@ -91,7 +98,7 @@ struct Walk {
 
 impl Walk {
     /// It follows no link.
-    fn sum(&mut self, mut waiting: Vec<PathBuf>) -> u64 {
+    pub fn sum(&mut self, mut waiting: Vec<PathBuf>) -> u64 {
         let mut bytes = 0;
         while let Some(path) = waiting.pop() {
             match self.visit(&path, &mut waiting) {

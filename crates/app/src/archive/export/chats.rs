@@ -1,6 +1,9 @@
 //! The chats of an export, one at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::SystemTime,
+};
 
 use tokio::runtime::Handle;
 use uuid::Uuid;
@@ -15,10 +18,10 @@ use workstead_core::{
     sub_agent::SubAgent,
     turn::Blob,
 };
-use workstead_files::{Content, Files, Folder, RelPath, portable::secret};
+use workstead_files::{Content, portable::secret};
 
 use super::{Export, Packing};
-use crate::{Result, tree};
+use crate::Result;
 
 impl Export {
     /// How many there are, without those of sub-agents.
@@ -27,7 +30,7 @@ impl Export {
         let masks = out.is_writing();
         for (chat, file) in &self.chats {
             let folder = format!("{}/{}", archive::CHATS, numbers[&chat.id]);
-            let stored = tree::present(Folder::open(&self.app.blobs.folder(self.caller.org, chat.id)))?;
+            let stored = &|id: &str| self.blob(chat.id, id);
             let (blobs, kept_back) = Default::default();
             let mut leaving = Leaving { export: self, masks, numbers: &numbers, stored, blobs, kept_back };
             let lines = log::portable(
@@ -50,6 +53,11 @@ impl Export {
         Ok(self.chats.iter().filter(|(chat, _)| chat.parent_id.is_none()).count() as u64)
     }
 
+    fn blob(&self, chat: ChatId, id: &str) -> Option<Content> {
+        let bytes = Handle::current().block_on(self.app.blobs.get(self.caller.org, chat, id)).ok()??;
+        Some(Content::of_bytes(bytes.into(), SystemTime::now()))
+    }
+
     pub(super) fn chat_numbers(&self) -> BTreeMap<ChatId, u32> {
         self.chats.iter().map(|(chat, _)| chat.id).zip(1..).collect()
     }
@@ -60,8 +68,8 @@ struct Leaving<'a> {
     /// Masking takes most of the time, and texts that are only counted need none.
     masks: bool,
     numbers: &'a BTreeMap<ChatId, u32>,
-    /// The chat's blobs, if it has any.
-    stored: Option<Folder>,
+    /// Opens one of the chat's blobs.
+    stored: &'a dyn Fn(&str) -> Option<Content>,
     /// Those that the log names.
     blobs: BTreeSet<String>,
     /// Attachments, by name, with why.
@@ -70,7 +78,7 @@ struct Leaving<'a> {
 
 impl Leaving<'_> {
     fn open(&self, id: &str) -> Option<Content> {
-        self.stored.as_ref()?.read(&RelPath::new(id).ok()?).ok()
+        (self.stored)(id)
     }
 }
 

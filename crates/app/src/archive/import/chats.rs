@@ -1,6 +1,6 @@
 //! The chats of an archive. Each log is read twice, to check it and to store it, so that only one is held at a time.
 
-use std::{collections::BTreeMap, fs, io, sync::Arc};
+use std::{collections::BTreeMap, fs, sync::Arc};
 
 use sha2::{Digest, Sha256};
 use tokio::runtime::Handle;
@@ -26,7 +26,6 @@ use super::{
     cast::Cast,
     known::{switched_off, usable_model},
     source::{Source, bad, past},
-    staging::Staging,
 };
 use crate::{
     App, Result,
@@ -145,28 +144,31 @@ impl Chats {
         named.map(|attachment| attachment.size.max(workstead_sandbox::ENTRY_BYTES)).sum()
     }
 
-    pub fn stage(
-        &self,
-        app: &App,
-        caller: &Caller,
-        source: &Source,
-        record: &Record,
-        staging: &mut Staging,
-    ) -> Result<()> {
-        for Arriving { folder, chat, blobs, .. } in self.all.iter().filter(|it| !it.blobs.is_empty()) {
-            let stored = staging.for_data(app.blobs.folder(caller.org, chat.id))?;
+    /// Blobs go straight to their places, where nothing finds them until their chats are stored.
+    pub fn stage(&self, app: &App, caller: &Caller, source: &Source, record: &Record) -> Result<()> {
+        for Arriving { folder, chat, blobs, .. } in &self.all {
             for ((id, _), attachment) in blobs {
-                let Some(Attachment { id: digest, name, path, .. }) = attachment else { continue };
+                let Some(Attachment { name, path, .. }) = attachment else { continue };
                 let mut blob = source.read(&format!("{folder}/{}/{id}", archive::BLOBS))?;
-                io::copy(&mut blob.reader, &mut fs::File::create(stored.join(digest))?)?;
+                let bytes = blob.read_up_to(MAX_ATTACHMENT_BYTES)?;
                 if !name.is_empty() {
                     let copy = record.assets().join(path);
                     copy.parent().map(fs::create_dir_all).transpose()?;
-                    fs::copy(stored.join(digest), copy)?;
+                    fs::write(copy, &bytes)?;
                 }
+                Handle::current().block_on(app.blobs.put(caller.org, chat.id, bytes.into()))?;
             }
         }
         Ok(())
+    }
+
+    /// After an import that has failed, whose error is the one to tell.
+    pub async fn remove_blobs(&self, app: &App, caller: &Caller) {
+        for Arriving { chat, .. } in self.all.iter().filter(|it| !it.blobs.is_empty()) {
+            if app.blobs.remove_all(caller.org, chat.id).await.is_err() {
+                return;
+            }
+        }
     }
 
     pub async fn store(&self, app: &App, db: &mut Db, caller: &Caller, source: &Source) -> Result<()> {

@@ -83,7 +83,12 @@ impl App {
         .await?;
         let _room = self.reserve(caller, bytes.try_into().unwrap_or(usize::MAX)).await?;
         if !report.is_preview {
-            name = self.take_in(caller, Arc::new(arrival), &wish, &key).await?;
+            let arrival = Arc::new(arrival);
+            let taken = self.take_in(caller, Arc::clone(&arrival), &wish, &key).await;
+            if taken.is_err() && matches!(self.imported_project(caller, &key).await, Ok(None)) {
+                arrival.chats.remove_blobs(self, caller).await;
+            }
+            name = taken?;
         }
         *report = found;
         let note = if name.name == wish.trim() {
@@ -162,7 +167,7 @@ impl Arrival {
         let record = Record(staging.for_data(config.record(caller, id).0)?);
         self.source.copy(archive::KEPT, &record.kept())?;
         self.records.stage(&self.source, &record)?;
-        self.chats.stage(app, caller, &self.source, &record, &mut staging)?;
+        self.chats.stage(app, caller, &self.source, &record)?;
         self.cast.stage(app, caller, &self.source, &mut staging)?;
         staging.flush()?;
         Ok(staging)
