@@ -1,7 +1,7 @@
 //! Connections to SQLite. A statement runs on the thread that asks, since most take less time than waking another.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -10,7 +10,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode, Statement, ToSql, types::ToSqlOutput};
+use rusqlite::{Connection, ErrorCode, Statement, ToSql, config::DbConfig, types::ToSqlOutput};
 use tokio::{
     runtime::{Handle, RuntimeFlavor},
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -145,6 +145,15 @@ impl Loan {
         Ok(self.connection()?.execute_batch(script)?)
     }
 
+    /// Closing the last connection would move a log that has been left into the database's file.
+    pub fn keep_log(&self) -> Result<()> {
+        let mut log = self.pool.file.clone().into_os_string();
+        log.push("-wal");
+        let holds_some = fs::metadata(log).is_ok_and(|log| log.len() > 0);
+        self.connection()?.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, holds_some)?;
+        Ok(())
+    }
+
     pub async fn commit(mut self) -> Result<()> {
         if self.access == Access::Transaction {
             self.run(&sql!("COMMIT").slow()).await?;
@@ -152,7 +161,7 @@ impl Loan {
         Ok(())
     }
 
-    fn connection(&self) -> Result<&Connection> {
+    pub fn connection(&self) -> Result<&Connection> {
         self.connection.as_ref().ok_or_else(rolled_back)
     }
 }
