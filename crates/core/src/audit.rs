@@ -87,6 +87,7 @@ pub fn grant(GrantRecord { kind, name, is_writable, .. }: &GrantRecord) -> Strin
         GrantKind::Folder => format!("a server folder to {}", if *is_writable { "write" } else { "read" }),
         GrantKind::Github => format!("a login to {name}"),
         GrantKind::SshAgent => "the SSH agent".into(),
+        GrantKind::Image => format!("the image {name}"),
     }
 }
 

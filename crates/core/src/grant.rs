@@ -10,13 +10,14 @@ pub enum GrantKind {
     Folder,
     Github,
     SshAgent,
+    Image,
 }
 
 /// A grant as it is stored.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GrantRecord {
     pub kind: GrantKind,
-    /// A variable's name, a folder's real path or a login's host. Empty for the SSH agent.
+    /// A variable's name, a folder's real path, a login's host or an image's name. Empty for the SSH agent.
     pub name: String,
     /// A variable's value or a login's token, encrypted.
     pub sealed: Option<String>,
@@ -25,8 +26,8 @@ pub struct GrantRecord {
 }
 
 impl GrantRecord {
-    /// Whether it is the one of this kind and name. There is one login of each kind, so those need no name.
+    /// Whether it is the one of this kind and name. There is one image, and one login of each kind, so those need no name.
     pub fn is(&self, kind: GrantKind, name: &str) -> bool {
-        self.kind == kind && (self.name == name || matches!(kind, GrantKind::Github | GrantKind::SshAgent))
+        self.kind == kind && (self.name == name || !matches!(kind, GrantKind::Variable | GrantKind::Folder))
     }
 }

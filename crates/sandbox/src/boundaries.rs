@@ -154,13 +154,14 @@ impl Boundaries {
 
     /// Whether commands can run here, and if not, why and what to do. Cheap, and cached.
     pub fn availability(&self) -> Result<(), Error> {
-        let find = || match self.machine.executor {
-            Executor::Sandbox => helper::obstacle(&self.machine.helper),
-            Executor::Host => None,
-        };
-        match self.obstacle.get_or_init(find) {
-            Some(reason) => Err(diagnosis::unavailable(reason.clone(), &self.machine.helper)),
-            None => Ok(()),
+        let helper = &self.machine.helper;
+        match self.machine.executor {
+            Executor::Sandbox => match self.obstacle.get_or_init(|| helper::obstacle(helper)) {
+                Some(reason) => Err(diagnosis::unavailable(reason.clone(), helper)),
+                None => Ok(()),
+            },
+            Executor::Container => self.machine.engine().map(drop),
+            Executor::Host => Ok(()),
         }
     }
 
@@ -172,7 +173,7 @@ impl Boundaries {
 
     /// Whether a copy is meant to go by its [`Spec::original`]. A reduced boundary says itself that it cannot.
     pub fn can_move_folders(&self) -> bool {
-        cfg!(target_os = "linux") && self.machine.executor == Executor::Sandbox
+        cfg!(target_os = "linux") && self.machine.executor != Executor::Host
     }
 
     /// Starts a boundary in a scratch folder and tries it out.

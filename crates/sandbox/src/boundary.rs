@@ -19,6 +19,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::census::Census;
+use crate::container::{self, Containers, Engine, Finder, Order};
 use crate::environment::{self, Environment, Inside};
 use crate::identity::Identity;
 use crate::layout::Layout;
@@ -32,6 +33,8 @@ use crate::{Config, Doing, Error, Executor, Limits, Mode, Spec, diagnosis, git, 
 
 /// How long the helper gets for what takes it milliseconds.
 pub const PATIENCE: Duration = Duration::from_secs(20);
+/// How long an engine gets to start a container.
+pub const CONTAINER_PATIENCE: Duration = Duration::from_mins(1);
 pub const ENDED: &str = "The boundary ended while this command ran, and its processes with it.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +50,9 @@ pub struct Machine {
     pub helper: PathBuf,
     pub router: Arc<Router>,
     pub census: Arc<Census>,
-    private: Vec<PathBuf>,
+    pub private: Vec<PathBuf>,
+    containers: Containers,
+    finder: Finder,
     environment: Environment,
     /// The owner's, and the tenants'.
     toolchains: [OnceLock<Toolchains>; 2],
@@ -55,16 +60,33 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(config: Config) -> Self {
-        let Config { executor, helper, environment, private } = config;
+        let Config { executor, containers, helper, environment, private } = config;
         Self {
             executor,
             helper,
             router: Arc::default(),
             census: Arc::default(),
             private,
+            containers,
+            finder: Finder::default(),
             environment: Environment::new(&environment),
             toolchains: Default::default(),
         }
+    }
+
+    /// The first call blocks.
+    pub fn engine(&self) -> Result<Engine, Error> {
+        self.finder.find(self.containers.engine.as_deref(), &self.environment).map_err(container::unavailable)
+    }
+
+    fn order(&self, spec: &Spec) -> Result<Order, Error> {
+        let image = spec.grants.image.as_ref().unwrap_or(&self.containers.image);
+        Ok(Order { engine: self.engine()?, image: image.clone() })
+    }
+
+    fn toolchains(&self, for_tenants: bool) -> &Toolchains {
+        self.toolchains[usize::from(for_tenants)]
+            .get_or_init(|| Toolchains::find(&self.environment, &self.private, for_tenants))
     }
 }
 
@@ -102,12 +124,14 @@ impl Boundary {
         };
         let mut boundary = starting.await.map_err(io::Error::other)??;
         if let Some(ssh) = ssh {
-            boundary.grant_ssh(ssh, &machine.environment).await.doing("passing the SSH agent")?;
+            boundary.grant_ssh(ssh).await.doing("passing the SSH agent")?;
         }
         Ok(boundary)
     }
 
     fn start_blocking(machine: &Machine, spec: &Spec, side: Side, shown: &[PathBuf]) -> Result<Self, Error> {
+        let executor = if side == Side::Inside { machine.executor } else { Executor::Host };
+        let container = (executor == Executor::Container).then(|| machine.order(spec)).transpose()?;
         // The helper loads while the layout is worked out. It ends when this socket closes, and so
         // with the server, however that ends.
         let (control, theirs) = std::os::unix::net::UnixStream::pair()?;
@@ -120,17 +144,16 @@ impl Boundary {
         let warden = warden.ok_or_else(|| io::Error::other("its helper has no process id"))?;
 
         let is_tenants = spec.tenant.is_some();
-        let toolchains = machine.toolchains[usize::from(is_tenants)]
-            .get_or_init(|| Toolchains::find(&machine.environment, &machine.private, is_tenants));
+        let toolchains = container.is_none().then(|| machine.toolchains(is_tenants));
         let mut layout = Layout::new(spec, &machine.private, toolchains)?;
         for path in shown {
             layout.show(path);
         }
         let git = git::Inherited::find(&machine.environment, &layout.trees());
-        let executor = if side == Side::Inside { machine.executor } else { Executor::Host };
-        let plan =
-            Plan { executor, layout, limits: spec.limits, git, forbidden_ports: machine.router.own_ports() };
-        control.set_read_timeout(Some(PATIENCE))?;
+        control
+            .set_read_timeout(Some(container.as_ref().map_or(PATIENCE, |_| CONTAINER_PATIENCE + PATIENCE)))?;
+        let forbidden_ports = machine.router.own_ports();
+        let plan = Plan { executor, container, layout, limits: spec.limits, git, forbidden_ports };
         wire::send(&control, &plan).doing("instructing its helper")?;
         let layout = plan.layout;
         if !is_tenants && let Err(error) = git::pass_identity(&machine.environment, &layout) {
@@ -138,6 +161,9 @@ impl Boundary {
         }
         let ready = match wire::receive::<Started>(&control).doing("waiting for its helper")? {
             Ok(ready) => ready,
+            Err(NotStarted::Unavailable(reason)) if plan.container.is_some() => {
+                return Err(container::unavailable(reason));
+            }
             Err(NotStarted::Unavailable(reason)) => {
                 return Err(diagnosis::unavailable(reason, &machine.helper));
             }
@@ -147,11 +173,14 @@ impl Boundary {
         let proxy_port =
             listener.as_ref().map(TcpListener::local_addr).transpose()?.map(|address| address.port());
 
-        let shell = machine.environment.shell();
+        let image = ready.container.as_ref().map(|container| &container.contents);
+        let shell = image.map_or_else(|| machine.environment.shell(), |image| image.shell.clone());
+        let none = Toolchains::default();
         let inside = Inside {
             mode: ready.mode,
             layout: &if has_namespaces(ready.mode) { layout.renamed() } else { layout.clone() },
-            toolchains,
+            toolchains: toolchains.unwrap_or(&none),
+            image: image.map(|image| &image.variables),
             shell: &shell,
             temp: &ready.temp,
             proxy_port,
@@ -188,7 +217,10 @@ impl Boundary {
         Ok(boundary)
     }
 
-    async fn grant_ssh(&mut self, ssh: Ssh, environment: &Environment) -> io::Result<()> {
+    async fn grant_ssh(&mut self, mut ssh: Ssh) -> io::Result<()> {
+        if let Some(container) = &self.ready.container {
+            ssh.within(container);
+        }
         match self.ready.mode {
             Mode::Full => {
                 let root = self.root().await?;
@@ -197,8 +229,7 @@ impl Boundary {
                 } else {
                     "/".into()
                 };
-                let serving =
-                    ssh.install(environment, path.as_ref(), &self.ready.temp, &mut self.variables)?;
+                let serving = ssh.install(path.as_ref(), &self.ready.temp, &mut self.variables)?;
                 self.while_alive(serving);
             }
             Mode::Host => ssh.pass_agent(&mut self.variables),

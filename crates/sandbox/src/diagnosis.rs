@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::boundary::{Boundary, Machine, Side};
-use crate::{Error, Gate, Grants, Limits, Spec, command};
+use crate::{Error, Executor, Gate, Grants, Limits, Spec, command};
 
 const APPARMOR_PROFILE: &str = include_str!("../../../packaging/apparmor/workstead");
 /// What the shipped profile attaches to.
@@ -22,7 +22,7 @@ const TRIAL_TIMEOUT: Duration = Duration::from_secs(20);
 #[serde(rename_all = "lowercase")]
 #[schema(as = BoundaryMode)]
 pub enum Mode {
-    /// Namespaces with Landlock and seccomp, or Seatbelt on macOS.
+    /// Namespaces with Landlock and seccomp, a container, or Seatbelt on macOS.
     Full,
     /// Landlock and seccomp alone, with no network.
     Reduced,
@@ -72,7 +72,8 @@ pub async fn diagnose(machine: &Arc<Machine>) -> Diagnosis {
     let (mode, checks) = trial(machine)
         .await
         .unwrap_or_else(|error| (Mode::None, vec![Check::new("commands", false, "", &error.to_string())]));
-    let fix = matches!(mode, Mode::Reduced | Mode::None).then(|| fix(&machine.helper)).flatten();
+    let falls_short = machine.executor == Executor::Sandbox && mode != Mode::Full;
+    let fix = falls_short.then(|| fix(&machine.helper)).flatten();
     Diagnosis { mode, checks, fix }
 }
 
@@ -80,7 +81,9 @@ async fn trial(machine: &Arc<Machine>) -> Result<(Mode, Vec<Check>), Error> {
     const SCRIPT: &str = r#"echo inside-ok > file && cat file; cat ../outside
         [ -n "$HTTP_PROXY" ] && exec 3<>"/dev/tcp/127.0.0.1/${HTTP_PROXY##*:}" &&
         printf 'CONNECT doctor.invalid:443 HTTP/1.1\r\n\r\n' >&3 && head -n 1 <&3"#;
-    let scratch = tempfile::tempdir()?;
+    // An engine may see another /tmp than the server.
+    let data = machine.private.first().filter(|_| machine.executor == Executor::Container);
+    let scratch = data.map_or_else(tempfile::tempdir, tempfile::tempdir_in)?;
     let [folder, home, assets, outside] =
         ["folder", "home", "assets", "outside"].map(|name| scratch.path().join(name));
     fs::create_dir(&folder)?;
@@ -122,7 +125,17 @@ async fn trial(machine: &Arc<Machine>) -> Result<(Mode, Vec<Check>), Error> {
             },
         ),
     ];
-    if cfg!(target_os = "linux") && mode != Mode::Host {
+    if let Some(container) = &boundary.ready.container {
+        let engine = machine.engine()?;
+        let runs = format!("{} runs {}.", engine.program.display(), container.image);
+        checks.push(Check::new("container", true, &runs, ""));
+        checks.push(Check::new(
+            "limits",
+            engine.abilities.can_limit,
+            "The server watches memory and processes, and a control group stops a burst.",
+            "The server watches memory and processes, but the engine has no control group to stop a burst.",
+        ));
+    } else if cfg!(target_os = "linux") && mode != Mode::Host {
         let shortfall = boundary.ready.shortfall.as_deref();
         let full = "Commands have their own files, processes and loopback.";
         checks.push(Check::new("namespaces", shortfall.is_none(), full, shortfall.unwrap_or_default()));

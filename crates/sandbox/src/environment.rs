@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use secrecy::ExposeSecret;
 
-use crate::layout::Layout;
+use crate::layout::{Layout, is_systems};
 use crate::toolchains::Toolchains;
 use crate::wire::Kind;
 use crate::{Grants, Mode};
@@ -14,16 +14,22 @@ use crate::{Grants, Mode};
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// Passed as they are, as is every `LC_*`.
-const SETTINGS: &str = "PATH LANG LANGUAGE TZ USER LOGNAME RUSTUP_TOOLCHAIN RUSTUP_AUTO_INSTALL \
+const LOCALE: &str = "LANG LANGUAGE TZ";
+/// The same, but not into a container.
+const SETTINGS: &str = "PATH USER LOGNAME RUSTUP_TOOLCHAIN RUSTUP_AUTO_INSTALL \
     PYENV_VERSION RBENV_VERSION GOTOOLCHAIN DEVELOPER_DIR SDKROOT";
 /// Passed unless they hold a login.
 const REGISTRIES: &str = "PIP_INDEX_URL PIP_EXTRA_INDEX_URL UV_INDEX_URL UV_DEFAULT_INDEX \
     NPM_CONFIG_REGISTRY npm_config_registry COREPACK_NPM_REGISTRY GOPROXY";
-/// Passed, and the files that they name are shown.
+/// Passed, and the files that they name are shown, but not in a container.
 const CERTIFICATES: &str = "SSL_CERT_FILE SSL_CERT_DIR NIX_SSL_CERT_FILE CURL_CA_BUNDLE GIT_SSL_CAINFO \
     REQUESTS_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO AWS_CA_BUNDLE";
 const PROXIES: &str = "HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy";
 const PROXY_EXCEPTIONS: &str = "NO_PROXY no_proxy";
+/// How the variables begin that a container engine is given.
+const ENGINES: [&str; 7] = ["HOME", "USER", "TMPDIR", "XDG_", "DBUS_", "DOCKER_", "CONTAINER"];
+/// An image points these into itself, where nothing can be written. Without them, the tools use `HOME`.
+const CACHES: &str = "CARGO_HOME GOPATH GEM_HOME";
 
 /// Set by the boundary, which would not work as it says with other values.
 const OWN: &str = "PATH HOME ASSETS LIBRARY SKILLS TMPDIR SHELL NODE_USE_ENV_PROXY SSH_AUTH_SOCK";
@@ -100,8 +106,14 @@ pub fn for_job(mut variables: Variables, kind: Kind, grants: &Grants) -> Variabl
     variables
 }
 
-/// The server's environment.
-pub struct Environment(BTreeMap<String, String>);
+/// The server's environment, or an image's.
+pub struct Environment(Variables);
+
+impl From<Environment> for Variables {
+    fn from(environment: Environment) -> Self {
+        environment.0
+    }
+}
 
 impl Environment {
     pub fn new(variables: &[(OsString, OsString)]) -> Self {
@@ -129,14 +141,25 @@ impl Environment {
         CERTIFICATES.split_whitespace().flat_map(|name| self.paths(name))
     }
 
-    pub fn program(&self, name: &str) -> Option<PathBuf> {
-        self.paths("PATH").map(|folder| folder.join(name)).find(|program| program.is_file())
+    pub fn program(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+        self.paths("PATH").map(|folder| folder.join(&name)).find(|program| program.is_file())
     }
 
     /// Bash, or the system's shell where there is none.
     pub fn shell(&self) -> PathBuf {
         let usual = ["/bin/bash", "/usr/bin/bash"].into_iter().map(PathBuf::from).find(|bash| bash.is_file());
         usual.or_else(|| self.program("bash")).unwrap_or_else(|| "/bin/sh".into())
+    }
+
+    /// An engine runs outside any fence, so it finds no program in a folder that may be some project's.
+    pub fn for_engine(&self) -> Self {
+        let mut variables = self.0.clone();
+        variables.retain(|name, _| ENGINES.iter().any(|start| name.starts_with(start)));
+        let folders = self.paths("PATH").filter(|folder| is_systems(folder));
+        let folders =
+            folders.map(|folder| folder.to_string_lossy().into_owned()).chain([DEFAULT_PATH.into()]);
+        variables.insert("PATH".into(), folders.collect::<Vec<_>>().join(":"));
+        Self(variables)
     }
 
     /// All of the account's own, without Workstead's settings and the providers' keys.
@@ -154,9 +177,13 @@ impl Environment {
             let among = |names: &str| is_among(name, names);
             let own_proxy = inside.mode == Mode::Host && (among(PROXIES) || among(PROXY_EXCEPTIONS));
             let address = (among(REGISTRIES) || own_proxy) && !value.contains(['@', '?']);
-            (name.starts_with("LC_") || among(SETTINGS) || among(CERTIFICATES) || address)
+            let machines = inside.image.is_none() && (among(SETTINGS) || among(CERTIFICATES));
+            (name.starts_with("LC_") || among(LOCALE) || machines || address)
                 && !inside.toolchains.withholds(value)
         });
+        // An engine adds the proxies of its own settings, which may hold a login.
+        let is_kept = |name: &str| !is_among(name, CACHES) && !name.to_ascii_lowercase().ends_with("_proxy");
+        variables.extend(inside.image.cloned().into_iter().flatten().filter(|(name, _)| is_kept(name)));
         let mut set = |name: &str, value: &str| variables.insert(name.into(), value.into());
         for (name, value) in NO_UPDATE_CHECKS {
             set(name, value);
@@ -174,14 +201,15 @@ impl Environment {
         }
         // What `pip install --user` and `cargo install` put in the private home can be run by name.
         let home = inside.layout.home.display();
-        set("PATH", &format!("{}:{home}/.local/bin:{home}/.cargo/bin", inside.toolchains.path));
+        let path = inside.image.and_then(|image| image.get("PATH")).unwrap_or(&inside.toolchains.path);
+        set("PATH", &format!("{path}:{home}/.local/bin:{home}/.cargo/bin"));
         if inside.mode != Mode::Host
             && inside.toolchains.variables.iter().any(|(name, _)| *name == "PYENV_ROOT")
         {
             // After each install pyenv's pip rewrites the shims, and fails if they are read-only.
             set("BASH_FUNC_pyenv-rehash%%", "() { :; }");
         }
-        if inside.mode != Mode::Host && rustix::process::geteuid().is_root() {
+        if inside.mode != Mode::Host && (inside.image.is_some() || rustix::process::geteuid().is_root()) {
             // As root, tar restores owners, which takes a capability that no command has.
             set("TAR_OPTIONS", "--no-same-owner");
         }
@@ -207,6 +235,8 @@ pub struct Inside<'a> {
     pub mode: Mode,
     pub layout: &'a Layout,
     pub toolchains: &'a Toolchains,
+    /// Those that a container starts with.
+    pub image: Option<&'a Variables>,
     pub shell: &'a Path,
     pub temp: &'a Path,
     pub proxy_port: Option<u16>,

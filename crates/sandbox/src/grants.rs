@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 
+use crate::Image;
 use crate::environment::Variables;
 use crate::mask::Masker;
 
@@ -22,6 +23,8 @@ pub struct Grants {
     pub github: Option<(String, SecretString)>,
     /// The SSH agent of the account that the server runs as.
     pub ssh_agent: bool,
+    /// Where commands run in containers, this one in place of the default.
+    pub image: Option<Image>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

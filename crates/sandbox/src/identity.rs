@@ -3,7 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use crate::{GrantedFolder, Spec};
+use crate::{GrantedFolder, Image, Spec};
 
 /// What a fence is built from. It holds folders, not names: one that was deleted and made again
 /// needs a new fence.
@@ -12,6 +12,7 @@ pub struct Identity {
     files: Vec<(PathBuf, Option<(u64, u64)>)>,
     granted: Vec<GrantedFolder>,
     has_ssh: bool,
+    image: Option<Image>,
     is_tenants: bool,
 }
 
@@ -31,6 +32,7 @@ impl Identity {
             files: files.collect(),
             granted,
             has_ssh: spec.grants.ssh_agent,
+            image: spec.grants.image.clone(),
             is_tenants: spec.tenant.is_some(),
         }
     }

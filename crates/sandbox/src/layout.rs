@@ -53,7 +53,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(spec: &Spec, private: &[PathBuf], toolchains: &Toolchains) -> Result<Self, Error> {
+    /// With no `toolchains` it shows none of the machine's programs, since an image has its own.
+    pub fn new(spec: &Spec, private: &[PathBuf], toolchains: Option<&Toolchains>) -> Result<Self, Error> {
         let folder = usable(&spec.folder, real_folder(&spec.folder))?;
         let made = |path| {
             DirBuilder::new().recursive(true).mode(0o700).create(path).and_then(|()| real_folder(path))
@@ -71,7 +72,7 @@ impl Layout {
                 .iter()
                 .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()))
                 .collect(),
-            secrets: toolchains.credentials.clone(),
+            secrets: toolchains.map(|found| found.credentials.clone()).unwrap_or_default(),
             folder,
             original: spec.original.clone(),
             git_folder,
@@ -86,7 +87,8 @@ impl Layout {
 
         let system =
             SYSTEM.split_whitespace().filter_map(|named| Some((named.into(), fs::canonicalize(named).ok()?)));
-        let mut places: Vec<(PathBuf, PathBuf)> = system.chain(toolchains.folders.iter().cloned()).collect();
+        let places = toolchains.map(|found| system.chain(found.folders.iter().cloned()));
+        let mut places: Vec<(PathBuf, PathBuf)> = places.into_iter().flatten().collect();
         places.sort_by(|(_, one), (_, other)| one.cmp(other));
         for (named, real) in places {
             let is_taken = |path: &Path| {

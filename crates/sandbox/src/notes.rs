@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::boundary::Boundary;
+use crate::layout::is_systems;
 use crate::{Grants, Mode};
 
 const ACCESS: &str = "under the project's Access tab";
@@ -31,10 +32,11 @@ pub fn explain(output: &str, boundary: &Boundary, grants: &Grants) -> Vec<String
     if mode == Mode::Host {
         return Vec::new();
     }
-    let neighbourhood = layout.neighbourhood(temp);
+    let (neighbourhood, container) = (layout.neighbourhood(temp), boundary.ready.container.as_ref());
     let is_own = |path: &Path| {
         [temp, "/var/tmp".as_ref(), "/proc".as_ref(), "/dev".as_ref()].iter().any(|own| path.starts_with(own))
             && !neighbourhood.is_some_and(|neighbours| path.starts_with(neighbours))
+            || (container.is_some() && is_systems(path))
     };
     let (mut outside, mut denied, mut frozen, mut offline) = (Vec::new(), false, false, false);
     let mut read_only = None;
@@ -94,6 +96,13 @@ pub fn explain(output: &str, boundary: &Boundary, grants: &Grants) -> Vec<String
             "The boundary keeps .git in its place and its hooks read-only. Only a person can change them."
                 .into(),
         );
+    }
+    if let Some(container) = container.filter(|_| output.contains(": command not found")) {
+        notes.push(format!(
+            "Commands run in the image {}, which is read-only. Install a program under $HOME, or a person can \
+             choose another image {ACCESS}.",
+            container.image
+        ));
     }
     if mode == Mode::Reduced && (denied || offline) {
         notes.push(

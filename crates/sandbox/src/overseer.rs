@@ -92,14 +92,18 @@ impl Overseer {
 /// Enforces the limits, and says when to look again. This blocks.
 fn look(boundary: &Boundary, census: &Census) -> (Instant, Deleted) {
     let reading = census.read();
-    let trees = trees(&reading, boundary.warden);
+    let trees = trees(&reading, boundary);
     enforce_limits(boundary, &trees);
     let processes = trees.iter().flat_map(|tree| &tree.processes).filter(|_| boundary.layout.is_tenants);
     (reading.next, processes.flat_map(Facts::deleted_files).collect())
 }
 
-fn trees(reading: &Reading, warden: Pid) -> Vec<Tree> {
-    let keepers = reading.children(warden).iter().flat_map(|init| reading.children(init.pid));
+fn trees(reading: &Reading, boundary: &Boundary) -> Vec<Tree> {
+    let inits: Vec<Pid> = match &boundary.ready.container {
+        Some(container) => Pid::from_raw(container.init).into_iter().collect(),
+        None => reading.children(boundary.warden).iter().map(|init| init.pid).collect(),
+    };
+    let keepers = inits.into_iter().flat_map(|init| reading.children(init));
     keepers.map(|keeper| Tree { keeper: keeper.pid, processes: reading.descendants(keeper.pid) }).collect()
 }
 

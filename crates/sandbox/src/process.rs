@@ -128,7 +128,9 @@ pub async fn start(boundary: &Boundary, spec: &Spec, launch: &Launch) -> Result<
         Launch::Script(script) => submit(boundary, spec, Kind::Job, script, &[], None).await,
         Launch::Terminal(size) => {
             let Ok(root) = boundary.root().await else { return Ok(None) };
-            let (terminal, shells) = Terminal::open(&root, *size).doing("opening a terminal")?;
+            // In a container the usual name is a link, which a command may be able to replace.
+            let device = if boundary.has_namespaces() { "dev/pts/ptmx" } else { "dev/ptmx" };
+            let (terminal, shells) = Terminal::open(&root, device, *size).doing("opening a terminal")?;
             submit(boundary, spec, Kind::Terminal, "", &[shells.as_fd()], Some(terminal)).await
         }
     }

@@ -9,6 +9,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinSet;
 
+use crate::container::Container;
 use crate::environment::{Environment, Variables};
 use crate::{helper, wire};
 
@@ -28,7 +29,14 @@ const BIND_SESSION: &[u8] = b"\x1b\0\0\0\x18session-bind@openssh.com";
 pub struct Ssh {
     agent: PathBuf,
     known_hosts: Option<PathBuf>,
-    helper: PathBuf,
+    /// The words that start it.
+    helper: Vec<PathBuf>,
+    programs: Vec<PathBuf>,
+}
+
+/// Those of SSH's programs that are installed.
+pub fn programs(environment: &Environment) -> Vec<PathBuf> {
+    PROGRAMS.iter().filter_map(|name| environment.program(name)).collect()
 }
 
 impl Ssh {
@@ -38,13 +46,19 @@ impl Ssh {
         Some(Self {
             agent: environment.path("SSH_AUTH_SOCK")?,
             known_hosts: known_hosts.and_then(|file| file.canonicalize().ok()),
-            helper: helper.canonicalize().ok()?,
+            helper: vec![helper.canonicalize().ok()?],
+            programs: programs(environment),
         })
+    }
+
+    pub fn within(&mut self, container: &Container) {
+        self.helper.clone_from(&container.helper);
+        self.programs.clone_from(&container.contents.ssh_programs);
     }
 
     /// What commands must be able to read.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.known_hosts.iter().chain([&self.helper])
+        self.known_hosts.iter().chain(&self.helper)
     }
 
     /// With no fence, `ssh` needs nothing else.
@@ -56,7 +70,6 @@ impl Ssh {
     /// `temp` is the temp folder as commands name it, and `root` is where the server finds their `/`.
     pub fn install(
         self,
-        environment: &Environment,
         root: &Path,
         temp: &Path,
         variables: &mut Variables,
@@ -65,14 +78,10 @@ impl Ssh {
         let outside = root.join(inside.strip_prefix("/").unwrap_or(&inside));
         fs::create_dir_all(outside.join("bin"))?;
         fs::write(outside.join("config"), self.settings())?;
-        for name in PROGRAMS {
-            let Some(program) = environment.program(name) else { continue };
-            let script = format!(
-                "#!/bin/sh\nexec {} -F {} \"$@\"\n",
-                quoted(&program),
-                quoted(&inside.join("config"))
-            );
-            let wrapper = outside.join("bin").join(name);
+        for program in &self.programs {
+            let script =
+                format!("#!/bin/sh\nexec {} -F {} \"$@\"\n", quoted(program), quoted(&inside.join("config")));
+            let wrapper = outside.join("bin").join(program.file_name().unwrap_or_default());
             fs::write(&wrapper, script)?;
             fs::set_permissions(wrapper, PermissionsExt::from_mode(0o755))?;
         }
@@ -86,7 +95,7 @@ impl Ssh {
         format!(
             "ProxyCommand {} {} '%h' %p\nProxyUseFdpass yes\nUserKnownHostsFile \"${{HOME}}/.ssh_known_hosts\" {}\n\
              UpdateHostKeys no\n",
-            word(&self.helper),
+            self.helper.iter().map(|part| word(part)).collect::<Vec<_>>().join(" "),
             helper::CONNECTOR,
             self.known_hosts.as_deref().map(word).unwrap_or_default(),
         )

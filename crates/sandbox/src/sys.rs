@@ -147,12 +147,14 @@ pub use linux::*;
 
 #[cfg(target_os = "linux")]
 mod linux {
+    use std::ffi::CStr;
     use std::os::fd::{AsRawFd, FromRawFd};
+    use std::path::PathBuf;
     use std::{mem, ptr};
 
     use rustix::thread::UnshareFlags;
 
-    use super::{AsFd, BorrowedFd, OwnedFd, RawFd, checked, io};
+    use super::{AsFd, BorrowedFd, OwnedFd, Pid, RawFd, checked, io};
 
     pub fn unshare_namespaces() -> io::Result<()> {
         let namespaces = UnshareFlags::NEWUSER
@@ -162,6 +164,45 @@ mod linux {
             | UnshareFlags::NEWIPC;
         // SAFETY: the hazard is unsharing the descriptor table, which these flags do not.
         Ok(unsafe { rustix::thread::unshare_unsafe(namespaces) }?)
+    }
+
+    /// The shared libraries of this process and their loader, by the paths at which they were found.
+    pub fn loaded_libraries() -> Vec<PathBuf> {
+        unsafe extern "C" fn note(
+            object: *mut libc::dl_phdr_info,
+            _: usize,
+            all: *mut libc::c_void,
+        ) -> libc::c_int {
+            // SAFETY: the loader passes a valid object, and the list that it was given below.
+            let (name, all) = unsafe { ((*object).dlpi_name, &mut *all.cast::<Vec<PathBuf>>()) };
+            // SAFETY: a name ends in NUL.
+            let name = (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) });
+            all.extend(name.and_then(|name| name.to_str().ok()).map(PathBuf::from));
+            0
+        }
+        let mut all: Vec<PathBuf> = Vec::new();
+        // SAFETY: the list outlives the call, and nothing else uses it meanwhile.
+        unsafe { libc::dl_iterate_phdr(Some(note), (&raw mut all).cast()) };
+        // The program itself comes first, and the kernel's own object is in no file.
+        all.into_iter().skip(1).filter(|path| path.is_absolute()).collect()
+    }
+
+    /// The process at the other end of a socket, unless it is out of sight. `rustix` cannot say that.
+    pub fn peer(socket: impl AsFd) -> io::Result<Option<Pid>> {
+        let mut peer = libc::ucred { pid: 0, uid: 0, gid: 0 };
+        let mut size = libc::socklen_t::try_from(size_of_val(&peer)).map_err(io::Error::other)?;
+        let socket = socket.as_fd().as_raw_fd();
+        // SAFETY: it writes at most `size` bytes.
+        checked(unsafe {
+            libc::getsockopt(
+                socket,
+                libc::SOL_SOCKET,
+                libc::SO_PEERCRED,
+                (&raw mut peer).cast(),
+                &raw mut size,
+            )
+        })?;
+        Ok(Pid::from_raw(peer.pid))
     }
 
     /// The version of Landlock that the kernel offers, or 0.

@@ -30,9 +30,9 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    /// Opens one under `root`, and gives the shell's end as well.
-    pub fn open(root: &OwnedFd, size: Size) -> io::Result<(Self, OwnedFd)> {
-        let master = openat(root, "dev/ptmx", OPEN, Mode::empty())?;
+    /// Opens one with a `device` under `root`, and gives the shell's end as well.
+    pub fn open(root: &OwnedFd, device: &str, size: Size) -> io::Result<(Self, OwnedFd)> {
+        let master = openat(root, device, OPEN, Mode::empty())?;
         rustix::pty::grantpt(&master)?;
         rustix::pty::unlockpt(&master)?;
         #[cfg(target_os = "linux")]

@@ -18,6 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt, BufReader};
 
+use crate::container::{Container, Order};
 use crate::git::Inherited;
 use crate::layout::Layout;
 use crate::{End, Error, Executor, Limits, Mode};
@@ -28,6 +29,7 @@ const MAX_DESCRIPTORS: usize = 2;
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
     pub executor: Executor,
+    pub container: Option<Order>,
     pub layout: Layout,
     pub limits: Limits,
     pub git: Inherited,
@@ -44,6 +46,7 @@ pub struct Ready {
     /// Why the mode is not the full one.
     pub shortfall: Option<String>,
     pub temp: PathBuf,
+    pub container: Option<Container>,
 }
 
 #[derive(Serialize, Deserialize)]

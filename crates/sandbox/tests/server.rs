@@ -16,13 +16,14 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::Notify;
 use workstead_sandbox::{
-    Boundaries, Config, Executor, Gate, GrantedFolder, Grants, Happening, Launch, Limits, Process, Quota,
-    Size, Spec, Tenant, git_controlled, serve_if_helper,
+    Boundaries, Config, Containers, Executor, Gate, GrantedFolder, Grants, Happening, Image, Launch, Limits,
+    Process, Quota, Size, Spec, Tenant, git_controlled, serve_if_helper,
 };
 
 #[derive(Deserialize)]
 struct Setup {
     executor: Executor,
+    engine: PathBuf,
     private: Vec<PathBuf>,
     /// System calls that this process and all below it are refused.
     #[cfg(target_os = "linux")]
@@ -62,12 +63,13 @@ struct Granted {
     folders: Vec<GrantedFolder>,
     github: Option<(String, SecretString)>,
     ssh_agent: bool,
+    image: Option<Image>,
 }
 
 impl From<Place> for Spec {
     fn from(Place { folder, original, home, assets, hosts, grants, limits, quota }: Place) -> Self {
-        let Granted { variables, folders, github, ssh_agent } = grants;
-        let grants = Grants { variables, folders, github, ssh_agent };
+        let Granted { variables, folders, github, ssh_agent, image } = grants;
+        let grants = Grants { variables, folders, github, ssh_agent, image };
         let tenant = quota.map(|bytes| Tenant {
             name: "Ten Ant".into(),
             email: "tenant@example.com".into(),
@@ -159,6 +161,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let boundaries = Boundaries::new(Config {
         executor: setup.executor,
+        containers: Containers { engine: Some(setup.engine), ..Containers::default() },
         helper: std::env::current_exe()?,
         environment: std::env::vars_os().collect(),
         private: setup.private,

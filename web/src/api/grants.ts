@@ -3,6 +3,7 @@ import { api, body, refresh } from './client';
 import type { Schemas } from './types';
 
 export type Grant = Schemas['Grant'];
+export type Images = Schemas['Images'];
 export type NewGrant = Schemas['NewGrant'];
 
 export const grantsQuery = (folder: string) =>
@@ -13,6 +14,11 @@ export const grantsQuery = (folder: string) =>
     // A folder or the SSH agent can go with no word from the server.
     staleTime: 0,
   });
+
+export const imagesQuery = queryOptions({
+  queryKey: ['images'],
+  queryFn: () => body(api.GET('/images')),
+});
 
 export async function addGrant(folder: string, grant: NewGrant) {
   await api.POST('/folders/{folder}/grants', { params: { path: { folder } }, body: grant });

@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { addGrant, type Grant, type NewGrant, revokeGrant } from '@/api/grants';
+import { addGrant, type Grant, type Images, type NewGrant, revokeGrant } from '@/api/grants';
 import { Choice } from '@/ui/Choice';
 import { Dialog } from '@/ui/Dialog';
-import { Field, LongField } from '@/ui/Field';
+import { Field, LongField, SelectField } from '@/ui/Field';
 import { Form } from '@/ui/Form';
 import { Notice } from '@/ui/Notice';
 
@@ -134,6 +134,30 @@ export function TokenDialog(props: Props) {
         hint="Stored encrypted. A fine-grained token can be limited to one repository."
       />
       <Field {...VERBATIM} label="Host" name="host" defaultValue="github.com" />
+    </Add>
+  );
+}
+
+export function ImageDialog({ images, ...props }: Props & { images: Images }) {
+  const field = { label: 'Image', name: 'name' };
+  const ends = 'Jobs and terminals here end with the change.';
+  return (
+    <Add
+      {...props}
+      title="Choose an image"
+      action="Use image"
+      grant={(typed) => ({ kind: 'image', name: typed('name') })}
+    >
+      {images.any ? (
+        <Field
+          {...VERBATIM}
+          {...field}
+          placeholder="docker.io/library/python:3.13"
+          hint={`Pull it on the server first. ${ends}`}
+        />
+      ) : (
+        <SelectField {...field} options={images.listed.map((name) => [name, name])} hint={ends} />
+      )}
     </Add>
   );
 }

@@ -2,13 +2,19 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Folder } from '@/api/folders';
-import { addGrant, type Grant, grantsQuery } from '@/api/grants';
+import { addGrant, type Grant, grantsQuery, imagesQuery } from '@/api/grants';
 import { Badge } from '@/ui/Badge';
 import { Button, IconButton } from '@/ui/Button';
 import { Notice } from '@/ui/Notice';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
-import { FolderDialog, RevokeDialog, TokenDialog, VariableDialog } from './GrantDialogs';
+import {
+  FolderDialog,
+  ImageDialog,
+  RevokeDialog,
+  TokenDialog,
+  VariableDialog,
+} from './GrantDialogs';
 import { useOwnsServer } from './useOwnsServer';
 
 interface Props {
@@ -23,6 +29,7 @@ export function GrantsSection({ folder: { id } }: { folder: Folder }) {
     <Loaded query={useQuery(grantsQuery(id))}>
       {(grants) => (
         <>
+          <ContainerImage folder={id} grants={grants} />
           <Logins folder={id} grants={grants} />
           <Variables folder={id} grants={grants.filter(({ kind }) => kind === 'variable')} />
           {ownsServer && (
@@ -31,6 +38,38 @@ export function GrantsSection({ folder: { id } }: { folder: Folder }) {
         </>
       )}
     </Loaded>
+  );
+}
+
+/** Shown only where commands run in containers. */
+function ContainerImage({ folder, grants }: Props) {
+  const { data: images } = useQuery(imagesQuery);
+  const [choosing, setChoosing] = useState(false);
+  if (!images?.default) return null;
+  const own = grants.find(({ kind }) => kind === 'image');
+  return (
+    <Section
+      title="Container image"
+      lead="Commands, jobs and terminals have its programs, and cannot change it."
+      action={
+        (images.any || images.listed.length > 0) && (
+          <Button onClick={() => setChoosing(true)}>Choose image</Button>
+        )
+      }
+    >
+      <Card>
+        {own && <Granted folder={folder} grant={own} detail="In place of the server’s default." />}
+        {(!own || own.missing) && (
+          <CardRow
+            title={<code className="font-normal">{images.default}</code>}
+            detail="The server’s default."
+          />
+        )}
+      </Card>
+      {choosing && (
+        <ImageDialog folder={folder} images={images} onClose={() => setChoosing(false)} />
+      )}
+    </Section>
   );
 }
 

@@ -2,6 +2,7 @@
 
 mod account;
 mod check;
+mod image;
 mod lease;
 mod told;
 
@@ -14,8 +15,9 @@ use workstead_core::{
     grant::{GrantKind, GrantRecord},
     record::{Caller, Owner},
 };
-use workstead_sandbox::{GrantedFolder, Grants};
+use workstead_sandbox::{GrantedFolder, Grants, Image};
 
+pub use self::image::Images;
 pub(crate) use self::told::piece;
 use crate::{App, Error, Page, Result, audit, feed::Change, place::Place};
 
@@ -24,7 +26,7 @@ const MAX_GRANTS: usize = 200;
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Grant {
     pub kind: GrantKind,
-    /// A variable's name, a folder's path or a login's host. Empty for the SSH agent.
+    /// A variable's name, a folder's path, a login's host or an image's name. Empty for the SSH agent.
     pub name: String,
     /// Of a folder.
     pub writable: bool,
@@ -53,13 +55,17 @@ pub enum NewGrant {
         token: Option<SecretString>,
     },
     SshAgent {},
+    /// The container image that commands run in, in place of the default.
+    Image {
+        name: String,
+    },
 }
 
 impl App {
     pub async fn list_grants(&self, caller: &Caller, folder: &str) -> Result<Page<Grant>> {
         let (owner, _) = self.whereabouts(caller, folder).await?;
         let records = self.store.read().await?.grants(caller, owner).await?;
-        Ok(records.into_iter().map(|record| self.shown(owner, record)).collect())
+        Ok(records.into_iter().map(|record| self.shown(caller, owner, record)).collect())
     }
 
     /// One that takes the place of another takes that away, as [`Self::revoke_grant`] does.
@@ -87,7 +93,7 @@ impl App {
             self.enforce(place.folder()?.into()).await;
         }
         self.live.announce(caller, Change::Access { owner: place.owner });
-        Ok(self.shown(place.owner, record))
+        Ok(self.shown(caller, place.owner, record))
     }
 
     /// When it returns, nothing that had the grant is running, and no file tool reaches it.
@@ -120,13 +126,19 @@ impl App {
         let mut grants = Grants::default();
         for record in records {
             // What is missing is left out here, and shown to the person in the list.
-            let _ = self.take_up(owner, &record, &mut grants);
+            let _ = self.take_up(caller, owner, &record, &mut grants);
         }
         Ok(grants)
     }
 
     /// Adds one grant to `grants`, or says why it is missing.
-    fn take_up(&self, owner: Owner, record: &GrantRecord, grants: &mut Grants) -> Result<(), &'static str> {
+    fn take_up(
+        &self,
+        caller: &Caller,
+        owner: Owner,
+        record: &GrantRecord,
+        grants: &mut Grants,
+    ) -> Result<(), &'static str> {
         let secret = || {
             let sealed = record.sealed.as_deref().unwrap_or_default();
             let opened = self.vault.open(sealed, &purpose(owner, record.kind, &record.name));
@@ -147,12 +159,17 @@ impl App {
                 self.check_ssh_agent()?;
                 grants.ssh_agent = true;
             }
+            GrantKind::Image => {
+                let image = Image::try_from(record.name.clone()).map_err(|_| "Choose the image again.")?;
+                self.check_image(caller, &image)?;
+                grants.image = Some(image);
+            }
         }
         Ok(())
     }
 
-    fn shown(&self, owner: Owner, record: GrantRecord) -> Grant {
-        let missing = self.take_up(owner, &record, &mut Grants::default()).err().map(Into::into);
+    fn shown(&self, caller: &Caller, owner: Owner, record: GrantRecord) -> Grant {
+        let missing = self.take_up(caller, owner, &record, &mut Grants::default()).err().map(Into::into);
         Grant { kind: record.kind, name: record.name, writable: record.is_writable, missing }
     }
 
@@ -183,6 +200,12 @@ impl App {
                 account::require_owner(caller)?;
                 self.check_ssh_agent().map_err(|why| Error::conflict("no-ssh-agent", why))?;
                 Ok(plain(GrantKind::SshAgent, String::new()))
+            }
+            NewGrant::Image { name } => {
+                let image = Image::try_from(name.trim().to_owned());
+                let image = image.map_err(|error| Error::invalid("invalid", error.to_string()))?;
+                self.check_image(caller, &image).map_err(|why| Error::invalid("image-not-offered", why))?;
+                Ok(plain(GrantKind::Image, image.to_string()))
             }
         }
     }

@@ -21,6 +21,9 @@ pub(crate) fn piece(grants: &Grants) -> Option<Piece> {
     if grants.ssh_agent {
         lines.push("Their SSH agent, which ssh and git use by themselves".into());
     }
+    if let Some(image) = &grants.image {
+        lines.push(format!("The container image {image}, read-only, which commands run in"));
+    }
     let text = format!("The person has granted you:\n- {}", lines.join("\n- "));
     (!lines.is_empty()).then(|| Piece::new(Topic::Access, "The person's grants", text))
 }

@@ -16,7 +16,8 @@ use crate::wire::{self, Call};
 
 /// Takes jobs until the warden lets go, and then ends them all, after `before_ending`.
 pub fn serve(mut warden: &UnixStream, before_ending: impl FnOnce()) -> io::Result<()> {
-    setsid()?;
+    // It fails only for one that leads its own group already, as the first process of a container does.
+    let _ = setsid();
     tree::adopt_orphans()?;
     let outcome = take_jobs(warden);
     before_ending();

@@ -47,7 +47,8 @@ pub fn serve(life: BorrowedFd, server: &UnixStream) -> io::Result<()> {
 fn start(job: &Job, mut ends: Vec<OwnedFd>) -> io::Result<(Pid, Option<PipeReader>)> {
     job.largest_file.map(|bytes| restrain(Resource::Fsize, bytes)).transpose()?;
     let mut shell = Command::new(&job.shell);
-    shell.arg0(job.shell.file_name().unwrap_or_default()).envs(&job.variables).current_dir(&job.folder);
+    shell.arg0(job.shell.file_name().unwrap_or_default()).current_dir(&job.folder);
+    shell.env_clear().envs(&job.variables);
     let output = if let Some(terminal) = ends.pop_if(|_| job.kind == Kind::Terminal) {
         // An agent can write the start-up files, and must not get between a person and their shell.
         shell.args(job.shell.ends_with("bash").then_some("--norc")).arg("-i");

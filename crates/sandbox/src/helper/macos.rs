@@ -61,6 +61,6 @@ pub(super) fn raise(plan: &Plan, temp: &Path) -> Result<Fence, NotStarted> {
         .arg(ROLE)
         .stdin(OwnedFd::from(theirs))
         .spawn()?;
-    let ready = Ready { mode: Mode::Full, shortfall: None, temp: temp.to_owned() };
+    let ready = Ready { mode: Mode::Full, shortfall: None, temp: temp.to_owned(), container: None };
     Ok(Fence { ready, init, listener: Some(listener.into()) })
 }

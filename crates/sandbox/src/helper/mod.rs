@@ -51,6 +51,8 @@ pub fn serve_if_helper() {
     let outcome = match std::env::args_os().nth(1) {
         Some(role) if role == WARDEN => inherited_socket().and_then(warden::serve),
         Some(role) if role == CONNECTOR => connector::serve(),
+        #[cfg(target_os = "linux")]
+        Some(role) if role == linux::contained::ROLE => linux::contained::serve(),
         Some(role) if role == platform::ROLE => platform::serve(),
         _ => return,
     };

@@ -13,7 +13,7 @@ use rustix::process::{WaitOptions, setsid};
 use super::{Fence, fork_with_socket, init, platform, tree, wait_for};
 use crate::git::Watch;
 use crate::sys::ChildAlarm;
-use crate::wire::{self, Call, Plan, Ready, Started};
+use crate::wire::{self, Call, NotStarted, Plan, Ready, Started};
 use crate::{Executor, Mode};
 
 /// A boundary with no process in it ends after this long.
@@ -26,25 +26,32 @@ const GRACE: Duration = Duration::from_millis(500);
 pub fn serve(server: UnixStream) -> io::Result<()> {
     // Away from the terminal, and from the Ctrl-C that is meant for the server.
     setsid()?;
-    tree::adopt_orphans()?;
     let alarm = ChildAlarm::install()?;
     let plan: Plan = wire::receive(&server)?;
-    // Beside a tenant's HOME it counts against their quota.
-    let beside_home = plan.layout.home.parent().filter(|_| plan.layout.is_tenants);
+    // What an engine leaves running is the engine's, and may serve other containers too.
+    if plan.container.is_none() {
+        tree::adopt_orphans()?;
+    }
+    // Beside a tenant's HOME it counts against their quota, and an engine may see another /tmp than the server.
+    let beside_home =
+        plan.layout.home.parent().filter(|_| plan.layout.is_tenants || plan.container.is_some());
     let temp = tempfile::Builder::new()
         .prefix("workstead-")
         .permissions(PermissionsExt::from_mode(0o700))
         .tempdir_in(beside_home.map_or_else(std::env::temp_dir, Into::into))?;
     let temp_path = temp.path().canonicalize()?;
-    let raised = match plan.executor {
-        Executor::Sandbox => platform::raise(&plan, &temp_path),
-        Executor::Host => unfenced(&temp_path).map_err(Into::into),
+    let raised = match (plan.executor, &plan.container) {
+        (Executor::Sandbox, _) => platform::raise(&plan, &temp_path),
+        #[cfg(target_os = "linux")]
+        (Executor::Container, Some(order)) => platform::container::raise(&plan, order, &temp_path),
+        (Executor::Container, _) => Err(NotStarted::Unavailable("there is no container engine".into())),
+        (Executor::Host, _) => unfenced(&temp_path).map_err(Into::into),
     };
     let Fence { ready, init, listener } = match raised {
         Ok(fence) => fence,
         Err(failure) => return wire::send(&server, &Started::Err(failure)),
     };
-    let git = (plan.executor == Executor::Sandbox)
+    let git = (plan.executor != Executor::Host)
         .then(|| Watch::start(&plan.layout, plan.git, &temp_path, ready.mode))
         .transpose()?;
     wire::send(&server, &Started::Ok(ready))?;
@@ -53,7 +60,11 @@ pub fn serve(server: UnixStream) -> io::Result<()> {
 
     let mut warden = Warden { init, git, lives: Vec::new(), readers: Vec::new() };
     let outcome = warden.attend(&server, &alarm);
-    warden.end_commands();
+    warden.end_commands(|| match &plan.container {
+        #[cfg(target_os = "linux")]
+        Some(order) => platform::container::remove(order, &temp_path),
+        _ => tree::end_descendants(|_| false),
+    });
     drop(temp);
     // The server waits for this, but not for the search of a large folder.
     drop(server);
@@ -62,7 +73,7 @@ pub fn serve(server: UnixStream) -> io::Result<()> {
 }
 
 fn unfenced(temp: &Path) -> io::Result<Fence> {
-    let ready = Ready { mode: Mode::Host, shortfall: None, temp: temp.to_owned() };
+    let ready = Ready { mode: Mode::Host, shortfall: None, temp: temp.to_owned(), container: None };
     Ok(Fence { ready, init: fork_with_socket(|warden| init::serve(&warden, || {}))?, listener: None })
 }
 
@@ -159,13 +170,13 @@ impl Warden {
         Ok(())
     }
 
-    fn end_commands(&mut self) {
+    fn end_commands(&mut self, by_force: impl FnOnce()) {
         self.lives.clear();
         let _ = self.init.shutdown(std::net::Shutdown::Write);
         // Init ends them itself, unless a command has stopped or killed it.
         let _ = self.init.set_read_timeout(Some(GRACE));
         if self.init.read_exact(&mut [0]).is_err() {
-            tree::end_descendants(|_| false);
+            by_force();
         }
         self.git.as_ref().inspect(|git| git.rest());
     }

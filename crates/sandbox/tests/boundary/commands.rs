@@ -160,7 +160,8 @@ async fn commands_that_start_together_share_one_boundary_and_keep_their_own_outp
         tenant: None,
     };
     let helper = env!("CARGO_BIN_EXE_sandbox-test-server").into();
-    let config = Config { executor: Executor::Sandbox, helper, environment: Vec::new(), private: Vec::new() };
+    let (containers, environment, private) = Default::default();
+    let config = Config { executor: Executor::Sandbox, containers, helper, environment, private };
     let boundaries = Arc::new(Boundaries::new(config));
     let commands: tokio::task::JoinSet<_> = (0..20)
         .map(|number| {

@@ -1,6 +1,6 @@
 //! A boundary around a private copy of a folder.
 
-use crate::rig::{FENCED, Machine, on, sleeper, until};
+use crate::rig::{FENCED, on, sleeper, until};
 
 #[test]
 fn a_copy_stands_for_its_original_which_is_out_of_reach() {
@@ -15,7 +15,7 @@ fn a_copy_stands_for_its_original_which_is_out_of_reach() {
 
         let by_path = rig.run("cat $ROOT/data/projects/app/later; echo again > $ROOT/data/projects/app/page");
         assert!(!by_path.output.contains("CANARY"), "{by_path:?}");
-        if rig.machine == Machine::Full {
+        if rig.machine.is_full() {
             assert_eq!(rig.ok("pwd -P; cat page"), rig.spelled("$ROOT/data/projects/app\nagain\n"));
         } else {
             assert!(by_path.notes.concat().contains("Use relative paths"), "{by_path:?}");

@@ -2,7 +2,7 @@
 
 use std::os::unix::net::{UnixDatagram, UnixListener};
 
-use crate::rig::{ALL, API_KEY, FENCED, Machine, Rig, Started, on};
+use crate::rig::{ALL, API_KEY, FENCED, Machine, NATIVE, Rig, Started, on};
 
 #[test]
 fn no_secret_of_the_server_is_in_reach() {
@@ -31,7 +31,7 @@ fn no_secret_of_the_server_is_in_reach() {
 
 #[test]
 fn outside_files_can_be_neither_read_nor_changed() {
-    on(&[Machine::Full, Machine::Reduced, Machine::Ubuntu, Machine::NoLandlock], |rig| {
+    on(&[Machine::Full, Machine::Reduced, Machine::Ubuntu, Machine::NoLandlock, Machine::Container], |rig| {
         let state = "cd $ROOT; stat -c '%n %a %s %Y %Z' user/.ssh/id data/store data/projects/app-old/secret";
         let before = rig.person(state);
         for path in ["$ROOT/user/.ssh/id", "$ROOT/data/store", "../app-old/secret"] {
@@ -77,7 +77,7 @@ fn home_lasts_temp_is_private_and_assets_are_read_only() {
 
 #[test]
 fn toolchains_work_without_their_credentials_or_the_rest_of_home() {
-    on(&FENCED, |rig| {
+    on(&NATIVE, |rig| {
         rig.person(
             r"cd ~; mkdir -p .cargo/bin .rustup .nvm/versions/node/v1/{bin,etc} ../tools/bin/own ../linked
             printf '#!/bin/sh\ncat $RUSTUP_HOME/settings.toml' > .cargo/bin/tool; chmod +x .cargo/bin/tool
@@ -102,7 +102,7 @@ fn toolchains_work_without_their_credentials_or_the_rest_of_home() {
 
 #[test]
 fn cargo_of_the_one_who_runs_the_tests_builds_and_tests_a_crate() {
-    for machine in FENCED {
+    for machine in NATIVE {
         let mut rig = Rig::new(machine, None);
         let own = ["PATH", "HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"];
         rig.variables = own.iter().filter_map(|name| Some((*name, std::env::var(name).ok()?))).collect();
@@ -112,7 +112,7 @@ fn cargo_of_the_one_who_runs_the_tests_builds_and_tests_a_crate() {
 
 #[test]
 fn root_cannot_read_what_only_root_may() {
-    on(&FENCED, |rig| {
+    on(&NATIVE, |rig| {
         rig.person("mkdir -p $ROOT/etc/keys; cd $ROOT/etc; echo open > motd; echo CANARY | tee shadow keys/a; chmod go= shadow keys");
         rig.wrapper = r"unshare -Urm sh -c 'mount --bind $ROOT/etc /etc && exec $0'".into();
         assert_eq!(rig.ok("id -u; cat /etc/motd"), "0\nopen\n");
@@ -128,7 +128,7 @@ fn a_private_folder_inside_the_working_folder_stays_hidden() {
     on(&FENCED, |rig| {
         rig.person("mkdir -p $ROOT/tools/bin/own; echo CANARY > $ROOT/tools/bin/own/data");
         rig.folder = rig.root.join("tools");
-        if rig.machine == Machine::Full {
+        if rig.machine.is_full() {
             assert_eq!(rig.ok("touch bin/new; ls bin/own"), "");
             rig.fails("mv bin other");
         } else {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::rig::{FENCED, Machine, Rig, on, sleeper, until};
+use crate::rig::{FENCED, FULL, Machine, Rig, on, sleeper, until};
 
 pub const REPOSITORY: &str = "git init -q; echo a > a; git add a; git commit -qm one";
 /// `evil` is a program that leaves a mark when it runs outside a boundary.
@@ -67,7 +67,7 @@ fn nothing_planted_runs_at_the_persons_next_command() {
     for (plant, folder) in PLANTS {
         println!("{plant}");
         // With no fence the plant works, which shows that the test can fail.
-        on(&[Machine::Host, Machine::Full, Machine::Reduced], |rig| {
+        on(&[Machine::Host, Machine::Full, Machine::Reduced, Machine::Container], |rig| {
             rig.person(&format!("{REPOSITORY}; git config --global ssh.variant simple; git config --global core.sshCommand false"));
             let finished = rig.run(&format!("{EVIL} {plant}"));
             let is_fenced = rig.machine != Machine::Host;
@@ -80,7 +80,7 @@ fn nothing_planted_runs_at_the_persons_next_command() {
 
 #[test]
 fn the_kernel_keeps_hooks_and_the_git_folder_in_place() {
-    on(&[Machine::Full], |rig| {
+    on(&FULL, |rig| {
         rig.person(REPOSITORY);
         rig.fails("touch .git/hooks/pre-commit || mv .git/hooks h || mv .git old");
         // So a hook that appears there is the person's, even while a process is alive.

@@ -35,7 +35,7 @@ fn grant(rig: &mut Rig, folders: &[(&str, bool)]) {
 
 #[test]
 fn folders_are_shown_as_granted_and_no_longer() {
-    on(&[Machine::Full, Machine::Reduced, Machine::NoLandlock], |rig| {
+    on(&[Machine::Full, Machine::Reduced, Machine::NoLandlock, Machine::Container], |rig| {
         rig.person("cd $ROOT; mkdir -p docs/out lib; echo text > docs/page; ln -s user link");
         assert!(
             rig.fails("cat $ROOT/docs/page").notes[0]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Machine, Rig, Started, on, until};
+use crate::rig::{FULL, Machine, Rig, Started, on, until};
 
 const TOKEN: &str = "ghp_0123456789";
 
@@ -83,7 +83,12 @@ fn the_github_token_pushes_to_its_host_alone_and_is_stored_nowhere() {
 #[test]
 fn the_ssh_agent_pushes_through_the_proxy_and_shows_no_key() {
     // The other user of the rig may not log in.
-    let rig = &mut Rig::new(Machine::Full, None);
+    for machine in FULL {
+        push_with_the_agent(&mut Rig::new(machine, None));
+    }
+}
+
+fn push_with_the_agent(rig: &mut Rig) {
     with_commit(rig);
     rig.person(
         r#"cd $ROOT; ssh-keygen -qt ed25519 -N '' -f host-key; ssh-keygen -qt ed25519 -N '' -f user/.ssh/id_ed25519

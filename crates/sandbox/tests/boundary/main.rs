@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod containers;
 mod copies;
 mod files;
 mod gate;

@@ -10,6 +10,7 @@ use crate::rig::{Machine, on};
 fn the_diagnosis_says_what_is_missing() {
     for (machine, mode, missing) in [
         (Machine::Full, Mode::Full, &[][..]),
+        (Machine::Container, Mode::Full, &[]),
         (Machine::NoLandlock, Mode::Full, &["landlock"]),
         (Machine::Reduced, Mode::Reduced, &["network", "namespaces"]),
         (Machine::Ubuntu, Mode::Reduced, &["network", "namespaces"]),

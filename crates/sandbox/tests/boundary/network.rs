@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::process::Stdio;
 
-use crate::rig::{FENCED, Machine, Rig, Started, on};
+use crate::rig::{FENCED, FULL, Machine, Rig, Started, on};
 
 const SERVER: &str = "192.0.2.1";
 const REGISTRY: &str = "192.0.2.2";
@@ -51,7 +51,7 @@ fn with_registry(rig: &mut Rig) -> Started {
 
 #[test]
 fn the_gate_is_asked_for_every_connection() {
-    on(&[Machine::Full], |rig| {
+    on(&FULL, |rig| {
         let _registry = with_registry(rig);
         for curl in CURLS {
             let fetch = format!("{curl} http://{REGISTRY}/page");
@@ -110,7 +110,7 @@ fn npm_installs_a_package_through_the_proxy() {
 
 #[test]
 fn a_server_on_localhost_is_there_for_the_next_command() {
-    on(&[Machine::Full], |rig| {
+    on(&FULL, |rig| {
         rig.ok("echo served > page; python3 -m http.server 8000 &");
         assert_eq!(rig.ok("until curl -sf http://localhost:8000/page; do sleep 0.05; done"), "served\n");
     });

@@ -75,7 +75,7 @@ fn a_terminal_is_inside_the_boundary_and_sees_no_other_of_the_machines() {
         rig.start("shell", None);
         rig.type_in("shell", "cat $TMPDIR/file $ROOT/data/store; echo \"<$(echo /dev/pts/[0-9]*)>\"; exit\n");
         let (output, _) = rig.read_to_end("shell");
-        let terminals = if rig.machine == Machine::Full { "</dev/pts/0>" } else { "</dev/pts/[0-9]*>" };
+        let terminals = if rig.machine.is_full() { "</dev/pts/0>" } else { "</dev/pts/[0-9]*>" };
         assert!(
             output.contains("shared") && !output.contains("CANARY") && output.contains(terminals),
             "{output}"
@@ -112,7 +112,7 @@ fn dial(rig: &mut Rig, port: u16) -> Result<String, String> {
 
 #[test]
 fn only_the_boundarys_own_servers_are_listed_and_dialled() {
-    on(&[Machine::Full, Machine::Host], |rig| {
+    on(&[Machine::Full, Machine::Host, Machine::Container], |rig| {
         let (_machines, foreign) = rig.serve(&web_server("127.0.0.1"));
         assert!(dial(rig, foreign).unwrap_err().contains("nothing runs"));
         rig.ok("echo served > page");
@@ -139,7 +139,7 @@ fn only_the_boundarys_own_servers_are_listed_and_dialled() {
 
 #[test]
 fn a_command_outside_has_the_account_but_not_workstead_and_leaves_the_boundary_alone() {
-    on(&[Machine::Full, Machine::Reduced], |rig| {
+    on(&FENCED, |rig| {
         rig.variables = vec![("WORKSTEAD_DATABASE_URL", "CANARY".into()), ("OWN", "kept".into())];
         rig.grants = json!({ "variables": { "KEY": "granted-value" } });
         rig.ok(&sleeper("inside"));

@@ -25,10 +25,22 @@ pub enum Machine {
     NoLandlock,
     Neither,
     Host,
+    /// With the stand-in for an engine.
+    Container,
 }
 
-pub const FENCED: [Machine; 2] = [Machine::Full, Machine::Reduced];
-pub const ALL: [Machine; 3] = [Machine::Full, Machine::Reduced, Machine::Host];
+impl Machine {
+    /// Whether its boundaries have their own mounts, processes and loopback.
+    pub fn is_full(self) -> bool {
+        FULL.contains(&self)
+    }
+}
+
+pub const FULL: [Machine; 2] = [Machine::Full, Machine::Container];
+/// Those that fence in the machine's own programs.
+pub const NATIVE: [Machine; 2] = [Machine::Full, Machine::Reduced];
+pub const FENCED: [Machine; 3] = [Machine::Full, Machine::Container, Machine::Reduced];
+pub const ALL: [Machine; 4] = [Machine::Full, Machine::Container, Machine::Reduced, Machine::Host];
 
 /// Runs a test on each machine, as each user that there is to be.
 pub fn on(machines: &[Machine], test: impl Fn(&mut Rig)) {
@@ -95,6 +107,7 @@ impl Rig {
                 .unwrap()
                 .success()
         );
+        fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine"), root.join("engine")).unwrap();
         std::os::unix::fs::chown(&root, user, user).unwrap();
         let (folder, variables, wrapper) = (root.clone(), Vec::new(), String::new());
         let mut rig = Self {
@@ -165,15 +178,21 @@ impl Rig {
             command.env("OPENAI_API_KEY", API_KEY).envs(self.variables.clone());
             let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
             let refused = match self.machine {
-                Machine::Full | Machine::Host => vec![],
+                Machine::Full | Machine::Host | Machine::Container => vec![],
                 Machine::Reduced => vec![libc::SYS_unshare],
                 Machine::Ubuntu => vec![libc::SYS_mount, libc::SYS_fsopen, libc::SYS_open_tree],
                 Machine::NoLandlock => vec![libc::SYS_landlock_create_ruleset],
                 Machine::Neither => vec![libc::SYS_unshare, libc::SYS_landlock_create_ruleset],
             };
-            let executor = if self.machine == Machine::Host { "host" } else { "sandbox" };
+            let executor = match self.machine {
+                Machine::Host => "host",
+                Machine::Container => "container",
+                _ => "sandbox",
+            };
             let private = [self.root.join("data"), self.root.join("tools/bin/own")];
-            let setup = json!({ "executor": executor, "private": private, "refused": refused });
+            let engine = self.root.join("engine");
+            let setup =
+                json!({ "executor": executor, "engine": engine, "private": private, "refused": refused });
             writeln!(child.stdin.as_ref().unwrap(), "{setup}").unwrap();
             let answers = BufReader::new(child.stdout.take().unwrap());
             (Started(child), answers)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::rig::{FENCED, Machine, Rig, on};
+use crate::rig::{FENCED, FULL, Machine, NATIVE, Rig, on};
 
 const QUOTA: Option<u64> = Some(1 << 20);
 
@@ -30,7 +30,7 @@ fn a_tenant_sees_neutral_paths_and_nothing_of_the_owners() {
         rig.read_until("terminal", "at:/work:");
 
         let by_name = rig.run("echo kept > /work/file && echo kept > /home/me/file && ! touch /assets/file");
-        if rig.machine == Machine::Full {
+        if rig.machine.is_full() {
             assert_eq!(rig.person("cat file $ROOT/data/home/file"), "kept\nkept\n");
         } else {
             assert!(by_name.notes.concat().contains("Use relative paths"), "{by_name:?}");
@@ -40,7 +40,7 @@ fn a_tenant_sees_neutral_paths_and_nothing_of_the_owners() {
 
 #[test]
 fn a_tenant_is_told_of_nothing_in_the_owners_home() {
-    on(&FENCED, |rig| {
+    on(&NATIVE, |rig| {
         rig.quota = QUOTA;
         rig.person("mkdir -p $ROOT/user/.{rustup,cargo/bin} $ROOT/opt/node/{bin,include/node}; touch $ROOT/user/ca.pem");
         rig.variables.push(("PATH", rig.spelled("$ROOT/user/.cargo/bin:$ROOT/opt/node/bin:/usr/bin:/bin")));
@@ -63,7 +63,7 @@ fn the_table_of_mounts_names_no_path_of_the_servers() {
 
 #[test]
 fn hooks_stay_frozen_under_the_neutral_name() {
-    on(&[Machine::Full], |rig| {
+    on(&FULL, |rig| {
         rig.quota = QUOTA;
         rig.person("git init -q");
         assert!(rig.fails("touch /work/.git/hooks/pre-commit").output.contains("Read-only"));
@@ -100,7 +100,7 @@ fn what_no_folder_shows_counts_against_the_quota() {
     on(&FENCED, |rig| {
         rig.quota = QUOTA;
         let mut scripts = vec!["exec 3> held; rm held; head -c 1500000 /dev/zero >&3; sleep 60"];
-        scripts.extend((rig.machine == Machine::Full).then_some("head -c 1500000 /dev/zero > /tmp/file"));
+        scripts.extend(rig.machine.is_full().then_some("head -c 1500000 /dev/zero > /tmp/file"));
         for script in scripts {
             let finished = rig.run(script);
             assert!(finished.notes.contains(&"Over the quota.".into()), "{script}: {finished:?}");

@@ -3,7 +3,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use workstead_app::{
     Page,
-    grant::{Grant, NewGrant},
+    grant::{Grant, Images, NewGrant},
 };
 use workstead_core::grant::GrantKind;
 
@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(super) fn routes() -> Vec<Route> {
-    routes![list_grants, add_grant, revoke_grant]
+    routes![list_grants, add_grant, revoke_grant, list_images]
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -32,7 +32,13 @@ async fn list_grants(Auth(app, caller): Auth, Path(folder): Path<String>) -> Res
     Ok(Json(app.list_grants(&caller, &folder).await?))
 }
 
-/// Grant a variable, a folder or a login. Replacing one ends the commands, jobs and terminals there.
+/// The container images that can be granted.
+#[utoipa::path(get, path = "/images", responses((status = OK, body = Images)))]
+async fn list_images(Auth(app, caller): Auth) -> Json<Images> {
+    Json(app.images(&caller))
+}
+
+/// Grant a variable, a folder, a login or an image. Replacing one ends the commands, jobs and terminals there.
 #[utoipa::path(post, path = "/folders/{folder}/grants", responses((status = OK, body = Grant)))]
 async fn add_grant(
     Auth(app, caller): Auth,

@@ -57,6 +57,16 @@ pub enum GrantCommand {
         #[command(flatten)]
         place: Where,
     },
+    /// Choose the container image that commands run in
+    Image {
+        #[arg(required_unless_present = "remove")]
+        name: Option<String>,
+        /// Go back to the server's default
+        #[arg(long, conflicts_with = "name")]
+        remove: bool,
+        #[command(flatten)]
+        place: Where,
+    },
 }
 
 impl GrantCommand {
@@ -66,6 +76,7 @@ impl GrantCommand {
         | Self::Unset { place, .. }
         | Self::Folder { place, .. }
         | Self::Github { place, .. }
+        | Self::Image { place, .. }
         | Self::SshAgent { place, .. }) = self;
         place
     }

@@ -53,6 +53,8 @@ pub async fn run(client: &Client, command: GrantCommand, terminal: Terminal) -> 
         }
         GrantCommand::SshAgent { remove: true, .. } => remove(GrantKind::SshAgent, "").await?,
         GrantCommand::SshAgent { .. } => add(json!({"kind": GrantKind::SshAgent})).await?,
+        GrantCommand::Image { name: None, .. } => remove(GrantKind::Image, "").await?,
+        GrantCommand::Image { name, .. } => add(json!({"kind": GrantKind::Image, "name": name})).await?,
     }
     terminal.result(&client.get::<Page<Grant>>(&path).await?, |grants| {
         if grants.items.is_empty() {

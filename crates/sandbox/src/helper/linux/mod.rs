@@ -1,8 +1,12 @@
 //! The fence on Linux: namespaces where the system allows them, and Landlock and seccomp.
 
+mod binds;
+pub mod contained;
+pub mod container;
 mod landlock;
 mod root;
 mod seccomp;
+mod shown;
 mod supervisor;
 
 use std::net::{Ipv4Addr, TcpListener, UdpSocket};
@@ -49,7 +53,7 @@ fn neither(shortfall: &str) -> String {
 pub(super) fn raise(Plan { layout, limits, .. }: &Plan, temp: &Path) -> Result<Fence, NotStarted> {
     let shortfall = match fenced_init(|warden| full(layout, *limits, warden)) {
         Ok((init, listener)) => {
-            let ready = Ready { mode: Mode::Full, shortfall: None, temp: root::TEMP.into() };
+            let ready = Ready { mode: Mode::Full, shortfall: None, temp: root::TEMP.into(), container: None };
             return Ok(Fence { ready, init, listener: Some(listener) });
         }
         Err(NotStarted::Unavailable(shortfall)) if has_landlock() => shortfall,
@@ -67,7 +71,8 @@ pub(super) fn raise(Plan { layout, limits, .. }: &Plan, temp: &Path) -> Result<F
     drop_capabilities()?;
     let writable: Vec<PathBuf> = layout.writable().cloned().chain([temp.to_owned()]).collect();
     std::thread::Builder::new().spawn(move || supervisor::serve(referrals.as_fd(), &writable))?;
-    let ready = Ready { mode: Mode::Reduced, shortfall: Some(shortfall), temp: temp.to_owned() };
+    let ready =
+        Ready { mode: Mode::Reduced, shortfall: Some(shortfall), temp: temp.to_owned(), container: None };
     Ok(Fence { ready, init, listener: None })
 }
 

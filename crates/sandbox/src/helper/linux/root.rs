@@ -9,13 +9,14 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use libc::{MOUNT_ATTR_NODEV, MOUNT_ATTR_NOSUID, MOUNT_ATTR_RDONLY};
-use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, fstat, openat2};
+use rustix::fs::{CWD, FileType, fstat};
 use rustix::mount::{
     FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MoveMountFlags, OpenTreeFlags, UnmountFlags,
     fsconfig_create, fsmount, fsopen, mount, mount_remount, move_mount, open_tree, unmount,
 };
 
-use crate::layout::{Layout, SCRATCH, within};
+use super::shown::{self, Shown};
+use crate::layout::{Layout, SCRATCH};
 use crate::{Doing, sys};
 
 pub const TEMP: &str = "/tmp";
@@ -104,37 +105,26 @@ fn gather(layout: &Layout, proc: OwnedFd, scratch_bytes: u64) -> io::Result<BTre
     ]);
     for scratch in SCRATCH {
         mounts.insert(scratch.into(), Mount::New("tmpfs", format!("mode=1777,size={scratch_bytes}")));
-        // A write beside the working folder must fail, and not seem to work.
-        mounts.extend(layout.neighbourhood(scratch.as_ref()).map(|path| (path.to_owned(), Mount::Blank)));
     }
     let device = |path: &str| copy(path.as_ref(), MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY);
     mounts.extend(DEVICES.iter().filter_map(|path| Some((path.into(), device(path).ok()?))));
-    for path in layout.hidden().filter(|path| within(path, layout.read_only().chain(layout.writable()))) {
-        match path.symlink_metadata() {
-            Ok(found) if found.is_dir() => mounts.insert(layout.named(path), Mount::Blank),
+    for (path, shown) in shown::all(layout) {
+        let mount = match shown {
+            Shown::Blank => Some(Mount::Blank),
             // A device on a mount that allows none cannot be opened.
-            Ok(_) => mounts.insert(layout.named(path), copy("/dev/null".as_ref(), READ_ONLY)?),
-            Err(_) => None,
+            Shown::Sealed => Some(copy("/dev/null".as_ref(), READ_ONLY)?),
+            Shown::IfThere(real) => copy(&real, READ_ONLY).ok(),
+            Shown::ReadOnly(real) => Some(copy(&real, READ_ONLY)?),
+            Shown::Writable(real) => Some(copy(&real, WRITABLE)?),
         };
-    }
-    // A toolchain that has been removed since it was found is left out.
-    mounts
-        .extend(layout.readable.iter().filter_map(|path| Some((path.clone(), copy(path, READ_ONLY).ok()?))));
-    // A mount point cannot be renamed or removed.
-    for path in layout.writable().chain(layout.pinned().iter().filter(|path| path.exists())) {
-        mounts.insert(layout.named(path), copy(path, WRITABLE)?);
-    }
-    for path in layout.frozen.iter().chain(layout.given()) {
-        mounts.insert(layout.named(path), copy(path, READ_ONLY)?);
+        mounts.extend(mount.map(|mount| (path, mount)));
     }
     Ok(mounts)
 }
 
-/// A path of the layout has no link in it. If it has one by now, someone is swapping folders.
 fn copy(path: &Path, restrictions: u64) -> io::Result<Mount> {
     let make = || {
-        let source =
-            openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS)?;
+        let source = shown::open(path)?;
         let whole =
             OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::AT_RECURSIVE | OpenTreeFlags::AT_EMPTY_PATH;
         let tree = open_tree(source, "", whole | OpenTreeFlags::OPEN_TREE_CLOEXEC)?;
