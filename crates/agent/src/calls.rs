@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::{FutureExt, StreamExt, channel::mpsc, future::try_join, stream};
+use tracing::{Instrument, field::Empty};
 use workstead_core::{
     event::{Body, ToolResult},
     turn::{Blob, Call},
@@ -39,8 +40,15 @@ pub(crate) async fn run(log: &mut Log<'_, impl Host>, calls: &[Call]) -> Result<
 }
 
 async fn answer(host: &impl Host, tools: &Toolbox, call: &Call) -> Result<ToolResult, Halt> {
+    let span = tracing::trace_span!(
+        "tool_call",
+        // A name that is no tool's is the model's own text.
+        tool = tools.specs().iter().find(|spec| spec.name == call.name).map(|spec| spec.name.as_str()),
+        outcome = Empty
+    );
     let Output { text, is_error, images, diff, blocked_hosts, handed, made } =
-        tools.call(call, &|bytes| host.show_output(bytes)).await;
+        tools.call(call, &|bytes| host.show_output(bytes)).instrument(span.clone()).await;
+    span.record("outcome", if is_error { "failed" } else { "ok" });
     let mut result = ToolResult {
         call_id: call.id.clone(),
         text,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
+use tracing::field::Empty;
 use workstead_core::budget::{Demand, Price, Tariff};
 use workstead_core::provider::Wire;
 use workstead_core::turn::Reply;
@@ -158,11 +159,22 @@ impl<'a> Call<'a> {
     /// Makes one attempt, which dropping the future cancels. After an error, the deltas that were
     /// reported belong to no reply.
     pub async fn send(mut self, on_delta: &mut (dyn FnMut(Delta<'_>) + Send)) -> Result<Reply, Failed> {
+        let span = tracing::trace_span!(
+            "model_call",
+            otel.kind = "client",
+            model = self.model(),
+            purpose = self.request.purpose.unwrap_or("step"),
+            outcome = Empty,
+            tokens.input = Empty,
+            tokens.output = Empty,
+            tokens.cached = Empty
+        );
         let (result, had_begun) = match self.post().await {
             Ok(response) => (self.model.receive(response, on_delta).await, true),
             Err(error) => (Err(error), false),
         };
         let result = result.map(|reply| self.take_in(reply));
+        note_outcome(&span, &result);
         let Self { model, request, body, limit } = self;
         model.last_body = Some(body);
         result.map_err(|error| {
@@ -236,4 +248,19 @@ impl<'a> Call<'a> {
         fields.extend(changes.iter().map(|(field, value)| (*field, &**value)));
         serde_json::to_vec(&fields).map(Bytes::from)
     }
+}
+
+fn note_outcome(span: &tracing::Span, result: &Result<Reply, Error>) {
+    let outcome = match result {
+        Ok(Reply { usage, .. }) => {
+            // OpenTelemetry's integers are signed.
+            span.record("tokens.input", usage.input.cast_signed());
+            span.record("tokens.output", usage.output.cast_signed());
+            span.record("tokens.cached", usage.cache_read.cast_signed());
+            "ok"
+        }
+        Err(Error { kind: ErrorKind::RateLimited { .. }, .. }) => "rate-limited",
+        Err(_) => "failed",
+    };
+    span.record("outcome", outcome);
 }
