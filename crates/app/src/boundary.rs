@@ -15,7 +15,7 @@ use workstead_files::Files;
 use workstead_sandbox::{Gate, Spec, Tenant, tenant};
 
 use crate::{
-    App, Error, Result,
+    App, Error, ErrorKind, Result,
     network::HostRules,
     place::Place,
     quota::{Gauge, OldVersions},
@@ -81,12 +81,13 @@ impl App {
         }
     }
 
-    /// For looking at what [`Self::folder`] has, and taking it away. A missing folder is where it was last.
+    /// For looking at what [`Self::folder`] has, and taking it away. A missing folder is where it was last, and one on
+    /// another worker is nowhere.
     pub(crate) async fn whereabouts(&self, caller: &Caller, key: &str) -> Result<(Owner, Option<PathBuf>)> {
         match self.folder(caller, key).await {
-            Err(error) if error.code == "folder-missing" => {
+            Err(error) if error.code == "folder-missing" || error.kind == ErrorKind::Unavailable => {
                 let project = self.project_record(caller, key).await?;
-                Ok((Owner::Project(project.id), Some(self.config.project_folder(caller, &project))))
+                Ok((Owner::Project(project.id), self.config.project_folder(caller, &project).ok()))
             }
             found => found.map(|place| (place.owner, place.ground.folder().map(Path::to_owned))),
         }
@@ -139,6 +140,7 @@ impl App {
     }
 
     async fn spec_with(&self, caller: &Caller, place: &Place, gate: Arc<dyn Gate>) -> Result<Spec> {
+        self.note_boundary(place.owner, place.folder()?);
         let library = match place.owner.project() {
             Some(project) => Some(self.show_library(caller, project, place).await?),
             None => None,

@@ -29,6 +29,8 @@ pub enum ErrorKind {
         seconds: u64,
     },
     DiskFull,
+    /// The database, or the worker that it takes, is down.
+    Unavailable,
     Internal,
 }
 
@@ -73,10 +75,14 @@ impl Error {
     }
 }
 
+/// A run that meets this has not failed. It is left as a crash would leave it.
+pub(crate) const DATABASE_AWAY: &str = "database-away";
+
 impl From<workstead_store::Error> for Error {
     fn from(error: workstead_store::Error) -> Self {
         match error {
             workstead_store::Error::Full => Self::new(ErrorKind::DiskFull, "disk-full", error),
+            workstead_store::Error::Away(_) => Self::new(ErrorKind::Unavailable, DATABASE_AWAY, error),
             workstead_store::Error::Gone => Self::conflict("deleted", error),
             _ => Self::internal(error),
         }

@@ -69,7 +69,8 @@ impl App {
         self.tidy_copies().await?;
         self.tidy_publications().await?;
         self.prune_proposals().await?;
-        self.prune_checkpoints().await
+        self.prune_checkpoints().await?;
+        self.tidy_own_folders().await
     }
 
     /// Every path that it removes is named by the item's id, so a linked folder cannot be among them.

@@ -8,6 +8,7 @@ use axum::{
     middleware::Next,
     response::Response,
 };
+use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use crate::{
@@ -21,7 +22,7 @@ const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-
     media-src blob:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// The names that the server answers to, besides `localhost` and loopback addresses.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Hosts {
     /// For a server that listens beyond loopback. Only names can be rebound, so any address is safe.
     pub any_address: bool,

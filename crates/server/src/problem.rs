@@ -57,6 +57,7 @@ impl From<Error> for Problem {
                 return Self { retry_after: Some(seconds), ..problem };
             }
             ErrorKind::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
+            ErrorKind::Unavailable => return Self::new(StatusCode::SERVICE_UNAVAILABLE, &code, detail),
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
         if status.is_server_error() {

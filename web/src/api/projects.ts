@@ -47,6 +47,14 @@ export const projectQuery = (project: string) =>
     staleTime: 0,
   });
 
+/** Those that are running. Only the install's owner may ask. */
+export const dedicatedWorkersQuery = queryOptions({
+  queryKey: ['dedicated-workers'],
+  queryFn: async () => (await body(api.GET('/dedicated-workers'))).items,
+  // They come and go with no word from the server.
+  staleTime: 0,
+});
+
 export async function createProject(project: Body<'/projects', 'post'>) {
   const made = await body(api.POST('/projects', { body: project }));
   await refresh('projects');

@@ -15,11 +15,17 @@ use tokio::net::TcpStream;
 use url::Url;
 use utoipa::ToSchema;
 use workstead_core::{member::Role, record::Caller, rights::Rights};
+use workstead_files::RelPath;
 
 pub use self::site::{Found, Site, SiteFile};
 pub(crate) use self::tickets::Previews;
 use self::tickets::{Target, Terms};
-use crate::{App, Error, ErrorKind, Page, Result, access::Door, blocking, now};
+use crate::{
+    App, Error, ErrorKind, Page, Result,
+    access::Door,
+    blocking,
+    destination::{Destination, Need},
+};
 
 /// What stands for the ticket in the template of an address.
 pub const TICKET: &str = "*";
@@ -88,7 +94,7 @@ impl App {
             (Some(path), None) => {
                 let folder = place.folder()?.to_owned();
                 let (root, page) = blocking(move || site::around(&folder, &path)).await?;
-                (Target::Site(root), page)
+                (Target::Site(root.as_str().into()), page)
             }
             (None, Some(port)) if address(template, "a")?.path() == "/" => {
                 (Target::Port(port.get()), String::new())
@@ -99,7 +105,7 @@ impl App {
         let (token, template) = (token.map(String::from), template.into());
         let terms =
             Terms { caller: *caller, token, owner: place.owner, folder: place.key(), target, template };
-        let (ticket, expires_at) = self.previews.issue(terms.clone(), now())?;
+        let (ticket, expires_at) = self.issue_ticket(terms.clone()).await?;
 
         let mut url = address(&terms.template, &ticket)?;
         if let Ok(mut names) = url.path_segments_mut() {
@@ -119,9 +125,15 @@ impl App {
         Ok(ports.into_iter().map(|port| Listening { port }).collect())
     }
 
+    /// Where a ticket's pages are served, when the install is scaled out.
+    pub async fn destination_of_visit(&self, ticket: &str) -> Result<Destination> {
+        let (terms, _) = self.find_ticket(ticket).await?.ok_or_else(ended)?;
+        self.destination_for(Some(terms.owner), Need::Worker).await
+    }
+
     /// Checks a ticket, and that whoever asked for it could still do so.
     pub async fn visit(&self, ticket: &str) -> Result<Visit> {
-        let (terms, loaded) = self.previews.find(ticket, now()).ok_or_else(ended)?;
+        let (terms, loaded) = self.find_ticket(ticket).await?.ok_or_else(ended)?;
         let Terms { caller, token, owner, folder, target, template } = terms;
         if let Some(token) = token
             && self.authenticate(&token, None, Door::Api).await.is_err()
@@ -134,7 +146,9 @@ impl App {
             place => place?.folder()?.to_owned(),
         };
         let shown = match target {
-            Target::Site(root) => Shown::Site(Site { folder, root, loaded, moved_to: None }),
+            Target::Site(root) => {
+                Shown::Site(Site { folder, root: RelPath::new(&root)?, loaded, moved_to: None })
+            }
             Target::Port(port) => {
                 Shown::Server(DevServer { port, is_read_only: caller.role == Role::Viewer, folder })
             }
@@ -145,9 +159,9 @@ impl App {
     /// Ends once the ticket is no longer good, which is when whatever it opened must end too.
     pub fn visit_ended(&self, ticket: &str) -> impl Future<Output = ()> + use<> {
         let (app, ticket) = (self.clone(), ticket.to_owned());
-        let watch = self.previews.find(&ticket, now()).map(|(terms, _)| self.watch_access(&terms.caller));
         async move {
-            let Some(mut watch) = watch else { return };
+            let Ok(Some((terms, _))) = app.find_ticket(&ticket).await else { return };
+            let mut watch = app.watch_access(&terms.caller);
             let lost = async {
                 while app.visit(&ticket).await.is_ok() {
                     watch.due().await;

@@ -33,6 +33,8 @@ pub struct NewProject {
     pub instructions: Option<String>,
     /// An existing folder to link, instead of making one.
     pub working_directory: Option<String>,
+    /// The name of a dedicated worker, to make the folder on its disk and run all of the project there.
+    pub worker: Option<String>,
     pub rights: Option<RightsChange>,
     /// In hex, such as `#3b82f6`.
     pub color: Option<String>,
@@ -69,6 +71,9 @@ impl App {
             None => name.slug.as_str().into(),
         };
         let mut project = ProjectRecord::new(id, name, folder);
+        if let Some(worker) = new.worker {
+            self.pin(caller, &mut project, worker).await?;
+        }
         let (description, rights, color) = (new.description, new.rights, new.color);
         let tools = Some(Switches { off: new.tools_off, on: new.tools_on });
         self.check_hosts(caller, rights.as_ref())?;
@@ -97,7 +102,7 @@ impl App {
             audit::record_in(&mut db, caller, owner, "project.linked", "Linked a server folder").await?;
         }
         audit::record_reach(&mut db, caller, owner, usual, (&project.rights, &project.tools)).await?;
-        let (folder, is_linked) = (self.config.project_folder(caller, &project), project.is_linked());
+        let (folder, is_linked) = (self.config.project_folder(caller, &project)?, project.is_linked());
         let instructions = new.instructions.filter(|text| !text.trim().is_empty());
         let prepared = blocking(move || Prepared::new(&folder, is_linked, instructions.as_deref()))
             .await?

@@ -62,6 +62,8 @@ impl App {
     pub async fn deletion(&self, caller: &Caller, key: &str) -> Result<Deletion> {
         let project = self.project_record(caller, key).await?;
         let chats = self.store.read().await?.project_activity(project.id).await?.chats;
+        // A folder that cannot be looked at must not pass for an empty one.
+        self.config.project_folder(caller, &project)?;
         let folder = self.config.present_folder(caller, &project).ok();
         let has_processes = folder.as_ref().is_some_and(|folder| self.boundaries.has_processes(folder));
         let jobs = self.jobs.running(Owner::Project(project.id)).max(has_processes.into());
@@ -104,13 +106,15 @@ impl App {
         if let Ok(real) = self.config.present_folder(caller, &project) {
             self.boundaries.end(&real).await;
         }
-        let (folder, trashed) =
-            (self.config.project_folder(caller, &project), self.config.trashed_folder(caller, project.id.0));
-        if let Some(trash) = trashed.parent().filter(|_| !project.is_linked()) {
+        let to_trash = self.way_to_trash(caller, &project)?;
+        if let Some(trash) = to_trash.as_ref().and_then(|(_, trashed)| trashed.parent()) {
             // The projects' root may lie in a repository.
             tree::create(&tree::made(trash)?, ".gitignore", "*\n")?;
         }
-        commit_with_move(db, (!project.is_linked()).then_some((folder, trashed))).await?;
+        if project.worker.is_some() {
+            self.mark_deleted(project.id)?;
+        }
+        commit_with_move(db, to_trash).await?;
         self.jobs.end(Owner::Project(project.id)).await;
         self.live.announce(caller, Change::Project { id: project.id });
         Ok(())
@@ -135,7 +139,7 @@ impl App {
             }
             self.check_linkable(&mut db, caller, &project.folder).await?;
         }
-        let keeps_folder = project.is_linked() || is_free(&project.folder);
+        let keeps_folder = project.is_linked() || project.worker.is_some() || is_free(&project.folder);
         let Name { name, slug } = free_name(&mut db, caller, project.id, &project.name, |name| {
             keeps_folder || is_free(Path::new(&name.slug))
         })
@@ -152,11 +156,21 @@ impl App {
 
         db.put_project(caller, &project, now()).await?;
         db.rebind_chats(caller, Owner::Project(project.id)).await?;
-        let (trashed, folder) =
-            (self.config.trashed_folder(caller, project.id.0), self.config.project_folder(caller, &project));
-        commit_with_move(db, (!project.is_linked()).then_some((trashed, folder))).await?;
+        let back = self.way_to_trash(caller, &project)?.map(|(folder, trashed)| (trashed, folder));
+        commit_with_move(db, back).await?;
         self.live.announce(caller, Change::Project { id: project.id });
         Ok(project.name)
+    }
+
+    /// A folder and its place in the trash. A linked or a pinned one stays where it is.
+    fn way_to_trash(&self, caller: &Caller, project: &ProjectRecord) -> Result<Option<(PathBuf, PathBuf)>> {
+        if project.is_linked() || project.worker.is_some() {
+            return Ok(None);
+        }
+        Ok(Some((
+            self.config.project_folder(caller, project)?,
+            self.config.trashed_folder(caller, project.id.0),
+        )))
     }
 }
 

@@ -62,7 +62,7 @@ impl App {
             Some("an agent could reach all of your files and keys. Choose a folder inside it")
         } else if self.roots(caller).any(|root| root.starts_with(folder))
             || data.starts_with(folder)
-            || home.is_some_and(|home| overlap(home, folder))
+            || home.into_iter().chain(&self.config.worker_folder).any(|own| overlap(own, folder))
             || (folder.starts_with(data) && !(folder.starts_with(&root) && root.starts_with(data)))
         {
             Some("Workstead keeps its own data there. Choose another folder")

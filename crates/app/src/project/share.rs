@@ -36,7 +36,7 @@ impl App {
     /// Its folder, notes, assets, Library and settings go. What is personal does not: its agent, grants and listed
     /// addresses are dropped, and its chats stay behind, unbound, since their prompts hold personal files.
     pub async fn move_project(&self, caller: &Caller, key: &str, to: ProjectMove) -> Result<Project> {
-        let ProjectRecord { id, folder, .. } = self.project_record(caller, key).await?;
+        let ProjectRecord { id, folder, worker, .. } = self.project_record(caller, key).await?;
         if caller.in_shared {
             return Err(Error::conflict("shared-already", "This project is in a shared workspace already."));
         }
@@ -48,8 +48,9 @@ impl App {
         self.adopt_folders(caller).await?;
         self.adopt_folders(&there).await?;
 
-        let linked = folder.is_absolute().then(|| folder.clone());
-        let folders = self.moving_parts(caller, id, &folder).into_iter().map(|(home, _)| home).chain(linked);
+        let pinned = worker.map(|worker| self.config.pinned_folder(&worker, id)).transpose()?;
+        let staying = pinned.or_else(|| folder.is_absolute().then(|| folder.clone()));
+        let folders = self.moving_parts(caller, id, &folder).into_iter().map(|(home, _)| home).chain(staying);
         let room = self.reserve_for_move(caller, &there, id, folders.collect()).await?;
         let moved = self.hand_over(caller, &there, id, &workspace.name, to.people.as_deref()).await;
         self.adopt_folders(if moved.is_ok() { &there } else { caller }).await?;
@@ -167,7 +168,7 @@ impl Transit {
 /// The record as it arrives. It goes by its present name, which is what must be free there.
 fn shared(mut project: ProjectRecord) -> ProjectRecord {
     project.slug = name::slug(&project.name);
-    if !project.is_linked() {
+    if !project.is_linked() && project.worker.is_none() {
         project.folder = project.slug.as_str().into();
     }
     project.agent = None;

@@ -127,7 +127,7 @@ impl App {
         typed: Option<&str>,
     ) -> Result<()> {
         let Some(typed) = typed else { return Ok(()) };
-        let real = self.config.project_folder(caller, project);
+        let real = self.config.project_folder(caller, project)?;
         // Anyone else could test a guess at the server's path.
         let known = if caller.owns_install { real.as_path() } else { self.tenancy(caller).folder(&real) };
         project.publish = publish_path(typed, &known.to_string_lossy(), &project.slug)?;

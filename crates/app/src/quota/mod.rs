@@ -8,6 +8,7 @@ mod files;
 mod gauge;
 mod limits;
 mod meter;
+mod pinned;
 mod terms;
 
 use serde::{Deserialize, Serialize};
@@ -107,7 +108,7 @@ impl App {
             format!("Set the storage quota of {name} to {}", bytes.map_or("the default".into(), size));
         audit::record(&mut db, &Caller { org, ..*caller }, "quota.changed", &detail).await?;
         db.commit().await?;
-        self.usage.start_afresh(org);
+        self.everywhere(crate::cluster::Order::CountStorageAfresh(org)).await?;
         Ok(())
     }
 
@@ -135,7 +136,7 @@ impl App {
             )
             .await?;
             db.commit().await?;
-            self.usage.start_afresh(caller.org);
+            self.everywhere(crate::cluster::Order::CountStorageAfresh(caller.org)).await?;
         }
         for (there, ids) in all {
             let trash = self.store.read().await?.trash(&there, Cursor::START, u32::MAX).await?;

@@ -91,10 +91,10 @@ impl App {
             stored = in_force().await?;
         }
         let drive = agent.filter(|agent| agent.home == HomeKind::Drive).map(|_| self.drive(caller, None));
-        let own = project.filter(|project| {
-            !is_placed
-                && self.config.project_folder(caller, project).join(IN_A_PROJECT).symlink_metadata().is_ok()
-        });
+        let own = project.filter(|_| !is_placed);
+        let folder = own.map(|project| self.config.project_folder(caller, project)).transpose()?;
+        let own =
+            own.filter(|_| folder.is_some_and(|folder| folder.join(IN_A_PROJECT).symlink_metadata().is_ok()));
         if stored.is_empty() && drive.is_none() && own.is_none() {
             return Ok(Kit::default());
         }

@@ -1,7 +1,7 @@
 //! Where previews and published links live: at a host name of their own where one can be had, and otherwise under a path.
 
 use axum::extract::Request;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 use workstead_app::preview::TICKET;
 
@@ -13,7 +13,7 @@ pub(super) const LINKS: &str = "/published/";
 const LOCALHOST: &str = ".localhost";
 
 /// The `preview_url` setting: an origin whose first label is `*`.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct PreviewUrl(Url);
 
@@ -60,7 +60,7 @@ impl Template {
 }
 
 /// A request's address, taken apart.
-pub(super) struct Ticketed {
+pub(crate) struct Ticketed {
     pub ticket: String,
     /// The path that stands for the preview's `/`.
     pub root: String,

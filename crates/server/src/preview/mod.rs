@@ -17,14 +17,22 @@ use axum::{
 };
 use workstead_app::{
     App,
+    destination::{Destination, Need},
     preview::{Shown, Visit},
     publish::KEY_START,
 };
 
 pub use self::address::PreviewUrl;
-use self::address::Ticketed;
-pub(crate) use self::{address::Template, link::Links};
-use crate::{Hosts, Problem, guard, problem::Result};
+pub(crate) use self::{
+    address::{Template, Ticketed},
+    link::Links,
+};
+use crate::{
+    Hosts, Problem,
+    forward::{Passage, Passed},
+    guard,
+    problem::Result,
+};
 
 /// Takes the requests for previews, and lets the others by.
 pub(crate) async fn divert(
@@ -36,13 +44,42 @@ pub(crate) async fn divert(
     if asked.ticket.starts_with(KEY_START) {
         return link::serve(&app, &asked, &request.into_parts().0).await;
     }
+    serve(&app, hosts, &asked, request).await
+}
+
+/// Serves a preview, or has the worker do so that its project is with.
+pub(crate) async fn serve(app: &App, hosts: Arc<Hosts>, asked: &Ticketed, mut request: Request) -> Response {
+    if !app.is_scaled_out() {
+        return serve_here(app, asked, request).await;
+    }
     let is_navigation = page::is_navigation(request.headers());
-    let visit = admit(&app, &asked, request.headers().get(header::ORIGIN)).await;
+    request.extensions_mut().insert(hosts);
+    let passed = match app.destination_of_visit(&asked.ticket).await {
+        Ok(Destination::Here(_seat)) => return serve_here(app, asked, request).await,
+        Ok(Destination::At(workers)) => {
+            Passage { app, need: Need::Worker, prefix: "", is_local: false }.pass(&workers, request).await
+        }
+        Err(error) => Err(error.into()),
+    };
+    match passed {
+        Ok(Passed::Answered(response)) => response,
+        Ok(Passed::Back(request)) => serve_here(app, asked, request).await,
+        Err(problem) => held_in(Err(problem), policy::content_security(None), is_navigation),
+    }
+}
+
+async fn serve_here(app: &App, asked: &Ticketed, request: Request) -> Response {
+    let is_navigation = page::is_navigation(request.headers());
+    let visit = admit(app, asked, request.headers().get(header::ORIGIN)).await;
     let policy = policy::content_security(visit.as_ref().ok());
     let answer = match visit {
-        Ok(visit) => answer(&app, &asked, visit, request).await,
+        Ok(visit) => answer(app, asked, visit, request).await,
         Err(problem) => Err(problem),
     };
+    held_in(answer, policy, is_navigation)
+}
+
+fn held_in(answer: Result<Response>, policy: header::HeaderValue, is_navigation: bool) -> Response {
     let mut response = answer.unwrap_or_else(|problem| page::refusal(problem, is_navigation));
     policy::impose(response.headers_mut(), policy);
     response

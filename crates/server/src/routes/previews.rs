@@ -28,7 +28,7 @@ async fn create_preview(
     Path(folder): Path<String>,
     Json(new): Json<NewPreview>,
 ) -> Result<(StatusCode, Json<Preview>)> {
-    // The local token ends with this process, as every preview does.
+    // The local token cannot be revoked.
     let revocable = Some(token.as_str()).filter(|token| fingerprint(token) != *server.local_token);
     Ok((StatusCode::CREATED, Json(app.preview(&caller, revocable, &folder, new, &template).await?)))
 }

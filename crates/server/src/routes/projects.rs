@@ -2,7 +2,8 @@ use axum::http::StatusCode;
 use workstead_app::{
     Page, Paging,
     project::{
-        AgentLink, DeleteOptions, Deletion, NewAgentLink, NewProject, Project, ProjectChange, ProjectQuery,
+        AgentLink, DedicatedWorker, DeleteOptions, Deletion, NewAgentLink, NewProject, Project,
+        ProjectChange, ProjectQuery,
     },
 };
 
@@ -22,7 +23,8 @@ pub(super) fn routes() -> Vec<Route> {
         delete_project,
         survey_deletion,
         get_agent_link,
-        link_agent
+        link_agent,
+        list_dedicated_workers
     ]
 }
 
@@ -43,6 +45,12 @@ async fn create_project(
     Json(new): Json<NewProject>,
 ) -> Result<(StatusCode, Json<Project>)> {
     Ok((StatusCode::CREATED, Json(app.create_project(&caller, new).await?)))
+}
+
+/// The running workers that a new project can be pinned to, for the install's owner.
+#[utoipa::path(get, path = "/dedicated-workers", responses((status = OK, body = inline(Page<DedicatedWorker>))))]
+async fn list_dedicated_workers(Auth(app, caller): Auth) -> Result<Json<Page<DedicatedWorker>>> {
+    Ok(Json(app.dedicated_workers(&caller).await?))
 }
 
 /// A project, by id or slug.

@@ -93,6 +93,9 @@ pub struct Creation {
     /// Link this folder instead of making one
     #[arg(long, value_name = "PATH")]
     pub dir: Option<PathBuf>,
+    /// Pin it to this dedicated worker, which keeps its folder and does all of its work
+    #[arg(long, value_name = "NAME", conflicts_with = "dir")]
+    pub worker: Option<String>,
     /// What it is about
     #[arg(long)]
     pub description: Option<String>,

@@ -63,7 +63,7 @@ pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -
 }
 
 async fn create(client: &Client, creation: Creation, terminal: Terminal) -> Result<()> {
-    let Creation { name, dir, description, instructions, agent, tools } = creation;
+    let Creation { name, dir, worker, description, instructions, agent, tools } = creation;
     // The server has a current folder of its own. It expands `~` itself.
     let dir =
         dir.map(|dir| if dir.starts_with("~") { Ok(dir) } else { std::path::absolute(dir) }).transpose()?;
@@ -76,6 +76,7 @@ async fn create(client: &Client, creation: Creation, terminal: Terminal) -> Resu
         description,
         instructions,
         working_directory: dir.map(|dir| dir.display().to_string()),
+        worker,
         rights: None,
         color: None,
         publish: None,
@@ -157,6 +158,9 @@ fn agent_name<'a>(project: &Project, agents: &'a [Agent]) -> Option<&'a str> {
 }
 
 fn folder(project: &Project) -> String {
+    if let Some(worker) = &project.worker {
+        return format!("the worker {worker}");
+    }
     let path = project.path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
     if project.missing { path + " (missing)" } else { path }
 }

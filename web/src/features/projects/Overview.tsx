@@ -44,6 +44,12 @@ export function Overview({ project }: { project: Project }) {
             <CopyButton label="Copy path" text={project.path} />
           </CardRow>
         )}
+        {project.worker && (
+          <CardRow
+            title="Dedicated worker"
+            detail={`${project.worker} keeps this project’s folder and does all of its work.`}
+          />
+        )}
         <RightsRow folder={folder} />
         <Changing>
           <Colour project={project} />

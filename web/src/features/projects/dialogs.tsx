@@ -1,7 +1,8 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { useState } from 'react';
-import { createProject, updateProject } from '@/api/projects';
+import { createProject, dedicatedWorkersQuery, updateProject } from '@/api/projects';
+import { useMe } from '@/api/session';
 import type { People } from '@/api/sharing';
 import type { Body, Project } from '@/api/types';
 import { useWorkspace } from '@/api/workspaces';
@@ -11,7 +12,7 @@ import { PRESETS } from '@/shared/rights';
 import { NO_SWITCHES } from '@/shared/switches';
 import { ToolsField } from '@/shared/Tools';
 import { Dialog } from '@/ui/Dialog';
-import { Field, FieldRow, LongField } from '@/ui/Field';
+import { Field, FieldRow, LongField, SelectField } from '@/ui/Field';
 import { Form } from '@/ui/Form';
 import { Switch } from '@/ui/Switch';
 import { NewPeople } from './NewPeople';
@@ -68,6 +69,20 @@ const about = (field: (name: string) => string) => ({
   description: field('description'),
 });
 
+function WorkerField() {
+  const { data: workers } = useQuery({ ...dedicatedWorkersQuery, enabled: useMe().ownsInstall });
+  if (!workers?.length) return null;
+  return (
+    <SelectField
+      label="Runs on"
+      name="worker"
+      required={false}
+      options={[['', 'Any shared worker'], ...workers.map(({ name }) => [name, name] as const)]}
+      hint="A dedicated worker keeps the folder on its own disk. This cannot be changed later."
+    />
+  );
+}
+
 export function NewProject({ onClose }: Props) {
   const { create, fields } = useCreate();
   return (
@@ -77,7 +92,11 @@ export function NewProject({ onClose }: Props) {
         state={create}
         onCancel={onClose}
         onSubmit={(field) =>
-          create.mutate({ ...about(field), instructions: field('instructions') || undefined })
+          create.mutate({
+            ...about(field),
+            instructions: field('instructions') || undefined,
+            worker: field('worker') || undefined,
+          })
         }
       >
         <Field label="Name" name="name" />
@@ -89,6 +108,7 @@ export function NewProject({ onClose }: Props) {
           placeholder="What should an agent know before it works here?"
           hint="Saved as AGENTS.md in the project’s folder, and given to each of its chats."
         />
+        <WorkerField />
         {fields}
       </Form>
     </Dialog>
