@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tokio::sync::Mutex;
+use tracing::Instrument;
 
 use workstead_agent::{Briefing, Halt, Host, Unlogged};
 use workstead_core::{
@@ -19,8 +20,9 @@ use workstead_files::checkpoint::Journal;
 use workstead_models::{Call, Delta};
 
 use crate::{
-    App, Error, Result, blocking,
+    App, Error, ErrorKind, Result, blocking,
     budget::Purse,
+    error::DATABASE_AWAY,
     live::{Channel, POLL},
     quota::Gauge,
     run::{Ending, numbered},
@@ -33,14 +35,12 @@ const MAX_EPOCHS: i64 = 25;
 impl App {
     /// Takes a run over and works on it until it ends. Whoever held it before can append no more.
     ///
-    /// It does nothing if the run has changed since it was read, so it is safe to call twice. If the future is
-    /// dropped or fails, the run is left as a crash would leave it, and a later call goes on from the log.
+    /// It does nothing if the run must await its turn, or has changed since it was read, so it is safe to call twice.
+    /// If the future is dropped or fails, the run is left as a crash would leave it, and a later call goes on from the log.
     pub async fn advance_run(&self, run: &RunRecord) -> Result<()> {
         let channel = self.live.channel(run.chat);
         let mut endings = channel.endings();
-        let Some(run) = self.store.write().await?.claim_run(run, self.dispatch.process()).await? else {
-            return Ok(());
-        };
+        let Some(run) = self.claim(run).await? else { return Ok(()) };
         let Some(caller) = Box::pin(self.runner(&run)).await? else { return Ok(()) };
         let held = Held {
             app: self,
@@ -61,12 +61,17 @@ impl App {
                 }
             }
         };
+        let RunRecord { id, chat, org, epoch, .. } = held.run;
+        let span = tracing::trace_span!(parent: None, "run", run = %id, %chat, %org, epoch);
         let halt = tokio::select! {
             biased;
-            worked = held.work() => worked,
+            worked = held.work().instrument(span) => worked,
             lost = superseded => lost,
         };
         if let Err(Halt::Failed(failure)) = halt {
+            if failure.code == DATABASE_AWAY {
+                return Err(Error::new(ErrorKind::Unavailable, DATABASE_AWAY, failure.detail));
+            }
             while !Box::pin(self.end_run(&caller, &held.run, Ending::Failed(failure.clone()))).await?
                 && held.check().await.is_ok()
             {}

@@ -1,11 +1,16 @@
 //! What the operator decided, and where that puts things on disk.
 
-use std::{collections::BTreeSet, ffi::OsString, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use secrecy::{ExposeSecret, SecretString};
 
 use uuid::Uuid;
 use workstead_core::{
+    admission::RunLimits,
     id::{CopyId, WorkspaceId},
     part::Part,
     record::{Agent, Caller, ProjectRecord},
@@ -13,9 +18,12 @@ use workstead_core::{
 };
 use workstead_files::skill::Shelf;
 use workstead_models::Provider;
-use workstead_sandbox::Executor;
+use workstead_sandbox::{Containers, Executor};
+use workstead_store::{Bucket, Location};
 
 use crate::{App, Error, ErrorKind, Result, quota::Limits, sign_in::SignInSettings};
+
+pub(crate) const SQLITE_FILE: &str = "workstead.db";
 
 /// All paths are real ones.
 pub struct Config {
@@ -24,19 +32,27 @@ pub struct Config {
     pub origin: String,
     /// A PostgreSQL database to use in place of SQLite.
     pub database_url: Option<SecretString>,
+    /// Where blobs go in place of the data folder.
+    pub bucket: Option<Bucket>,
+    /// What this process is, in a scaled-out install.
+    pub cluster: Option<crate::cluster::ClusterRole>,
     /// Overrides the default model that people pick.
     pub model: Option<String>,
     /// From the environment. They win over stored ones of the same name.
     pub providers: Vec<Provider>,
     pub agent_home: Option<PathBuf>,
     pub projects_root: Option<PathBuf>,
+    /// On a dedicated worker, what holds the folders of its projects.
+    pub worker_folder: Option<PathBuf>,
     pub disabled: BTreeSet<Part>,
     pub tools: Allowed,
     /// What a chat with no project reaches besides its home.
     pub allowed_directories: BTreeSet<PathBuf>,
     pub sign_in: SignInSettings,
     pub limits: Limits,
+    pub run_limits: RunLimits,
     pub executor: Executor,
+    pub containers: Containers,
     /// This program, which boundaries start as their helper.
     pub program: PathBuf,
     /// The home folder of the account that Workstead runs as.
@@ -97,14 +113,26 @@ impl App {
 }
 
 impl Config {
-    pub(crate) fn database_url(&self) -> Option<&str> {
-        self.database_url.as_ref().map(ExposeSecret::expose_secret)
+    pub(crate) fn database<'a>(&'a self, sqlite_file: &'a Path) -> Location<'a> {
+        self.database_url
+            .as_ref()
+            .map_or(Location::Sqlite(sqlite_file), |url| Location::Postgres(url.expose_secret()))
+    }
+
+    pub(crate) fn sqlite_file(&self) -> PathBuf {
+        self.data.join(SQLITE_FILE)
     }
 
     pub(crate) fn sandbox(&self) -> workstead_sandbox::Config {
-        let private = [Some(&self.data), self.agent_home.as_ref(), self.projects_root.as_ref()];
+        let private = [
+            Some(&self.data),
+            self.agent_home.as_ref(),
+            self.projects_root.as_ref(),
+            self.worker_folder.as_ref(),
+        ];
         workstead_sandbox::Config {
             executor: self.executor,
+            containers: self.containers.clone(),
             helper: self.program.clone(),
             environment: self.environment.clone(),
             private: private.into_iter().flatten().cloned().collect(),
@@ -116,14 +144,18 @@ impl Config {
         chosen.unwrap_or_else(|| self.workspace(caller).join("projects"))
     }
 
-    pub(crate) fn project_folder(&self, caller: &Caller, project: &ProjectRecord) -> PathBuf {
-        // A linked folder's path is absolute, and so stands for itself.
-        self.projects_root(caller).join(&project.folder)
+    /// Fails for a project that is pinned to another process.
+    pub(crate) fn project_folder(&self, caller: &Caller, project: &ProjectRecord) -> Result<PathBuf> {
+        match &project.worker {
+            Some(worker) => self.pinned_folder(worker, project.id),
+            // A linked folder's path is absolute, and so stands for itself.
+            None => Ok(self.projects_root(caller).join(&project.folder)),
+        }
     }
 
     /// Its real path, unless it is missing. A linked path that now leads elsewhere is not what a person chose.
     pub(crate) fn present_folder(&self, caller: &Caller, project: &ProjectRecord) -> Result<PathBuf> {
-        let real = self.project_folder(caller, project).canonicalize().ok();
+        let real = self.project_folder(caller, project)?.canonicalize().ok();
         real.filter(|real| real.is_dir() && (!project.is_linked() || *real == project.folder)).ok_or_else(
             || {
                 let detail =

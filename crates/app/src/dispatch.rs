@@ -19,5 +19,5 @@ pub trait Dispatch: Send + Sync {
     fn send(&self, app: &App, errand: Errand);
 
     /// Hears that a selection of memory has become due, for which [`App::select`] is to be called some time.
-    fn select(&self);
+    fn select(&self, app: &App);
 }

@@ -6,6 +6,7 @@ use async_stream::stream;
 use futures::{Stream, StreamExt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -51,7 +52,7 @@ pub enum DraftType {
 }
 
 /// Something that is worth fetching again.
-#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Change {
     Chat {
@@ -70,22 +71,22 @@ pub enum Change {
     Connectors,
     /// The entries of a project, or of the company or a person.
     Memory {
-        #[serde(skip)]
+        #[serde(skip_serializing)]
         project: Option<ProjectId>,
     },
     /// The jobs, terminals or listening ports in a project or a home.
     Jobs {
-        #[serde(skip)]
+        #[serde(skip_serializing)]
         owner: Owner,
     },
     /// What a person has granted a project or a home.
     Access {
-        #[serde(skip)]
+        #[serde(skip_serializing)]
         owner: Owner,
     },
     /// The process, tasks, Library, routines, proposals or spending of a project or a home.
     Work {
-        #[serde(skip)]
+        #[serde(skip_serializing)]
         owner: Owner,
     },
     /// This and the following reach a person whichever workspace they listen to.
@@ -116,6 +117,19 @@ impl Change {
             Self::Memory { project } => project.map(|project| project.0),
             Self::Workspaces | Self::People | Self::Inbox | Self::Notices | Self::Ended { .. } => None,
         }
+    }
+
+    /// With what listeners are not told, for another process.
+    pub(crate) fn in_full(self) -> Value {
+        let mut all = json!(self);
+        match self {
+            Self::Memory { project } => all["project"] = json!(project),
+            Self::Jobs { owner } | Self::Access { owner } | Self::Work { owner } => {
+                all["owner"] = json!(owner)
+            }
+            _ => {}
+        }
+        all
     }
 
     pub(crate) fn of(owner: Owner) -> Self {
@@ -179,7 +193,7 @@ impl App {
                 }
             }
         };
-        changes.take_until(self.live.closed())
+        changes.take_until(self.live.closed()).take_until(self.live.lost_track())
     }
 
     /// Others' approvals and notices are news if they change the listener's Inbox.

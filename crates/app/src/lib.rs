@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod action;
+mod admission;
 mod advance;
 pub mod agent;
 mod approval;
@@ -9,15 +10,19 @@ pub mod archive;
 pub mod attachment;
 pub mod audit;
 mod authority;
+pub mod backup;
+mod blobs;
 mod board;
 mod boundary;
 pub mod budget;
 pub mod changes;
 pub mod chat;
+pub mod cluster;
 mod config;
 pub mod connector;
 pub mod context;
 pub mod copy;
+pub mod destination;
 mod dispatch;
 pub mod document;
 pub mod drive;
@@ -75,6 +80,7 @@ mod unattended;
 pub mod undo;
 pub mod usage;
 mod vault;
+pub mod version;
 mod versioned;
 pub mod web;
 pub mod workspace;
@@ -86,7 +92,7 @@ use uuid::Uuid;
 use workstead_core::record::Caller;
 use workstead_files::checkpoint::Checkpoints;
 use workstead_sandbox::Boundaries;
-use workstead_store::{Blobs, Location, Store};
+use workstead_store::{Blobs, Store};
 
 pub use crate::{
     config::Config,
@@ -123,6 +129,7 @@ pub struct Parts {
     embedders: embeddings::Embedders,
     outbox: notice::Outbox,
     live: Live,
+    cluster: cluster::Cluster,
     dispatch: Arc<dyn Dispatch>,
 }
 
@@ -138,17 +145,16 @@ impl App {
     /// Opens the install, and sets it up if it is new.
     pub async fn open(config: Config, dispatch: Arc<dyn Dispatch>) -> Result<Self> {
         // The data folder itself may be one that others can read.
-        for private in ["blobs", "checkpoints", "workspaces"] {
+        for private in [blobs::FOLDER, "checkpoints", "workspaces"] {
             DirBuilder::new().recursive(true).mode(0o700).create(config.data.join(private))?;
         }
-        let file = config.data.join("workstead.db");
-        let store =
-            Store::open(config.database_url().map_or(Location::Sqlite(&file), Location::Postgres)).await?;
+        let store = Store::open(config.database(&config.sqlite_file())).await?;
+        version::mark(&config.data);
         Ok(Self(Arc::new(Parts {
             owner: access::install_owner(&store).await?,
             opened_at: now(),
             store,
-            blobs: Blobs::new(config.data.join("blobs")),
+            blobs: blobs::open(&config.data, config.bucket.as_ref())?,
             checkpoints: Checkpoints(config.data.join("checkpoints")),
             vault: Vault::new(config.data.join("secret.key")),
             models: workstead_models::Client::new(),
@@ -163,6 +169,7 @@ impl App {
             embedders: embeddings::Embedders::default(),
             outbox: notice::Outbox::default(),
             live: Live::default(),
+            cluster: cluster::Cluster::default(),
             dispatch,
             config,
         })))

@@ -86,6 +86,11 @@ impl App {
         Ok(self.store.read().await?.active_runs().await?)
     }
 
+    /// One of those.
+    pub async fn active_run(&self, id: RunId) -> Result<Option<RunRecord>> {
+        Ok(self.store.read().await?.run_of_anyone(id).await?.filter(|run| run.outcome.is_none()))
+    }
+
     /// False if the log or the run changed first, and nothing was written.
     pub(crate) async fn end_run(&self, caller: &Caller, run: &RunRecord, ending: Ending) -> Result<bool> {
         let mut db = self.store.begin().await?;
@@ -100,6 +105,7 @@ impl App {
         let moved = Box::pin(self.move_task_on(&mut db, run, &outcome)).await?;
         let closed = budget::close(&mut db, run, &events, &sub_agents).await?;
         db.commit().await?;
+        tracing::event!(name: "run_ended", tracing::Level::TRACE, status = ?outcome.status);
         if is_told {
             self.notify(caller);
         }
@@ -119,10 +125,13 @@ impl App {
             self.dispatch.send(self, errand);
         }
         if outcome.selects {
-            self.dispatch.select();
+            self.dispatch.select(self);
         }
         if had_asked || !sub_agents.is_empty() {
             self.live.announce(caller, Change::Inbox);
+        }
+        if let Err(error) = self.pass_turn_on(run).await {
+            tracing::warn!(%error, "a queued run was not woken, and starts a little later");
         }
         Ok(true)
     }

@@ -10,7 +10,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use crate::{App, Error, Result, audit, feed::Change, member, notice, run::Ending};
+use crate::{App, Error, Result, audit, cluster::Order, feed::Change, member, notice, run::Ending};
 
 /// A member, as those who work with them see them.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -124,7 +124,7 @@ impl App {
             for user in gone {
                 let person = Caller { user, ..caller };
                 app.stop_shut_out_runs(&person).await?;
-                app.stop_shut_out_jobs(&person).await?;
+                app.everywhere(Order::EndShutOutJobs(person)).await?;
             }
             Ok(())
         });

@@ -13,7 +13,8 @@ use workstead_core::{
 use workstead_store::Db;
 
 use crate::{
-    App, Error, Page, Paging, Result, audit, feed::Change, new_id, now, project::ProjectQuery, sharing,
+    App, Error, Page, Paging, Result, audit, cluster::Order, feed::Change, new_id, now,
+    project::ProjectQuery, sharing,
 };
 
 /// For each member.
@@ -122,7 +123,7 @@ impl App {
         let remains = Remains::Workspace(workspace.clone());
         db.put_in_trash(&personal, workspace.id.0, &workspace.name, &remains, now()).await?;
         self.commit_workspace(caller, db, &workspace, ("workspace.deleted", "Deleted")).await?;
-        self.connections.end(|open| open.workspace == workspace.id);
+        self.everywhere(Order::EndConnectorsOf(workspace.id)).await?;
         for agent in &agents {
             self.end_commands_at_home(&inside, agent).await;
         }

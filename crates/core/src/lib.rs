@@ -1,6 +1,7 @@
 //! The rules, as plain data and pure functions. Nothing here does I/O, reads a clock or is async.
 
 pub mod action;
+pub mod admission;
 pub mod approval;
 pub mod archive;
 pub mod audit;

@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// Who is asking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caller {
     pub user: UserId,
     pub org: OrgId,
@@ -195,6 +195,8 @@ pub struct ProjectRecord {
     pub description: String,
     /// A name under the projects' root, or the real path of a folder that was linked.
     pub folder: PathBuf,
+    /// The dedicated worker on whose own disk the folder lies.
+    pub worker: Option<String>,
     pub rights: Rights,
     /// With none, the project is a blank slate.
     pub agent: Option<AgentId>,
@@ -233,6 +235,7 @@ impl ProjectRecord {
             name,
             description,
             folder,
+            worker: None,
             rights,
             agent,
             memory: true,
@@ -328,7 +331,7 @@ pub struct Chat {
 }
 
 /// What a chat is in: a project, or an agent's home.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Owner {
     Project(ProjectId),
     Agent(AgentId),

@@ -2,8 +2,6 @@
 
 use std::{
     collections::HashSet,
-    io,
-    path::Path,
     sync::{
         Arc, Once,
         atomic::{AtomicBool, Ordering},
@@ -21,14 +19,13 @@ use workstead_core::{
     run::RunRecord,
 };
 
-use crate::{errands::Errands, memory, presence::Presence};
+use crate::{TIDY_EVERY, errands::Errands, memory, presence::Presence, repeat};
 
 const RECOVER_EVERY: Duration = Duration::from_secs(3);
-const TIDY_EVERY: Duration = Duration::from_hours(1);
 
 type Advancing = Arc<Mutex<HashSet<RunId>>>;
 
-pub struct InProcess {
+pub(crate) struct InProcess {
     presence: Arc<Presence>,
     advancing: Advancing,
     errands: Errands,
@@ -41,9 +38,9 @@ pub struct InProcess {
 }
 
 impl InProcess {
-    pub fn new(data: &Path) -> io::Result<Arc<Self>> {
-        Ok(Arc::new(Self {
-            presence: Presence::announce(&data.join("processes"))?.into(),
+    pub fn new(presence: Presence) -> Arc<Self> {
+        Arc::new(Self {
+            presence: presence.into(),
             advancing: Advancing::default(),
             errands: Errands::default(),
             is_watching: AtomicBool::new(false),
@@ -52,7 +49,7 @@ impl InProcess {
             stall: watch::Sender::default(),
             selecting: Once::new(),
             selection_due: Notify::new(),
-        }))
+        })
     }
 
     /// A server's duties: takes up runs that nobody advances, from now on, and keeps the install tidy.
@@ -77,7 +74,7 @@ impl InProcess {
         });
         self.repeat(app, TIDY_EVERY, |engine, app| async move {
             engine.presence.forget_the_dead()?;
-            app.tidy().await
+            Ok(app.tidy().await?)
         });
     }
 
@@ -96,17 +93,10 @@ impl InProcess {
 
     fn repeat<F>(self: &Arc<Self>, app: &App, pause: Duration, job: fn(Arc<Self>, App) -> F)
     where
-        F: Future<Output = workstead_app::Result<()>> + Send + 'static,
+        F: Future<Output = anyhow::Result<()>> + Send + 'static,
     {
         let (engine, app) = (Arc::clone(self), app.clone());
-        self.spawn(async move {
-            loop {
-                if let Err(error) = job(Arc::clone(&engine), app.clone()).await {
-                    tracing::warn!(%error, "a background job failed and will be tried again");
-                }
-                tokio::time::sleep(pause).await;
-            }
-        });
+        self.spawn(repeat(pause, move || job(Arc::clone(&engine), app.clone())));
     }
 
     fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
@@ -153,7 +143,7 @@ impl Dispatch for InProcess {
         }
     }
 
-    fn select(&self) {
+    fn select(&self, _: &App) {
         self.selection_due.notify_one();
     }
 }

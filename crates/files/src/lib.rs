@@ -4,6 +4,7 @@
 //! [`search`] included, is written against those two and never sees a path of the machine.
 
 mod archive;
+pub mod backup;
 pub mod checkpoint;
 mod copy;
 pub mod drive;
@@ -125,7 +126,7 @@ pub struct Content {
 }
 
 impl Content {
-    fn of_bytes(bytes: Vec<u8>, modified: SystemTime) -> Self {
+    pub fn of_bytes(bytes: Vec<u8>, modified: SystemTime) -> Self {
         Self {
             size: bytes.len() as u64,
             executable: false,

@@ -8,6 +8,7 @@ mod boundaries;
 mod boundary;
 mod census;
 mod command;
+mod container;
 mod diagnosis;
 mod environment;
 mod git;
@@ -41,6 +42,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 pub use boundaries::{Boundaries, MAX_SCRIPT_BYTES};
+pub use container::{BadImage, Containers, Image};
 pub use diagnosis::{Check, Diagnosis, Mode};
 pub use environment::is_reserved_variable;
 pub use git::{HELD_BACK, folder_elsewhere, git_controlled, portable_git_settings};
@@ -63,6 +65,8 @@ pub enum Executor {
     /// Inside the strongest fence that this machine offers, or not at all.
     #[default]
     Sandbox,
+    /// In an OCI container, or not at all.
+    Container,
     /// With no fence, but still with a clean environment, bounded output and whole-tree kill.
     Host,
 }
@@ -71,6 +75,7 @@ pub enum Executor {
 #[derive(Clone)]
 pub struct Config {
     pub executor: Executor,
+    pub containers: Containers,
     /// A binary whose `main` starts with [`serve_if_helper`].
     pub helper: PathBuf,
     /// The server's own environment, of which only an allow-list reaches commands.

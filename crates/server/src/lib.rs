@@ -2,10 +2,13 @@
 
 mod auth;
 mod extract;
+mod forward;
 mod guard;
 mod openapi;
+mod ops;
 mod preview;
 mod problem;
+mod proxy;
 mod route;
 mod routes;
 mod stream;
@@ -19,7 +22,10 @@ use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use workstead_app::{App, access::fingerprint};
 
-pub use crate::{guard::Hosts, openapi::document, preview::PreviewUrl, problem::Problem, visitor::Link};
+pub use crate::{
+    forward::serve_worker, guard::Hosts, openapi::document, ops::count_metrics, preview::PreviewUrl,
+    problem::Problem, visitor::Link,
+};
 
 /// For every request but an upload.
 pub const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
@@ -34,12 +40,14 @@ struct Server {
 
 /// The API alone, with no prefix.
 pub fn api(app: App, local_token: &str) -> Router {
-    routes::all(app.disabled())
+    let server = Server { app, local_token: fingerprint(local_token).into() };
+    routes::all(server.app.disabled())
+        .map(|route| ops::observe(forward::around(route, &server)))
         .fold(Router::new(), |router, route| router.route(&route.path, route.serve))
         .fallback(problem::no_route)
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .with_state(Server { app, local_token: fingerprint(local_token).into() })
+        .with_state(server)
 }
 
 /// Serves the API, the web app and previews until `stop`, and then until the requests under way are answered.
@@ -57,6 +65,7 @@ pub async fn serve(
         .nest_service("/api", api)
         .fallback_service(web::service())
         .layer(middleware::from_fn_with_state(Arc::clone(&hosts), guard::guard))
+        .merge(ops::routes(app.clone()))
         .layer(middleware::from_fn_with_state((app, hosts), preview::divert))
         .layer(CatchPanicLayer::custom(problem::panicked));
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));

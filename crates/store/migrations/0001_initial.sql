@@ -264,6 +264,8 @@ CREATE TABLE projects (
     description  TEXT NOT NULL,
     -- A name under the projects' root, or the absolute path of a linked folder.
     folder       TEXT NOT NULL,
+    -- The dedicated worker on whose own disk the folder lies. It never changes.
+    worker       TEXT,
     rights       TEXT NOT NULL,
     agent_id     TEXT REFERENCES agents (id) ON DELETE SET NULL,
     memory       BIGINT NOT NULL,
@@ -279,6 +281,19 @@ CREATE TABLE projects (
     UNIQUE (workspace_id, name_slug),
     UNIQUE (workspace_id, folder)
 );
+
+-- Only when scaled out. A single process keeps them in memory.
+CREATE TABLE preview_tickets (
+    hash       TEXT PRIMARY KEY,
+    org_id     TEXT NOT NULL REFERENCES organizations (id),
+    user_id    TEXT NOT NULL REFERENCES users (id),
+    terms_hash TEXT NOT NULL,
+    -- The ticket and its terms, under the install's key.
+    sealed     TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    UNIQUE (user_id, terms_hash)
+);
+CREATE INDEX preview_tickets_by_expiry ON preview_tickets (expires_at);
 
 -- Who may enter a workspace. One that is not shared has its maker alone.
 CREATE TABLE workspace_members (
@@ -563,6 +578,23 @@ CREATE TABLE grants (
     sealed       TEXT,
     is_writable  BIGINT NOT NULL,
     PRIMARY KEY (owner_id, kind, name)
+);
+
+-- These two are leases, which only a scaled-out install has.
+CREATE TABLE workers (
+    id           TEXT PRIMARY KEY,
+    -- A dedicated worker's.
+    name         TEXT,
+    address      TEXT NOT NULL,
+    sealed_token TEXT NOT NULL,
+    until        BIGINT NOT NULL
+);
+
+CREATE TABLE seats (
+    -- A project or an agent.
+    owner_id  TEXT PRIMARY KEY,
+    worker_id TEXT NOT NULL,
+    until     BIGINT NOT NULL
 );
 
 CREATE TABLE connectors (

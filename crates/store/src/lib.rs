@@ -9,11 +9,13 @@ mod batch;
 mod blobs;
 mod budgets;
 mod chats;
+mod cluster;
 mod company;
 mod connectors;
 mod copies;
 mod decisions;
 pub mod drive;
+pub mod dump;
 mod error;
 mod events;
 mod feedback;
@@ -29,7 +31,9 @@ mod memory_selections;
 mod migrate;
 mod modes;
 mod notices;
+mod owners;
 mod postgres;
+mod previews;
 mod processes;
 mod projects;
 mod proposals;
@@ -38,6 +42,7 @@ mod publications;
 mod query;
 mod quotas;
 pub mod recall;
+mod relay;
 mod row;
 mod runs;
 mod schedules;
@@ -55,16 +60,19 @@ mod workspaces;
 use std::{path::Path, sync::Arc};
 
 pub use crate::{
-    blobs::Blobs,
+    blobs::{BlobName, Blobs, Bucket},
     budgets::Reserver,
     chats::{ChatChange, ChatFilter},
+    cluster::WorkerRecord,
     copies::CopyRecord,
     error::{Error, Result},
     imports::Imported,
     library::Attributed,
+    migrate::VERSION,
     projects::ProjectFilter,
     providers::StoredProvider,
     quotas::{Holdings, Share},
+    relay::Listener,
     search::{Search, TITLE},
     tasks::{Backing, TaskCounts},
     usage::{Grouping, Tab, UsageFilter},
@@ -87,10 +95,7 @@ pub struct Store {
 
 impl Store {
     pub async fn open(location: Location<'_>) -> Result<Self> {
-        let pool = match location {
-            Location::Sqlite(file) => Pool::Sqlite(sqlite::Pool::open(file)?),
-            Location::Postgres(url) => Pool::Postgres(postgres::connect(url).await?),
-        };
+        let pool = Pool::open(location).await?;
         pool.lend(Access::Transaction).await?.migrate().await?;
         let batcher = matches!(pool, Pool::Sqlite(_)).then(|| batch::Batcher::start(pool.clone()));
         Ok(Self { pool, batcher })
@@ -117,10 +122,7 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        match &self.pool {
-            Pool::Sqlite(pool) => pool.close().await,
-            Pool::Postgres(pool) => pool.close().await,
-        }
+        self.pool.close().await;
     }
 }
 
@@ -138,6 +140,20 @@ enum Access {
 }
 
 impl Pool {
+    async fn open(location: Location<'_>) -> Result<Self> {
+        Ok(match location {
+            Location::Sqlite(file) => Self::Sqlite(sqlite::Pool::open(file)?),
+            Location::Postgres(url) => Self::Postgres(postgres::connect(url).await?),
+        })
+    }
+
+    async fn close(&self) {
+        match self {
+            Self::Sqlite(pool) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+
     async fn lend(&self, access: Access) -> Result<Db> {
         Ok(Db(match self {
             Self::Sqlite(pool) => Link::Sqlite(pool.lend(access).await?),
@@ -161,6 +177,10 @@ impl Db {
             Link::Sqlite(loan) => loan.commit().await,
             Link::Postgres(loan) => Box::pin(loan.commit()).await,
         }
+    }
+
+    pub async fn ping(&mut self) -> Result<()> {
+        query::sql!("SELECT 1").execute(self.link()).await.map(drop)
     }
 
     fn link(&mut self) -> &mut Link {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures::TryStreamExt;
+use futures::{TryFutureExt, TryStreamExt};
 use rusqlite::types::Value;
 use sqlx::{
     Column, Either, Executor, PgConnection, PgPool, Postgres, Row as _, Transaction, TypeInfo,
@@ -19,7 +19,11 @@ use crate::{
 const CONNECTIONS: u32 = 16;
 
 pub(crate) async fn connect(url: &str) -> Result<PgPool> {
-    Ok(PgPoolOptions::new().max_connections(CONNECTIONS).connect(url).await?)
+    let pool = PgPoolOptions::new().max_connections(CONNECTIONS).after_connect(|connection, _| {
+        // A process that is paused or cut off must not keep its locks.
+        Box::pin(connection.execute("SET idle_in_transaction_session_timeout = '60s'").map_ok(drop))
+    });
+    Ok(pool.connect(url).await?)
 }
 
 pub(crate) enum Loan {
@@ -71,7 +75,7 @@ impl Loan {
         Ok(())
     }
 
-    fn connection(&mut self) -> &mut PgConnection {
+    pub fn connection(&mut self) -> &mut PgConnection {
         match self {
             Self::Plain(connection) => connection,
             Self::Transaction(transaction) => transaction,
@@ -79,7 +83,7 @@ impl Loan {
     }
 }
 
-fn value(row: &PgRow, at: usize) -> sqlx::Result<Value> {
+pub(crate) fn value(row: &PgRow, at: usize) -> sqlx::Result<Value> {
     Ok(match row.column(at).type_info().name() {
         "INT8" => row.try_get::<Option<i64>, _>(at)?.into(),
         "INT4" => row.try_get::<Option<i32>, _>(at)?.into(),

@@ -5,12 +5,13 @@ use workstead_core::{
     id::{AgentId, ProjectId},
     name,
     record::{Activity, Caller, Cursor, ProjectRecord},
+    trash::Remains,
 };
 
 use crate::{
     Db, Result,
     query::sql,
-    row::{Row, json, word},
+    row::{Row, from_json, json, word},
     sharing::{checked_user, open_to},
 };
 
@@ -54,6 +55,7 @@ fn project(row: &Row) -> Result<ProjectRecord> {
         name: row.text("name")?,
         description: row.text("description")?,
         folder: row.text("folder")?.into(),
+        worker: row.maybe_text("worker")?,
         rights: row.json("rights")?,
         agent: row.maybe_id("agent_id")?,
         memory: row.flag("memory")?,
@@ -82,8 +84,8 @@ impl Db {
         sql!(
             "INSERT INTO projects (id, org_id, workspace_id, slug, folder, created_at,
                  name, name_slug, description, rights, agent_id, tools, archived, color, accent, memory, audiences,
-                 publish)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+                 publish, worker)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
              ON CONFLICT (id) DO UPDATE SET name = $7, name_slug = $8, description = $9, rights = $10,
                  agent_id = $11, tools = $12, archived = $13, color = $14, accent = $15, memory = $16, audiences = $17,
                  publish = $18
@@ -106,6 +108,7 @@ impl Db {
             i64::from(project.memory),
             json(&project.audiences)?,
             &project.publish,
+            project.worker.clone(),
         )
         .execute(self.link())
         .await?;
@@ -124,6 +127,20 @@ impl Db {
         );
         let select = sql!(select, caller.workspace.to_string(), key, checked_user(caller));
         select.fetch_optional(self.link()).await?.as_ref().map(project).transpose()
+    }
+
+    /// The worker that a project is pinned to, also while it is in the trash.
+    pub async fn dedicated_worker(&mut self, project: ProjectId) -> Result<Option<String>> {
+        // In one query, so that a project on its way between the two is not missed.
+        let select = "SELECT worker, NULL AS remains FROM projects WHERE id = $1
+                      UNION ALL SELECT NULL, remains FROM trash WHERE id = $1";
+        let Some(row) = sql!(select, project.to_string()).fetch_optional(self.link()).await? else {
+            return Ok(None);
+        };
+        match row.maybe_text("remains")?.as_deref().map(from_json).transpose()? {
+            Some(Remains::Project(project)) => Ok(project.worker),
+            _ => row.maybe_text("worker"),
+        }
     }
 
     /// Whether any other project goes by a slug, even one that is closed to the caller.

@@ -114,6 +114,42 @@ impl Db {
         sql!(runs!("WHERE outcome IS NULL")).fetch_all(self.link()).await?.iter().map(run).collect()
     }
 
+    /// Those of them that have been taken up.
+    pub async fn started_runs(&mut self) -> Result<Vec<RunRecord>> {
+        sql!(runs!("WHERE outcome IS NULL AND epoch > 0"))
+            .fetch_all(self.link())
+            .await?
+            .iter()
+            .map(run)
+            .collect()
+    }
+
+    /// The oldest for each organization and model, in that order. Sub-agents do not queue.
+    pub async fn first_queued_runs(&mut self) -> Result<Vec<RunRecord>> {
+        let select = runs!(
+            "WHERE r.id IN (SELECT MIN(id) FROM runs WHERE outcome IS NULL AND epoch = 0 AND parent_id IS NULL
+                            GROUP BY org_id, model)
+             ORDER BY r.org_id, r.model"
+        );
+        sql!(select).fetch_all(self.link()).await?.iter().map(run).collect()
+    }
+
+    pub async fn count_queued_before(&mut self, run: &RunRecord) -> Result<usize> {
+        let select = "SELECT COUNT(*) AS count FROM runs
+                      WHERE outcome IS NULL AND epoch = 0 AND parent_id IS NULL AND org_id = $1 AND id < $2";
+        let row = sql!(select, run.org.to_string(), run.id.to_string()).fetch_one(self.link()).await?;
+        Ok(row.integer("count")?.try_into().unwrap_or_default())
+    }
+
+    /// Until the transaction ends, no other lets a run start. SQLite has one writer anyway.
+    pub async fn lock_admissions(&mut self) -> Result<()> {
+        if !self.is_sqlite() {
+            let lock = "SELECT 1 AS held FROM pg_advisory_xact_lock(hashtext('workstead admissions'))";
+            sql!(lock).execute(self.link()).await?;
+        }
+        Ok(())
+    }
+
     /// The caller's that have not ended, in chats of their workspace that are no longer open to them.
     pub async fn shut_out_runs(&mut self, caller: &Caller) -> Result<Vec<RunRecord>> {
         let select = runs!(

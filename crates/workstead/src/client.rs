@@ -17,8 +17,8 @@ use sse_stream::SseStream;
 use tokio_util::io::ReaderStream;
 use tower::ServiceExt;
 use url::form_urlencoded;
-use workstead_app::Page;
-use workstead_core::record::Workspace;
+use workstead_app::{Config, Page};
+use workstead_core::{admission::RunLimits, record::Workspace};
 use workstead_server::{API, Problem};
 
 use crate::{install::Install, rendezvous::Address, settings::Settings};
@@ -44,10 +44,13 @@ pub fn encoded(text: &str) -> String {
 
 impl Client {
     pub async fn connect(data: &Path) -> Result<Self> {
-        Ok(match Address::find(data)? {
-            Some(address) => Self::to(address),
-            None => Self::by(Way::Embedded(Install::open(Settings::read(data)?.app).await?)),
-        })
+        if let Some(address) = Address::find(data)? {
+            return Ok(Self::to(address));
+        }
+        let Settings { app, temporal, .. } = Settings::read(data)?;
+        // Nobody would start this one run when its turn came.
+        let app = Config { run_limits: RunLimits::default(), ..app };
+        Ok(Self::by(Way::Embedded(Install::open(app, temporal).await?)))
     }
 
     pub fn to(address: Address) -> Self {

@@ -1,14 +1,18 @@
 //! The binary: configuration and the command line. Every command but `serve` is a client of the HTTP API.
 
 mod arguments;
+mod bucket;
 mod client;
 mod commands;
 mod input;
 mod install;
 mod layout;
+mod open_files;
 mod rendezvous;
+mod scaling;
 mod settings;
 mod signals;
+mod telemetry;
 mod terminal;
 
 use std::{env, fmt::Display, process::ExitCode};
@@ -16,14 +20,11 @@ use std::{env, fmt::Display, process::ExitCode};
 use axum::http::StatusCode;
 use clap::Parser;
 use tokio::runtime;
-use tracing_subscriber::{
-    filter::{LevelFilter, Targets},
-    prelude::*,
-};
 use workstead_server::Problem;
 
 use crate::{
     arguments::{Arguments, Command},
+    telemetry::Telemetry,
     terminal::Terminal,
 };
 
@@ -44,9 +45,6 @@ fn main() -> ExitCode {
         error.exit()
     });
     let terminal = Terminal { json };
-    // The MCP library's lines quote what servers say, and addresses that may hold keys.
-    let targets = Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(targets).init();
 
     run(command, workspace.as_deref(), terminal).unwrap_or_else(|error| {
         let is_usage = error.is::<WrongUsage>();
@@ -78,8 +76,14 @@ fn wrong_usage(error: &impl Display) -> Problem {
 fn run(command: Option<Command>, workspace: Option<&str>, terminal: Terminal) -> anyhow::Result<ExitCode> {
     // One run needs one thread, and starts sooner without the others.
     let mut builder = match command {
-        None | Some(Command::Serve { .. }) => runtime::Builder::new_multi_thread(),
-        Some(_) => runtime::Builder::new_current_thread(),
+        None | Some(Command::Serve { .. } | Command::Worker) => {
+            open_files::make_room();
+            runtime::Builder::new_multi_thread()
+        }
+        Some(_) => {
+            Telemetry::only_log();
+            runtime::Builder::new_current_thread()
+        }
     };
     let runtime = builder.enable_all().build()?;
     let code = runtime.block_on(commands::run(command, workspace, terminal));

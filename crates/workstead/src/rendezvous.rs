@@ -16,6 +16,8 @@ const ADDRESS_FILE: &str = "server.json";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Address {
+    /// On a shared volume, the server may be on another machine.
+    pub host: String,
     pub socket: SocketAddr,
     /// Where a browser reaches the server.
     pub origin: String,
@@ -32,13 +34,20 @@ impl Address {
         };
         match file.try_lock_shared() {
             Ok(()) => Ok(None),
-            Err(TryLockError::WouldBlock) => Ok(Some(serde_json::from_str(&io::read_to_string(file)?)?)),
+            Err(TryLockError::WouldBlock) => {
+                Ok(Some(serde_json::from_str::<Self>(&io::read_to_string(file)?)?)
+                    .filter(|it| it.host == host()))
+            }
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
     }
 }
 
-/// The right to be a data folder's one server.
+pub fn host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into()
+}
+
+/// The right to be the server that a data folder's command line calls. Unless it is scaled out, there is no other.
 pub struct Claim {
     data: PathBuf,
     _lock: File,

@@ -7,6 +7,7 @@ use std::{
     net::{Ipv4Addr, SocketAddr},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -22,10 +23,18 @@ use serde::{
     de::{DeserializeOwned, IntoDeserializer},
 };
 use url::Url;
-use workstead_app::{Config, project::expand_home, quota::Limits, sign_in::SignInSettings};
+use workstead_app::{
+    Config, cluster::ClusterRole, project::expand_home, quota::Limits, sign_in::SignInSettings,
+};
 use workstead_core::{name, part::Part, tools::Allowed};
-use workstead_sandbox::Executor;
+use workstead_engine::Target;
+use workstead_sandbox::{Containers, Executor, Image};
 use workstead_server::PreviewUrl;
+
+use crate::{
+    scaling::{WorkerSettings, WrittenTemporal},
+    telemetry::{LogSettings, MetricsSettings, TelemetrySettings, TraceSettings},
+};
 
 const PREFIX: &str = "WORKSTEAD_";
 const DEFAULT_PORT: u16 = 7340;
@@ -41,6 +50,7 @@ struct Written {
     agent_home: Option<PathBuf>,
     projects_root: Option<PathBuf>,
     executor: Executor,
+    container: WrittenContainer,
     #[serde(deserialize_with = "list")]
     disable: Vec<Part>,
     tools: WrittenTools,
@@ -48,6 +58,13 @@ struct Written {
     sign_in: SignInSettings,
     limits: Limits,
     database_url: Option<SecretString>,
+    drain_seconds: u64,
+    log: LogSettings,
+    metrics: MetricsSettings,
+    traces: TraceSettings,
+    temporal: WrittenTemporal,
+    worker: WorkerSettings,
+    blobs: crate::bucket::WrittenBlobs,
 }
 
 #[derive(Default, Deserialize)]
@@ -61,12 +78,32 @@ struct WrittenTools {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+struct WrittenContainer {
+    engine: Option<PathBuf>,
+    image: Image,
+    #[serde(deserialize_with = "list")]
+    images: Vec<Image>,
+}
+
+impl From<WrittenContainer> for Containers {
+    fn from(WrittenContainer { engine, image, images }: WrittenContainer) -> Self {
+        Self { engine, image, images: images.into_iter().collect() }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct WrittenPublish {
     enabled: bool,
 }
 
 pub struct Settings {
     pub app: Config,
+    pub temporal: Option<Target>,
+    pub worker: WorkerSettings,
+    pub telemetry: TelemetrySettings,
+    /// How long a server that is told to stop goes on serving, while it fails readiness.
+    pub drain: Duration,
     pub listen: SocketAddr,
     pub public_url: Option<Url>,
     pub preview_url: Option<PreviewUrl>,
@@ -102,6 +139,7 @@ impl Settings {
             database.is_none_or(|url| url.starts_with("postgres://") || url.starts_with("postgresql://")),
             "`database_url` must start with postgres://. Leave it out to use SQLite."
         );
+        let temporal = written.temporal.target(database.is_some())?;
         let folder = |path: Option<PathBuf>| path.map(|path| real_folder(&path, data)).transpose();
         let (agent_home, projects_root) = (folder(written.agent_home)?, folder(written.projects_root)?);
         let user_home = env::home_dir().and_then(|home| home.canonicalize().ok());
@@ -130,7 +168,9 @@ impl Settings {
             projects: !written.disable.contains(&Part::Projects),
         };
         let listen = written.listen.unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
+        let mut environment = env::vars_os().collect();
         let app = Config {
+            bucket: written.blobs.bucket(&mut environment)?,
             data: data.into(),
             origin: origin(written.public_url.as_ref(), listen),
             database_url: written.database_url,
@@ -138,6 +178,7 @@ impl Settings {
             providers: workstead_models::providers_from_env(|name| env::var(name).ok()),
             agent_home,
             projects_root,
+            worker_folder: None,
             disabled: written
                 .disable
                 .into_iter()
@@ -146,13 +187,28 @@ impl Settings {
             tools,
             allowed_directories,
             sign_in: written.sign_in,
+            cluster: temporal.is_some().then_some(ClusterRole::Server),
+            run_limits: written.limits.of_runs(temporal.is_some()),
             limits: written.limits,
             executor: written.executor,
+            containers: written.container.into(),
             program: env::current_exe().context("Workstead cannot find its own program")?,
             user_home,
-            environment: env::vars_os().collect(),
+            environment,
         };
-        Ok(Self { app, listen, public_url: written.public_url, preview_url: written.preview_url })
+        let telemetry =
+            TelemetrySettings { log: written.log, metrics: written.metrics, traces: written.traces };
+        let drain = Duration::from_secs(written.drain_seconds);
+        Ok(Self {
+            app,
+            telemetry,
+            drain,
+            temporal,
+            worker: written.worker,
+            listen,
+            public_url: written.public_url,
+            preview_url: written.preview_url,
+        })
     }
 }
 
@@ -188,7 +244,7 @@ fn allowed_directory(
 }
 
 /// Makes a folder that a setting names, which may start with `~` or be relative to `base`.
-fn real_folder(written: &Path, base: &Path) -> Result<PathBuf> {
+pub fn real_folder(written: &Path, base: &Path) -> Result<PathBuf> {
     let path = base.join(expand_home(written, env::home_dir().as_deref()));
     let made = DirBuilder::new().recursive(true).mode(0o700).create(&path).and_then(|()| path.canonicalize());
     made.with_context(|| format!("The folder {} cannot be made", path.display()))

@@ -193,7 +193,7 @@ impl App {
         db.hasten_housekeeping(caller.org, now()).await?;
         db.commit().await?;
         self.budgets.changed.send_replace(());
-        self.dispatch.select();
+        self.dispatch.select(self);
         self.notify(caller);
         Ok(())
     }

@@ -27,7 +27,7 @@ pub use self::{
     shown::{Connector, ConnectorState},
     sign_in::Callback,
 };
-use crate::{App, Error, Page, Result, audit, blocking, feed::Change, member, new_id};
+use crate::{App, Error, Page, Result, audit, blocking, cluster::Order, feed::Change, member, new_id};
 
 const MAX_CONNECTORS: usize = 100;
 /// It is sent with every request of the chats that have the connector.
@@ -163,10 +163,10 @@ impl App {
         db.forget_connector(caller, &record.slug).await?;
         note(&mut db, caller, &record, "connector.removed", "Removed").await?;
         db.commit().await?;
-        self.connections.end(|open| open.connector == record.id);
+        self.everywhere(Order::EndConnector(record.id)).await?;
         self.live.announce(caller, Change::Connectors);
         let folder = self.config.record(caller, record.id.0);
-        self.boundaries.end(&folder.scratch()).await;
+        self.everywhere(Order::EndBoundary(folder.scratch())).await?;
         // It has none unless it has run.
         blocking(move || Ok(fs::remove_dir_all(folder.0))).await.map(drop)
     }
@@ -174,7 +174,7 @@ impl App {
     /// Connects afresh and lists its tools. A failure is no error: the answer tells of it.
     pub async fn test_connector(&self, caller: &Caller, key: &str) -> Result<Connector> {
         let mut record = self.connector_record(caller, key).await?;
-        self.connections.end(|open| open.connector == record.id);
+        self.everywhere(Order::EndConnector(record.id)).await?;
         if record.problem.take().is_some() {
             self.store.write().await?.set_problem(&record, None).await?;
         }
@@ -195,7 +195,7 @@ impl App {
         record.revision += 1;
         db.put_connector(caller, &record).await?;
         db.commit().await?;
-        self.connections.end(|open| open.connector == record.id);
+        self.everywhere(Order::EndConnector(record.id)).await?;
         self.live.announce(caller, Change::Connectors);
         Ok(self.shown_connector(caller, record))
     }

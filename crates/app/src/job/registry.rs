@@ -89,6 +89,11 @@ impl Jobs {
         })
     }
 
+    /// Whether it has any, running or not.
+    pub fn remembers(&self, owner: Owner) -> bool {
+        self.with(|all| all.get(&owner).is_some_and(|roster| !roster.entries.is_empty()))
+    }
+
     /// How many jobs and terminals are running.
     pub fn running(&self, owner: Owner) -> u64 {
         self.all(owner).iter().filter(|entry| entry.ended_at().is_none()).count() as u64

@@ -10,7 +10,7 @@ use workstead_core::{
 };
 use workstead_store::Db;
 
-use crate::{App, Error, Result, feed::Change, live::POLL, notice};
+use crate::{App, Error, Result, cluster::Order, feed::Change, live::POLL, notice};
 
 /// Someone who is about to be removed or made a viewer.
 pub(super) struct Departure {
@@ -107,12 +107,12 @@ impl App {
         let runs = self.active_runs().await?;
         let runs =
             join_all(runs.iter().filter(|run| run.user == person.user).map(|run| self.abandon(run))).await;
-        self.jobs.end_started_by(person.user).await;
+        self.everywhere(Order::EndJobsOf(person.user)).await?;
         for (inside, id) in folders {
-            self.connections.end(|open| open.workspace == inside.workspace);
+            self.everywhere(Order::EndConnectorsOf(inside.workspace)).await?;
             // Commands may have left processes behind.
             if let Ok((_, Some(folder))) = self.whereabouts(&inside, &id).await {
-                self.boundaries.end(&folder).await;
+                self.everywhere(Order::EndBoundary(folder)).await?;
             }
         }
         self.store.write().await?.delete_approvals_for(person.user).await?;

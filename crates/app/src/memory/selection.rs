@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use workstead_core::{
     event::Event,
+    id::RunId,
     member::Role,
     memory::{
         EntryRecord, Retirement,
@@ -112,6 +113,12 @@ impl App {
     /// The pending selections of every organization whose time has come, for a dispatcher.
     pub async fn due_selections(&self) -> Result<Vec<SelectionRecord>> {
         Ok(self.store.read().await?.due_selections(now(), DUE).await?)
+    }
+
+    /// A run's, if it is among those.
+    pub async fn due_selection(&self, run: RunId) -> Result<Option<SelectionRecord>> {
+        let selection = self.store.read().await?.selection(run).await?;
+        Ok(selection.filter(|it| it.shown.status == SelectionStatus::Pending && it.due_at <= now()))
     }
 
     /// Makes one attempt at a selection. It is safe to call twice, and to drop: only one attempt is ever stored.

@@ -20,7 +20,7 @@ impl App {
     pub(crate) async fn memory_has_changed(&self, caller: &Caller, chat: ChatId) {
         let project = self.chat(caller, chat).await.ok().and_then(|chat| chat.project_id);
         self.announce_memory(caller, project);
-        self.dispatch.select();
+        self.dispatch.select(self);
     }
 }
 

@@ -6,6 +6,7 @@ mod create;
 mod delete;
 mod link;
 mod people;
+mod pinned;
 mod share;
 mod tool;
 
@@ -25,13 +26,15 @@ use workstead_store::{Db, ProjectFilter};
 
 pub use self::link::expand_home;
 pub(crate) use self::{
-    adopt::free_name, company::audiences_in_force, people::members_of, tool::CreateProject,
+    adopt::free_name, company::audiences_in_force, people::members_of, pinned::out_of_reach,
+    tool::CreateProject,
 };
 pub use self::{
     company::{AgentAudiences, AudienceChoice, AudiencesChange},
     create::NewProject,
     delete::{ChatsFate, DeleteOptions, Deletion, Unsaved},
     people::{ActiveProject, NewPeople, ProjectPeople},
+    pinned::DedicatedWorker,
     share::ProjectMove,
 };
 use crate::{App, Error, Page, Paging, Result, agent, audit, feed::Change, now};
@@ -47,6 +50,8 @@ pub struct Project {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     pub path: Option<PathBuf>,
+    /// The dedicated worker that it is pinned to. Its folder is there, and has no `path` on the server.
+    pub worker: Option<String>,
     /// The folder was there before, and is never deleted.
     pub linked: bool,
     /// The folder is gone, so nothing can run.
@@ -221,10 +226,14 @@ impl App {
     }
 
     fn show_project(&self, caller: &Caller, project: ProjectRecord, activity: Activity) -> Project {
+        let is_here = project.worker.is_none();
         Project {
-            path: caller.owns_install.then(|| self.config.project_folder(caller, &project)),
+            path: (caller.owns_install && is_here)
+                .then(|| self.config.project_folder(caller, &project).ok())
+                .flatten(),
             linked: project.is_linked(),
-            missing: self.config.present_folder(caller, &project).is_err(),
+            missing: is_here && self.config.present_folder(caller, &project).is_err(),
+            worker: project.worker,
             id: project.id,
             slug: project.slug,
             name: project.name,

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
+mod admission;
 mod archive;
 mod budget;
 mod circles;

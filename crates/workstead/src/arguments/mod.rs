@@ -94,8 +94,26 @@ pub enum Command {
         #[arg(long, value_name = "ADDR")]
         listen: Option<SocketAddr>,
     },
+    /// Do the runs of a scaled-out install
+    Worker,
     /// Print a new sign-in link for the running server, and open it
     Open,
+    /// Save the whole install in one file, also while it runs
+    Backup {
+        /// A new file, such as workstead.tar.gz. It will hold the install's keys
+        file: PathBuf,
+    },
+    /// Fill an empty data folder from a backup
+    Restore {
+        /// What `backup` wrote
+        file: PathBuf,
+    },
+    /// Copy the install from SQLite to an empty PostgreSQL database, and its blobs to `blobs.url`
+    Migrate {
+        /// The database's address [default: the `database_url` setting]
+        #[arg(long, value_name = "URL")]
+        to: Option<String>,
+    },
     #[command(flatten)]
     Client(ClientCommand),
 }

@@ -27,55 +27,9 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
             table(agents.items.iter().map(|agent| [agent.slug.clone(), roles(agent), title(agent)]))
         }),
         AgentCommand::Show { agent } => terminal.result(&named(client, &agent).await?, details),
-        AgentCommand::Create {
-            name,
-            fields: AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools },
-        } => {
-            let tools = Some(tools.over(Switches::default()));
-            let new = NewAgent {
-                actions: None,
-                write_limit: writing.limit(),
-                name,
-                avatar,
-                voice,
-                goal,
-                guardrails,
-                model,
-                home,
-                tools,
-            };
-            terminal.result(&client.post("/agents", &new).await?, |Agent { slug, home, .. }| match home {
-                HomeKind::Folder => {
-                    format!("Made {slug}, with an empty home.\nNext: workstead agent setup {slug}")
-                }
-                HomeKind::Drive => {
-                    format!("Made {slug}, who lives on the drive.\nNext: workstead agent setup {slug}")
-                }
-                HomeKind::None => {
-                    format!("Made {slug}, with no home.\nNext: workstead run --agent {slug} \"Hello\"")
-                }
-            })
-        }
-        AgentCommand::Edit {
-            agent,
-            name,
-            fields: AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools },
-        } => {
-            let agent = named(client, &agent).await?;
-            let tools = Some(tools.over(agent.tools.clone()));
-            let change = AgentChange {
-                write_limit: writing.limit(),
-                name,
-                avatar,
-                voice,
-                goal,
-                guardrails,
-                model,
-                home,
-                tools,
-                ..AgentChange::default()
-            };
-            terminal.result(&client.patch(&path(&agent), &change).await?, details)
+        AgentCommand::Create { name, fields } => create(client, name, fields, terminal).await,
+        AgentCommand::Edit { agent, name, fields } => {
+            terminal.result(&edit(client, named(client, &agent).await?, name, fields).await?, details)
         }
         AgentCommand::Add { name } => add(client, name.as_deref(), terminal).await,
         AgentCommand::Actions { agent } => action::list(&named(client, &agent).await?, terminal),
@@ -133,6 +87,38 @@ pub async fn run(client: &Client, command: AgentCommand, terminal: Terminal) -> 
             document::run(client, &path, change, terminal).await
         }
     }
+}
+
+async fn create(client: &Client, name: String, fields: AgentFields, terminal: Terminal) -> Result<()> {
+    let AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools } = fields;
+    let (tools, write_limit) = (Some(tools.over(Switches::default())), writing.limit());
+    let new =
+        NewAgent { actions: None, write_limit, name, avatar, voice, goal, guardrails, model, home, tools };
+    terminal.result(&client.post("/agents", &new).await?, |Agent { slug, home, .. }| match home {
+        HomeKind::Folder => format!("Made {slug}, with an empty home.\nNext: workstead agent setup {slug}"),
+        HomeKind::Drive => {
+            format!("Made {slug}, who lives on the drive.\nNext: workstead agent setup {slug}")
+        }
+        HomeKind::None => format!("Made {slug}, with no home.\nNext: workstead run --agent {slug} \"Hello\""),
+    })
+}
+
+async fn edit(client: &Client, agent: Agent, name: Option<String>, fields: AgentFields) -> Result<Agent> {
+    let AgentFields { writing, avatar, voice, goal, guardrails, model, home, tools } = fields;
+    let (tools, write_limit) = (Some(tools.over(agent.tools.clone())), writing.limit());
+    let change = AgentChange {
+        write_limit,
+        name,
+        avatar,
+        voice,
+        goal,
+        guardrails,
+        model,
+        home,
+        tools,
+        ..AgentChange::default()
+    };
+    client.patch(&path(&agent), &change).await
 }
 
 async fn add(client: &Client, name: Option<&str>, terminal: Terminal) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod action;
 mod agent;
+mod backup;
 mod budget;
 mod channel;
 mod chat;
@@ -44,6 +45,7 @@ mod transcript;
 mod trash;
 mod undo;
 mod user;
+mod worker;
 mod workspace;
 
 use std::process::ExitCode;
@@ -59,10 +61,15 @@ use crate::{
 
 pub async fn run(command: Option<Command>, workspace: Option<&str>, terminal: Terminal) -> Result<ExitCode> {
     let data = settings::data_folder()?;
+    workstead_app::version::refuse_newer(&data)?;
     match command {
         None => serve::serve_and_open(&data, terminal).await?,
         Some(Command::Serve { listen }) => serve::serve(&data, listen, terminal).await?,
+        Some(Command::Worker) => worker::run(&data, terminal).await?,
         Some(Command::Open) => serve::open(&data, terminal).await?,
+        Some(Command::Backup { file }) => backup::make(&data, &file, terminal).await?,
+        Some(Command::Restore { file }) => backup::restore(&data, &file, terminal).await?,
+        Some(Command::Migrate { to }) => backup::migrate(&data, to.as_deref(), terminal).await?,
         Some(Command::Client(command)) => {
             if matches!(command, ClientCommand::Run(_)) {
                 workstead_models::warm_up();

@@ -4,7 +4,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use tokio::{net::TcpListener, sync::oneshot};
 use workstead_app::access::{Credential, Token};
@@ -13,9 +13,10 @@ use workstead_server::Hosts;
 use crate::{
     client::Client,
     install::Install,
-    rendezvous::{Address, Claim},
+    rendezvous::{self, Address, Claim},
     settings::{self, Settings},
     signals::Signals,
+    telemetry::Telemetry,
     terminal::{self, NOTICE, Terminal},
 };
 
@@ -72,9 +73,13 @@ async fn run(
     ready: impl FnOnce(SignIn) -> Result<()>,
 ) -> Result<()> {
     let mut settings = Settings::read(data)?;
-    let mut claim = Claim::take(data)?.with_context(|| {
-        format!("A server is already running on {}. `workstead open` signs you in to it.", data.display())
-    })?;
+    let _telemetry = Telemetry::start(&settings.telemetry)?;
+    let mut claim = Claim::take(data)?;
+    ensure!(
+        claim.is_some() || settings.temporal.is_some(),
+        "A server is already running on {}. `workstead open` signs you in to it.",
+        data.display()
+    );
     let listen = listen.unwrap_or(settings.listen);
     let listener = TcpListener::bind(listen).await;
     let listener = listener.with_context(|| {
@@ -85,10 +90,12 @@ async fn run(
     let socket = reachable(listener.local_addr()?);
     let origin = settings::origin(settings.public_url.as_ref(), socket);
     settings.app.origin.clone_from(&origin);
-    let install = Install::open(settings.app).await?;
+    let install = Install::open(settings.app, settings.temporal).await?;
     install.app.forbid_port(socket.port());
-    let address = Address { socket, origin, token: install.token.clone() };
-    claim.publish(&address)?;
+    let address = Address { host: rendezvous::host(), socket, origin, token: install.token.clone() };
+    if let Some(claim) = &mut claim {
+        claim.publish(&address)?;
+    }
     let code = install.app.create_sign_in_code(&install.app.install_owner(), &Credential::Local).await?;
     ready(SignIn::new(&address, &code))?;
     let hosts = Hosts {
@@ -116,6 +123,11 @@ async fn run(
     tokio::select! {
         () = signals.next() => {}
         ended = &mut serving => return Ok(ended??),
+    }
+    if !settings.drain.is_zero() {
+        install.app.give_notice();
+        tracing::info!(seconds = settings.drain.as_secs(), "draining; a second signal ends the wait");
+        let _ = tokio::time::timeout(settings.drain, signals.next()).await;
     }
     drop(stop);
     install.app.drain();

@@ -20,6 +20,11 @@ impl Install {
         self.anonymous(method, path).bearer_auth(&self.token)
     }
 
+    /// To any server of the install.
+    pub fn request_at(&self, origin: &str, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{origin}/api/v1{path}")).bearer_auth(&self.token)
+    }
+
     pub async fn attempt(&self, method: Method, path: &str, body: Value) -> Answer {
         let request = self.request(method, path);
         Answer::to(if body.is_null() { request } else { request.json(&body) }).await

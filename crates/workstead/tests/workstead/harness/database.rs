@@ -1,22 +1,18 @@
 //! The install's database, reached with `psql` or `sqlite3` where no user could do what a test needs.
 
-use std::env;
-
 use tokio::process::Command;
 use url::Url;
 
-use super::Install;
+use super::{Install, cluster::service};
 
 const SETTING: &str = "WORKSTEAD_DATABASE_URL";
 
 impl Install {
-    pub(super) async fn choose_database(&mut self) {
-        if env::var_os("TEST_ON_POSTGRES").is_none_or(|asked| asked != "1") {
+    pub async fn use_postgres(&mut self) {
+        if self.environment.contains_key(SETTING) {
             return;
         }
-        let server =
-            env::var("TEST_DATABASE_URL").unwrap_or_else(|_| panic!("run under scripts/with-postgres"));
-        let name = format!("install{}", self.root.file_name().unwrap().display()).replace('.', "_");
+        let (server, name) = (service("TEST_DATABASE_URL"), self.name());
         succeed(&mut psql(&server, &format!("CREATE DATABASE \"{name}\""))).await;
         let mut url: Url = server.parse().unwrap();
         url.set_path(&name);
@@ -25,6 +21,7 @@ impl Install {
 
     /// For a test that is about SQLite itself.
     pub fn stay_on_sqlite(&mut self) {
+        self.stay_on_one_machine();
         self.environment.remove(SETTING);
     }
 

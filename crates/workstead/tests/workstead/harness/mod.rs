@@ -1,9 +1,10 @@
 //! An install of its own for each test: `Install::serving().await`, or `Install::new().await` for no server.
 //!
-//! `TEST_ON_POSTGRES=1` puts each on a database of its own, on the server that `TEST_DATABASE_URL` names.
+//! `TEST_SCALED_OUT=1` puts each on PostgreSQL and S3, and has Temporal and a worker do a server's runs.
 
 mod api;
 mod approvals;
+mod cluster;
 mod context;
 mod database;
 mod people;
@@ -40,6 +41,10 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Install {
     server: Option<Process>,
+    /// It starts and ends with the server, if that is scaled out.
+    pub worker: Option<Process>,
+    /// Its address.
+    pub temporal: Option<String>,
     pub model: Scripted,
     /// Where the server listens, such as `http://127.0.0.1:40000`.
     pub origin: String,
@@ -59,6 +64,8 @@ impl Install {
         let scratch = TempDir::new().unwrap();
         let mut install = Self {
             server: None,
+            worker: None,
+            temporal: None,
             model: Scripted::start().await,
             origin: String::new(),
             token: String::new(),
@@ -73,7 +80,9 @@ impl Install {
         install.set("WORKSTEAD_MODEL", "openai/mock");
         install.set("OPENAI_BASE_URL", &format!("{}/v1", install.model.url()));
         install.set("OPENAI_API_KEY", KEY);
-        install.choose_database().await;
+        if env::var_os("TEST_SCALED_OUT").is_some_and(|asked| asked == "1") {
+            install.scale_out().await;
+        }
         install
     }
 
@@ -81,6 +90,11 @@ impl Install {
         let mut install = Self::new().await;
         install.start().await;
         install
+    }
+
+    /// Tells it from other installs on the same services.
+    pub fn name(&self) -> String {
+        format!("install{}", self.root.file_name().unwrap().display()).replace('.', "_")
     }
 
     /// Sets a variable for the processes that start from now on.
@@ -121,11 +135,12 @@ impl Install {
 
     /// Starts the server as the last arguments of `wrapper`, and signs in by the link that it prints.
     pub async fn start_under(&mut self, wrapper: &[&str]) {
-        let words = [wrapper, &[PROGRAM, "serve", "--listen", "127.0.0.1:0", "--json"]].concat();
-        let mut server = Process::start(self.program(words[0]).args(&words[1..]), &self.root);
-        let printed: Value = serde_json::from_str(server.prints("\n").await).unwrap();
-        let (origin, code) = printed["url"].text().split_once("/sign-in#").unwrap();
-        (self.origin, self.server) = (origin.into(), Some(server));
+        self.worker = self.temporal.is_some().then(|| self.spawn_worker(wrapper, &[]));
+        let (server, origin, code) = self.spawn_server(wrapper).await;
+        (self.origin, self.server) = (origin, Some(server));
+        if let Some(worker) = &mut self.worker {
+            worker.prints("\n").await;
+        }
         if self.token.is_empty() {
             let session = Answer::to(self.anonymous(Method::POST, "/sessions").bearer_auth(code)).await;
             self.token = session.ok()["token"].text().into();
@@ -137,6 +152,9 @@ impl Install {
     }
 
     pub async fn end(&mut self, signal: Signal) -> Ran {
+        if let Some(worker) = self.worker.take() {
+            worker.end(signal).await;
+        }
         self.server.take().unwrap().end(signal).await
     }
 

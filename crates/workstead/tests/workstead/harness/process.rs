@@ -54,11 +54,15 @@ impl Process {
         until(text, || fs::read_to_string(&self.err).unwrap().contains(text)).await;
     }
 
-    /// An interrupt goes to the whole group, as Ctrl-C does. Other signals go to the process alone.
     pub async fn end(self, signal: Signal) -> Ran {
+        self.signal(signal);
+        self.finish().await
+    }
+
+    /// An interrupt goes to the whole group, as Ctrl-C does. Other signals go to the process alone.
+    pub fn signal(&self, signal: Signal) {
         let send = if signal == Signal::INT { kill_process_group } else { kill_process };
         send(Pid::from_raw(self.id().cast_signed()).unwrap(), signal).unwrap();
-        self.finish().await
     }
 
     pub async fn finish(mut self) -> Ran {

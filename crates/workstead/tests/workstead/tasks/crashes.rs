@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 use workstead_scripted::{Reply, Sent};
 
 use super::{Studio, TASKS, output, parallel, path_of, review, step, who};
-use crate::harness::{Json, Method, Signal, write};
+use crate::harness::{Install, Json, Method, Signal, write};
 
 const KILLS: u64 = 200;
 const SEED: u64 = 7;
@@ -38,7 +38,7 @@ fn file_of(sent: &Sent) -> String {
 }
 
 /// Writes its file, again if it is told that the outcome is unknown, and then answers.
-fn diligent(sent: &Sent) -> Reply {
+pub(super) fn diligent(sent: &Sent) -> Reply {
     let is_written = sent.results().last().is_some_and(|result| !result.contains("unknown"));
     if is_written { output(sent) } else { write(&file_of(sent), "Done\n") }
 }
@@ -135,7 +135,11 @@ async fn live_and_die(studio: &mut Studio, books: &mut Books, kill: u64) {
 
 #[tokio::test]
 async fn no_task_is_lost_and_no_finished_placement_or_decision_repeats() {
-    let (mut studio, mut books) = (Studio::new().await, Books::default());
+    // Scaled out, each kill would cost a lease. The storm is this test's like there.
+    let mut install = Install::new().await;
+    install.stay_on_one_machine();
+    install.start().await;
+    let (mut studio, mut books) = (Studio::on(install).await, Books::default());
     let calls = Arc::clone(&books.model_calls);
     studio.model.respond(move |sent| {
         calls.fetch_add(1, Ordering::Relaxed);

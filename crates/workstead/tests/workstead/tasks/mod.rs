@@ -5,6 +5,7 @@ mod copies;
 mod crashes;
 mod isolation;
 mod reviews;
+mod storm;
 mod trouble;
 
 use std::ops::{Deref, DerefMut};
