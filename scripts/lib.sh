@@ -14,6 +14,8 @@ print(*(each.getsockname()[1] for each in held))' "$1"
 
 # start NAME SIGNAL COMMAND...: in a process group of its own, so that Ctrl-C leaves it to `finish` and that signal.
 start() {
+    # A server's log has its sign-in link.
+    (umask 077 && : >"$folder/$1.log")
     set -m
     "${@:3}" </dev/null >"$folder/$1.log" 2>&1 &
     set +m

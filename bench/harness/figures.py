@@ -62,6 +62,11 @@ class Figure(Enum):
     LONG_CHAT_MS = "Browser: opening a chat of 10,000 messages (ms)"
     SHORT_CHAT_MS = "Browser: opening a chat of 10 messages (ms)"
     SCRIPT_KB = "Browser: script for the first screen, with gzip (KB)"
+    CROWD_MS = "1,000 runs at once: first message to last answer (ms)"
+    CROWD_MODEL_MS = "1,000 runs at once: the model's time in each (ms)"
+    CROWD_RSS_MIB = "1,000 runs at once: peak memory (MiB)"
+    ONE_WORKER_RATE = "Runs a minute on one worker"
+    THREE_WORKERS_RATE = "Runs a minute on three workers"
 
 
 Sample = dict[Figure, float]

@@ -23,7 +23,9 @@ def run(*words: str | Path) -> str:
 
 def build_release() -> Path:
     """Cargo says where the binary is, since the target folder can be configured."""
-    output = run("cargo", "build", "--release", "--message-format=json-render-diagnostics")
+    output = run(
+        "cargo", "build", "--release", "--features=scale", "--message-format=json-render-diagnostics"
+    )
     for message in map(json.loads, output.splitlines()):
         if message.get("executable") and message["target"]["name"] == "workstead":
             return Path(message["executable"])

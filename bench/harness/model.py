@@ -1,4 +1,4 @@
-"""The scripted model: it answers at once, and notes when each request and reply passed."""
+"""The scripted model: it answers at once unless told otherwise, and notes when requests and replies pass."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 from .wire import WIRES, Call
@@ -35,6 +35,8 @@ class Exchange:
     body: bytes | None
     received: float
     """The body's last byte was read."""
+    due: float
+    """The reply begins no sooner."""
     replied: float = 0.0
     """The reply's last write began."""
 
@@ -49,11 +51,13 @@ class Script:
     keep_bodies: range = range(0)
     answers_at_once: bool = False
     """In one event, as a call is sent, instead of word by word."""
+    seconds: float = 0
+    """How long each call takes."""
     on_request: Callable[[], None] | None = None
 
 
 class Model(ThreadingHTTPServer):
-    request_queue_size = 256
+    request_queue_size = 2048
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -85,6 +89,7 @@ class Model(ThreadingHTTPServer):
             last_result=json.dumps(results[-1:]),
             body=body if step in script.keep_bodies else None,
             received=received,
+            due=received + script.seconds,
         )
         script.exchanges.append(exchange)
         if script.on_request:
@@ -120,6 +125,8 @@ class _Handler(BaseHTTPRequestHandler):
         self._stream("text/event-stream", *self.server.reply(self.path, body, received))
 
     def _stream(self, content_type: str, writes: Sequence[bytes], exchange: Exchange | None) -> None:
+        if exchange and (left := exchange.due - perf_counter()) > 0:
+            sleep(left)
         self.send_response(HTTPStatus.OK)
         self.send_header("Content-Type", content_type)
         self.send_header("Transfer-Encoding", "chunked")

@@ -6,6 +6,8 @@ import subprocess
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
+from tempfile import mkdtemp
 from time import perf_counter
 from typing import Self
 
@@ -19,7 +21,8 @@ class Process:
     def __init__(
         self, product: Product, arguments: Sequence[str], limit_seconds: int = LIMIT_SECONDS
     ) -> None:
-        self._stdout, self._stderr = product.root / "stdout", product.root / "stderr"
+        logs = Path(mkdtemp(dir=product.root))
+        self._stdout, self._stderr = logs / "stdout", logs / "stderr"
         command = [str(product.program), *arguments]
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             self.started = perf_counter()

@@ -26,6 +26,8 @@ class Target:
     limit: float
     """The most that ours may be, as a multiple of the baseline."""
     product: type[Product] = Workstead
+    is_floor: bool = False
+    """The limit is instead the least that ours may be."""
 
 
 FASTEST = Baseline("fastest peer", PEERS)
@@ -51,6 +53,8 @@ SHORT_CHAT = Baseline("10 messages", [Workstead], Figure.SHORT_CHAT_MS)
 ONE_CORE = Baseline("one core", [Workstead], Figure.IDLE_SCHEDULES_WALL_MS)
 WORKTREE = Baseline("git worktree add", [Workstead], Figure.WORKTREE_MS)
 SHADOW_GIT = Baseline("git add and write-tree", [Workstead], Figure.GIT_CHECKPOINT_MS)
+MODEL_ALONE = Baseline("the model's time", [Workstead], Figure.CROWD_MODEL_MS)
+ONE_WORKER = Baseline("one worker", [Workstead], Figure.ONE_WORKER_RATE)
 
 TARGETS = [
     Target("One-shot task, start to exit (ms)", Figure.WALL_MS, FASTEST, 1 / 10),
@@ -85,6 +89,8 @@ TARGETS = [
     Target("Questions missed, local model", Figure.HYBRID_MISSES, BM25, 1 / 2),
     Target("Questions missed, no embeddings, selection off", Figure.UNCUED_MISSES, BM25, 4 / 5),
     Target("Questions missed, local model, selection off", Figure.UNCUED_HYBRID_MISSES, BM25, 1 / 2),
+    Target("1,000 runs at once (ms)", Figure.CROWD_MS, MODEL_ALONE, 1.15),
+    Target("Runs a minute on three workers", Figure.THREE_WORKERS_RATE, ONE_WORKER, 2.7, is_floor=True),
 ]
 
 
@@ -102,7 +108,9 @@ class Verdict:
 
     @property
     def met(self) -> bool | None:
-        return None if self.ratio is None else self.ratio <= self.target.limit
+        if self.ratio is None:
+            return None
+        return self.ratio >= self.target.limit if self.target.is_floor else self.ratio <= self.target.limit
 
 
 def judge(target: Target, results: Mapping[str, Result]) -> Verdict:

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from statistics import median
 from typing import Self
 
@@ -20,8 +21,8 @@ def _random_text() -> str:
 class Task:
     """Write each file and read it back, one call per step, then answer."""
 
-    def __init__(self, product: Product, model: Model, steps: int = 10) -> None:
-        self._product = product
+    def __init__(self, product: Product, model: Model, steps: int = 10, folder: Path | None = None) -> None:
+        self._folder = folder or product.files
         self.script = Script()
         self.prompt = f"Do task {self.script.id}"
         self._files = {f"{self.script.id}-{number}.txt": _random_text() for number in range(steps // 2)}
@@ -41,7 +42,7 @@ class Task:
         for (name, text), wrote, read in zip(
             self._files.items(), exchanges[1::2], exchanges[2::2], strict=True
         ):
-            path = self._product.files / name
+            path = self._folder / name
             if not path.is_file() or path.read_bytes() != text.encode():
                 raise InvalidRunError(f"{name} is not on disk as written: {wrote.last_result[:500]}")
             if any(line not in read.last_result for line in text.splitlines()):

@@ -10,6 +10,7 @@ from ..products import PRODUCTS, Llms, Locations, Opencode, Product, Workstead
 from . import (
     chat_search,
     checkpoint,
+    crowd,
     drive,
     file_search,
     handover,
@@ -21,6 +22,7 @@ from . import (
     recall_speed,
     schedules,
     server,
+    workers,
 )
 
 P = TypeVar("P", bound=Product)
@@ -53,4 +55,6 @@ GROUPS: dict[str, list[Trial[Any]]] = {
     "schedules": [Trial(schedules.idle, [Workstead])],
     "handover": [Trial(handover.between_steps, [Workstead])],
     "browser": [Trial(open_chat.long_and_short, [Workstead])],
+    "crowd": [Trial(crowd.at_once, [Workstead])],
+    "workers": [Trial(workers.one_and_three, [Workstead])],
 }

@@ -44,8 +44,8 @@ def start_and_burst(product: Server, model: Model) -> Sample:
     }
 
 
-def wait_until_ready(product: Server, process: Process, port: int) -> None:
-    while not _answers(port, product.ready_path):
+def wait_until_ready(product: Server, process: Process, port: int, path: str | None = None) -> None:
+    while not _answers(port, path or product.ready_path):
         process.require_alive()
         sleep(POLL_SECONDS)
 

@@ -30,10 +30,10 @@ pub(crate) struct Auth(pub App, pub Caller);
 /// their own password and tokens.
 pub(crate) struct AnyRole(pub App, pub Caller);
 
-impl FromRequestParts<Server> for Bearer {
+impl<S: Sync> FromRequestParts<S> for Bearer {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Server) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let text = |name| parts.headers.get(name)?.to_str().ok();
         let in_header = || {
             text(header::AUTHORIZATION)?

@@ -64,7 +64,7 @@ impl Usage {
     }
 
     /// A quota has changed. Nobody is blamed for what was there before.
-    pub(super) fn start_afresh(&self, org: OrgId) {
+    pub(crate) fn start_afresh(&self, org: OrgId) {
         for (_, meter) in self.0.lock().iter().filter(|((its, _), _)| *its == org) {
             let mut state = meter.state();
             state.forget_terms();

@@ -213,7 +213,7 @@ impl App {
                 woken = timeout_at(deadline.min(Instant::now() + POLL), news) => woken,
                 () = self.live.closed() => Ok(()),
             };
-            if woken.is_err() {
+            if woken.is_err() && !self.is_scaled_out() {
                 self.take_up_task(caller, &task).await?;
             }
         }
