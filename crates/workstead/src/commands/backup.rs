@@ -8,6 +8,7 @@ use figment::{
     providers::{Format, Toml},
 };
 use secrecy::ExposeSecret;
+use tracing::{instrument::WithSubscriber, subscriber::NoSubscriber};
 use workstead_app::backup::{self, LeftOut, OLD_SETTINGS, SETTINGS, Summary};
 
 use crate::{
@@ -21,14 +22,14 @@ use crate::{
 const PLACES: [&str; 5] = ["database_url", "blobs", "temporal", "agent_home", "projects_root"];
 
 pub async fn make(data: &Path, file: &Path, terminal: Terminal) -> Result<()> {
-    let summary = backup::make(&Settings::read(data)?.app, file).await?;
+    let summary = quietly(backup::make(&Settings::read(data)?.app, file)).await?;
     terminal.result(&summary, |summary| {
         format!("Backed up {} to {}.\n{}", counts(summary), file.display(), left_out(summary))
     })
 }
 
 pub async fn restore(data: &Path, file: &Path, terminal: Terminal) -> Result<()> {
-    let summary = backup::restore(&Settings::read(data)?.app, file).await?;
+    let summary = quietly(backup::restore(&Settings::read(data)?.app, file)).await?;
     take_over_settings(data)?;
     terminal.result(&summary, |summary| {
         let (counts, data, left_out) = (counts(summary), data.display(), left_out(summary));
@@ -50,7 +51,7 @@ pub async fn migrate(data: &Path, to: Option<&str>, terminal: Terminal) -> Resul
     };
     let _claim =
         Claim::take(data)?.context("Stop the server first: what it stored meanwhile would stay behind.")?;
-    let summary = backup::migrate(&config, url).await?;
+    let summary = quietly(backup::migrate(&config, url)).await?;
     terminal.result(&summary, |summary| {
         format!(
             "Copied {} rows and {} blobs, and checked each table's count and checksum.\n\
@@ -59,6 +60,11 @@ pub async fn migrate(data: &Path, to: Option<&str>, terminal: Terminal) -> Resul
             summary.blobs
         )
     })
+}
+
+/// The database's driver would warn of each large table as a slow query.
+fn quietly<F: Future>(work: F) -> impl Future<Output = F::Output> {
+    work.with_subscriber(NoSubscriber::new())
 }
 
 /// Those of the backup hold again, unless there are others or they would lead back to the old install.
