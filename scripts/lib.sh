@@ -4,12 +4,17 @@
 scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 PATH=$PATH:$scripts/../target/conda/bin
 
-# Prints that many loopback ports, each of them free just now.
+# free_ports COUNT [FROM]: loopback ports that are free just now, among the 10,000 from there. They lie below those that
+# the kernel hands out, so no connection takes one before its server has.
 free_ports() {
     python3 -c '
-import socket, sys
-held = [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]))]
-print(*(each.getsockname()[1] for each in held))' "$1"
+import contextlib, random, socket, sys
+count, first, held = int(sys.argv[1]), int(sys.argv[2]), []
+for port in random.sample(range(first, first + 10000), 10000):
+    if len(held) < count:
+        with contextlib.suppress(OSError):
+            held.append(socket.create_server(("127.0.0.1", port)))
+print(*(each.getsockname()[1] for each in held))' "$1" "${2:-10000}"
 }
 
 # start NAME SIGNAL COMMAND...: in a process group of its own, so that Ctrl-C leaves it to `finish` and that signal.
@@ -36,12 +41,17 @@ await() {
     done
 }
 
-# Ends what was started, the last first.
+# Ends what was started, the last first, and by force what has not ended in half a minute.
 finish() {
     trap '' HUP INT TERM
     for each in ${started[@]+"${started[@]}"}; do
-        { kill "-${each%:*}" "${each#*:}" && wait "${each#*:}"; } 2>/dev/null || true
-    done
+        local pid=${each#*:} deadline=$((SECONDS + 30))
+        kill "-${each%:*}" "$pid" || continue
+        while kill -0 "$pid"; do
+            [ $SECONDS -lt $deadline ] || kill -KILL "$pid" || true
+            sleep 0.05
+        done
+    done 2>/dev/null
     # SeaweedFS keeps these outside its folder, and leaves them.
     grep -so '/tmp/seaweedfs-[a-z0-9-]*\.sock' "$folder/s3.log" | xargs rm -f || true
     rm -rf "$folder"
