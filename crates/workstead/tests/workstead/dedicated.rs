@@ -2,7 +2,14 @@
 
 use std::{env, fs, path::PathBuf};
 
+use axum::{Router, routing::get};
+use futures::SinkExt;
 use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use tokio_tungstenite::{
+    connect_async,
+    tungstenite::{Message, client::IntoClientRequest},
+};
 use url::Url;
 use workstead_scripted::say;
 
@@ -108,6 +115,34 @@ async fn every_use_of_the_folder_reaches_its_worker() {
 
 #[tokio::test]
 #[ignore = "needs scripts/with-services"]
+async fn terminals_and_tasks_work_in_the_folder() {
+    let lab = Lab::new().await;
+    let (install, (_, folder)) = (&lab.install, lab.pinned().await);
+    let terminal = install.post("/folders/site/terminals", json!({})).await;
+    let url =
+        format!("{}/api/v1/folders/site/terminals/{}", install.origin.replace("http", "ws"), terminal["id"]);
+    let mut request = url.into_client_request().unwrap();
+    // As a browser sends its token.
+    let protocols = format!("workstead, bearer.{}", install.token);
+    request.headers_mut().insert("sec-websocket-protocol", protocols.parse().unwrap());
+    let (mut socket, _) = connect_async(request).await.unwrap();
+    socket.send(Message::binary("touch typed.txt\r")).await.unwrap();
+    until("the typed command", || folder.join("typed.txt").exists()).await;
+
+    install.post("/agents", json!({"name": "Maker"})).await;
+    let steps =
+        json!([{"name": "Make", "placements": [{"agent": "maker"}]}, {"name": "Check", "review": {}}]);
+    install.put("/projects/site/process", json!({"type": "workflow", "steps": steps})).await;
+    install.model.play([bash("cp typed.txt made.txt"), say("Done.")]);
+    let task = install.post("/projects/site/tasks", json!({"text": "Make it"})).await;
+    let task = format!("/tasks/{}", task["id"].text());
+    assert_eq!(install.get(&format!("{task}?wait=80")).await["status"], "waiting");
+    install.post(&format!("{task}/decision"), json!({"decision": "advance"})).await;
+    until("the task's file", || folder.join("made.txt").exists()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/with-services"]
 async fn with_its_worker_down_nothing_happens_elsewhere() {
     let mut lab = Lab::new().await;
     let (project, folder) = lab.pinned().await;
@@ -180,4 +215,22 @@ async fn only_the_owner_pins_and_only_to_a_running_worker() {
     install.act_as(&admin.token);
     pin(&install, json!({"name": "A", "worker": "gpu"})).await.refused(403, "forbidden");
     assert_eq!(install.get("/projects").await["items"], json!([]));
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/with-services"]
+async fn a_command_cannot_reach_its_workers_port_though_it_is_listed() {
+    let mut lab = Lab::new().await;
+    let (_, own) = lab.worker.as_mut().unwrap().prints("\n").await.split_once("http://").unwrap();
+    let own = own.trim_end_matches(['.', '\n']).to_owned();
+    let other = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let hosts = [own, other.local_addr().unwrap().to_string()];
+    tokio::spawn(axum::serve(other, Router::new().route("/healthz", get("ok"))).into_future());
+    let (install, (_, folder)) = (&lab.install, lab.pinned().await);
+    install.patch("/projects/site", json!({"rights": {"network": "list", "hosts": hosts}})).await;
+
+    let [own, other] = hosts.map(|host| format!("curl -sf --noproxy '' http://{host}/healthz"));
+    install.model.play([bash(&format!("{own} > own; {other} > other")), say("Done.")]);
+    install.ask(install.post("/chats", json!({"projectId": "site"})).await["id"].text(), "Go").await;
+    assert_eq!(["own", "other"].map(|name| fs::read_to_string(folder.join(name)).unwrap()), ["", "ok"]);
 }
