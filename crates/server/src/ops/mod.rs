@@ -39,7 +39,7 @@ async fn ready(State(app): State<App>) -> Result<&'static str> {
     };
     // Anyone may ask, and the cause may name other machines.
     tracing::warn!(%cause, "this process is not ready");
-    Err(refusal("not-ready", "The database does not answer. The log has the cause."))
+    Err(refusal("not-ready", "This process cannot do its work now. Its log has the cause."))
 }
 
 async fn scrape(State(app): State<App>, token: Result<Bearer>) -> Result<impl IntoResponse> {
