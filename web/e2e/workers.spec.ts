@@ -24,8 +24,10 @@ test('a project can be pinned only while a dedicated worker runs', async ({ app,
     const project = (await (await route.fetch()).json()) as object;
     await route.fulfill({ json: { ...project, path: undefined, worker: 'gpu' } });
   });
+  await page.route('**/projects/*/worker*', (route) => route.fulfill({ json: { isDown: true } }));
   await app.field('Runs on').selectOption('');
   await app.button('Create project').click();
   await expect(page.getByText('gpu keeps this project’s folder')).toBeVisible();
+  await expect(page.getByText('The worker gpu is not running.')).toBeVisible();
   await inspect(page, 'pinned-project');
 });

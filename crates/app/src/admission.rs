@@ -11,22 +11,32 @@ use crate::{App, Result};
 impl App {
     /// `None` if it must stay queued, or has changed since it was read.
     pub(crate) async fn claim(&self, run: &RunRecord) -> Result<Option<RunRecord>> {
-        let process = self.dispatch.process();
         if self.config.run_limits.is_empty() || run.epoch > 0 || !is_limited(run) {
-            return Ok(self.store.write().await?.claim_run(run, process).await?);
+            return Ok(self.store.write().await?.claim_run(run, self.dispatch.process()).await?);
         }
-        Box::pin(async {
-            let mut db = self.store.begin().await?;
-            db.lock_admissions().await?;
-            let (older, crowd) = (db.count_queued_before(run).await?, crowd(&mut db).await?);
-            if !self.config.run_limits.admit(&draw(run), older, &crowd) {
-                return Ok(None);
-            }
-            let claimed = db.claim_run(run, process).await?;
-            db.commit().await?;
-            Ok(claimed)
-        })
-        .await
+        Box::pin(self.claim_in_turn(run)).await
+    }
+
+    async fn claim_in_turn(&self, run: &RunRecord) -> Result<Option<RunRecord>> {
+        let (limits, draw) = (&self.config.run_limits, draw(run));
+        let older = self.store.read().await?.count_queued_before(run).await?;
+        // Most of a long queue is turned away here, at no cost to others.
+        if !limits.admit(&draw, older, &Crowd::default()) {
+            return Ok(None);
+        }
+        // Those that wait for the database's locks would take all of its connections.
+        let _turn = self.admitting.lock().await;
+        let mut db = self.store.begin().await?;
+        db.lock_admissions(&draw.org.to_string()).await?;
+        if limits.providers.contains_key(&draw.provider) {
+            db.lock_admissions(&draw.provider).await?;
+        }
+        if !limits.admit(&draw, db.count_queued_before(run).await?, &crowd(&mut db).await?) {
+            return Ok(None);
+        }
+        let claimed = db.claim_run(run, self.dispatch.process()).await?;
+        db.commit().await?;
+        Ok(claimed)
     }
 
     /// Follows the end of a run. Where this is missed, a dispatcher's recovery finds the next one.

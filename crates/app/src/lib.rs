@@ -120,6 +120,7 @@ pub struct Parts {
     boundaries: Arc<Boundaries>,
     /// So that a guest's calls at once find one chat.
     guests_arriving: tokio::sync::Mutex<()>,
+    admitting: tokio::sync::Mutex<()>,
     connections: connector::Pool,
     jobs: job::Jobs,
     previews: preview::Previews,
@@ -160,6 +161,7 @@ impl App {
             models: workstead_models::Client::new(),
             boundaries: Arc::new(Boundaries::new(config.sandbox())),
             guests_arriving: tokio::sync::Mutex::default(),
+            admitting: tokio::sync::Mutex::default(),
             connections: connector::Pool::default(),
             jobs: job::Jobs::default(),
             previews: preview::Previews::default(),

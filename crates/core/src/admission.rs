@@ -31,7 +31,7 @@ impl RunLimits {
         self.organization.is_none() && self.providers.is_empty()
     }
 
-    /// Whether a run may start that has `older` queued runs of its own organization before it.
+    /// Whether a run may start that has `older` queued runs of its own kind before it.
     ///
     /// A provider's free places go first to the organizations that have least of it.
     pub fn admit(&self, run: &Draw, older: usize, crowd: &Crowd) -> bool {

@@ -38,11 +38,15 @@ enum Kind {
     Temporal(Arc<Temporal>),
 }
 
-#[cfg_attr(not(feature = "temporal"), allow(clippy::unused_async, clippy::needless_pass_by_value, unused_variables))]
+#[cfg_attr(
+    not(feature = "temporal"),
+    allow(clippy::unused_async, clippy::needless_pass_by_value, unused_variables)
+)]
 impl Engine {
     pub async fn open(data: &Path, temporal: Option<Target>) -> Result<Self> {
         let presence = Presence::announce(&data.join("processes"));
-        let presence = presence.with_context(|| format!("The data folder {} cannot be written", data.display()))?;
+        let presence =
+            presence.with_context(|| format!("The data folder {} cannot be written", data.display()))?;
         Ok(Self(match temporal {
             #[cfg(feature = "temporal")]
             Some(target) => Kind::Temporal(Box::pin(Temporal::connect(presence, target)).await?),

@@ -43,7 +43,7 @@ impl Db {
         let upsert = concat!(
             "INSERT INTO workers (id, name, address, sealed_token, until) VALUES ($1, $2, $3, $4, ",
             now!(),
-            " + $5) ON CONFLICT (id) DO UPDATE SET until = excluded.until"
+            " + $5) ON CONFLICT (id) DO UPDATE SET sealed_token = $4, until = excluded.until"
         );
         let WorkerRecord { id, name, address, sealed_token } = worker;
         let upsert = sql!(upsert, id.to_string(), name.clone(), address, sealed_token, millis(lease));

@@ -34,8 +34,8 @@ pub enum Error {
 
 /// PostgreSQL's `disk_full`.
 const DISK_FULL: &str = "53100";
-/// How the codes begin of a lost connection, a restart, too many clients, and a transaction that was left idle.
-const PASSING: [&str; 4] = ["08", "57P0", "53300", "25P03"];
+/// How the codes begin of a lost connection, a restart, too many clients, a transaction left idle, and a deadlock.
+const PASSING: [&str; 5] = ["08", "57P0", "53300", "25P03", "40P01"];
 
 impl Error {
     pub(crate) fn database(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {

@@ -73,10 +73,19 @@ impl Db {
 
     /// How many went in before one was refused.
     pub(crate) async fn insert_events(&mut self, events: &[NewEvent]) -> Result<usize> {
+        macro_rules! insert {
+            ($lock:literal) => {
+                concat!(
+                    "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
+                     SELECT org_id, chat_id, $3, id, $4, $5 FROM runs WHERE id = $1 AND epoch = $2 ",
+                    $lock,
+                    " ON CONFLICT DO NOTHING"
+                )
+            };
+        }
+        // The epoch must hold until the commit, which on SQLite nothing can come before.
+        let insert = if self.is_sqlite() { insert!("") } else { insert!("FOR NO KEY UPDATE") };
         for (count, NewEvent { run, epoch, seq, at, body }) in events.iter().enumerate() {
-            let insert = "INSERT INTO events (org_id, chat_id, seq, run_id, at, body)
-                          SELECT org_id, chat_id, $3, id, $4, $5 FROM runs WHERE id = $1 AND epoch = $2
-                          ON CONFLICT DO NOTHING";
             if sql!(insert, run.to_string(), *epoch, *seq, *at, body)
                 .execute(self.link())
                 .await?

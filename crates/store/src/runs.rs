@@ -134,18 +134,23 @@ impl Db {
         sql!(select).fetch_all(self.link()).await?.iter().map(run).collect()
     }
 
+    /// Of its organization and model.
     pub async fn count_queued_before(&mut self, run: &RunRecord) -> Result<usize> {
         let select = "SELECT COUNT(*) AS count FROM runs
-                      WHERE outcome IS NULL AND epoch = 0 AND parent_id IS NULL AND org_id = $1 AND id < $2";
-        let row = sql!(select, run.org.to_string(), run.id.to_string()).fetch_one(self.link()).await?;
+                      WHERE outcome IS NULL AND epoch = 0 AND parent_id IS NULL
+                          AND org_id = $1 AND model = $2 AND id < $3";
+        let row =
+            sql!(select, run.org.to_string(), &run.model, run.id.to_string()).fetch_one(self.link()).await?;
         Ok(row.integer("count")?.try_into().unwrap_or_default())
     }
 
-    /// Until the transaction ends, no other lets a run start. SQLite has one writer anyway.
-    pub async fn lock_admissions(&mut self) -> Result<()> {
+    /// Until the transaction ends, no other lets a run start under the limit of this name. SQLite has one writer anyway.
+    pub async fn lock_admissions(&mut self, limit: &str) -> Result<()> {
         if !self.is_sqlite() {
-            let lock = "SELECT 1 AS held FROM pg_advisory_xact_lock(hashtext('workstead admissions'))";
-            sql!(lock).execute(self.link()).await?;
+            // Others' runs wait for it, so a process that is paused loses it soon.
+            let lock = "SELECT set_config('idle_in_transaction_session_timeout', '3s', TRUE)
+                        FROM pg_advisory_xact_lock(hashtext('workstead admissions'), hashtext($1))";
+            sql!(lock, limit).execute(self.link()).await?;
         }
         Ok(())
     }

@@ -47,6 +47,14 @@ export const projectQuery = (project: string) =>
     staleTime: 0,
   });
 
+export const projectWorkerQuery = (project: string) =>
+  queryOptions({
+    queryKey: ['project-worker', project],
+    queryFn: () => body(api.GET('/projects/{project}/worker', at(project))),
+    // A worker that dies says nothing.
+    refetchInterval: 5000,
+  });
+
 /** Those that are running. Only the install's owner may ask. */
 export const dedicatedWorkersQuery = queryOptions({
   queryKey: ['dedicated-workers'],

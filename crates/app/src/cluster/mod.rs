@@ -5,10 +5,12 @@ mod relay;
 mod seat;
 
 use std::{
+    collections::{HashMap, hash_map::Entry},
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use secrecy::SecretString;
 use workstead_core::id::ProcessId;
 use workstead_store::WorkerRecord;
@@ -42,6 +44,8 @@ pub struct Worker {
 pub(crate) struct Cluster {
     seats: seat::Seats,
     orders: order::Orders,
+    /// The live workers' tokens, each opened once.
+    tokens: Mutex<HashMap<ProcessId, SecretString>>,
     is_leaving: AtomicBool,
 }
 
@@ -67,6 +71,7 @@ impl App {
             return Ok(Vec::new());
         }
         let records = self.store.read().await?.workers().await?;
+        self.cluster.tokens.lock().retain(|id, _| records.iter().any(|record| record.id == *id));
         records.into_iter().map(|record| self.opened(record)).collect()
     }
 
@@ -74,7 +79,8 @@ impl App {
     pub async fn report_in(&self, address: &str, token: &SecretString) -> Result<()> {
         self.workers().await?;
         let id = self.dispatch.process();
-        let (name, sealed_token) = (self.worker_name().map(Into::into), self.vault.seal(token, &purpose(id))?);
+        let (name, sealed_token) =
+            (self.worker_name().map(Into::into), self.vault.seal(token, &purpose(id))?);
         let record = WorkerRecord { id, name, address: address.into(), sealed_token };
         self.store.write().await?.put_worker(&record, LEASE).await?;
         self.keep_seats().await
@@ -88,6 +94,9 @@ impl App {
     pub async fn check_ready(&self) -> Result<()> {
         if self.is_draining() {
             return Err(Error::new(ErrorKind::Unavailable, "draining", "This process is stopping."));
+        }
+        if self.is_worker() && !self.workers().await?.iter().any(|it| it.id == self.dispatch.process()) {
+            return Err(Error::new(ErrorKind::Unavailable, "not-ready", "This worker has not reported in."));
         }
         Ok(self.store.read().await?.ping().await?)
     }
@@ -103,7 +112,13 @@ impl App {
 
     fn opened(&self, WorkerRecord { id, name, address, sealed_token }: WorkerRecord) -> Result<Worker> {
         let detail = "A worker of this database has another secret.key. All must mount the same data folder.";
-        let token = self.vault.open(&sealed_token, &purpose(id)).ok_or_else(|| Error::internal(detail))?;
+        let token = match self.cluster.tokens.lock().entry(id) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => {
+                let token = self.vault.open(&sealed_token, &purpose(id));
+                unknown.insert(token.ok_or_else(|| Error::internal(detail))?).clone()
+            }
+        };
         Ok(Worker { id, name, address, token })
     }
 }

@@ -1,6 +1,6 @@
 //! What must be done to the memory and the programs of every process, once a change is committed.
 
-use std::{collections::HashSet, path::PathBuf, sync::OnceLock};
+use std::{collections::HashSet, path::PathBuf, sync::OnceLock, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tokio::{sync::broadcast, time::timeout};
@@ -14,6 +14,8 @@ use super::{LEASE, Signal};
 use crate::{App, Result, new_id};
 
 const BACKLOG: usize = 1024;
+/// A worker may have been reconnecting.
+const REPEAT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Order {
@@ -24,6 +26,7 @@ pub(crate) enum Order {
     EndConnector(ConnectorId),
     EndConnectorsOf(WorkspaceId),
     CountStorageAfresh(OrgId),
+    ForgetEmbedder(OrgId),
 }
 
 /// Which process has carried out which order.
@@ -45,13 +48,17 @@ impl App {
         let (id, mut answers) = (new_id(), self.cluster.orders.answers().subscribe());
         let mut awaited: HashSet<_> = self.workers().await?.iter().map(|worker| worker.id).collect();
         awaited.remove(&self.dispatch.process());
-        self.live.tell_others(|| Signal::Order(id, order.clone()));
-        self.obey(order).await?;
+        self.live.tell_others(|| Signal::Order(id, order.clone(), None));
+        self.obey(order.clone()).await?;
         let answering = async {
-            while !awaited.is_empty()
-                && let Ok((order, worker)) = answers.recv().await
-            {
-                awaited.retain(|other| (id, *other) != (order, worker));
+            while !awaited.is_empty() {
+                match timeout(REPEAT, answers.recv()).await {
+                    Ok(Ok((answered, worker))) if answered == id => drop(awaited.remove(&worker)),
+                    Ok(_) => {}
+                    Err(_) => {
+                        self.live.tell_others(|| Signal::Order(id, order.clone(), Some(awaited.clone())))
+                    }
+                }
             }
         };
         if timeout(LEASE, answering).await.is_err() {
@@ -81,6 +88,7 @@ impl App {
             Order::EndBoundary(folder) => self.boundaries.end(&folder).await,
             Order::EndConnector(id) => self.connections.end(|open| open.connector == id),
             Order::EndConnectorsOf(id) => self.connections.end(|open| open.workspace == id),
+            Order::ForgetEmbedder(org) => self.forget_embedder(org).await?,
             Order::CountStorageAfresh(org) => self.usage.start_afresh(org),
         }
         Ok(())

@@ -1,7 +1,11 @@
 //! Tells the other processes what is happening in this one, and hears the same of them. A signal that is lost only
 //! costs time: listeners read the log.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,7 +15,7 @@ use tokio::{
 };
 use uuid::Uuid;
 use workstead_core::{
-    id::{ChatId, ProcessId},
+    id::{ChatId, OrgId, ProcessId},
     record::Caller,
 };
 use workstead_store::Listener;
@@ -32,8 +36,11 @@ const SILENCE: Duration = Duration::from_mins(10);
 pub(crate) enum Signal {
     Chat(ChatId, News<'static>),
     Change(Caller, Value),
-    Order(Uuid, Order),
+    /// If it is repeated, with the workers that have not answered.
+    Order(Uuid, Order, Option<HashSet<ProcessId>>),
     Obeyed(Uuid),
+    /// What is wrong with an organization's embedding model, if anything.
+    Embedder(OrgId, Option<String>),
     /// Some of the sender's signals were lost.
     Gap,
 }
@@ -44,7 +51,8 @@ type Drafts = HashMap<ChatId, (Arc<Channel>, Instant)>;
 impl App {
     /// Begins to listen. The future passes signals both ways for as long as it is polled.
     pub async fn relay(&self) -> Result<impl Future<Output = ()> + use<>> {
-        let (app, listener, (outbox, signals)) = (self.clone(), self.store.listen().await?, mpsc::unbounded_channel());
+        let (app, listener, (outbox, signals)) =
+            (self.clone(), self.store.listen().await?, mpsc::unbounded_channel());
         self.live.relay_to(outbox);
         Ok(async move {
             tokio::join!(app.keep_telling(signals), app.keep_hearing(listener));
@@ -71,8 +79,8 @@ impl App {
                     .unwrap_or_else(|_| (Uuid::nil().into(), vec![Signal::Gap]));
                 if from != self.dispatch.process() {
                     for signal in signals {
-self.hear(from, signal, &mut drafts);
-}
+                        self.hear(from, signal, &mut drafts);
+                    }
                 }
                 if pruned_at.elapsed() > SILENCE {
                     drafts.retain(|_, (_, heard_at)| *heard_at > pruned_at);
@@ -106,12 +114,14 @@ self.hear(from, signal, &mut drafts);
                 Ok(change) => self.live.take_in(&by, change),
                 Err(_) => self.live.lose_track(),
             },
-            Signal::Order(id, order) => self.hear_order(id, order),
+            Signal::Order(_, _, Some(only)) if !only.contains(&self.dispatch.process()) => {}
+            Signal::Order(id, order, _) => self.hear_order(id, order),
             Signal::Obeyed(id) => self.hear_obeyed(id, from),
+            Signal::Embedder(org, problem) => self.embedders.set_problem(org, problem),
             Signal::Gap => {
                 for (_, (channel, _)) in drafts.drain() {
-channel.take_in(&News::Draft(0));
-}
+                    channel.take_in(&News::Draft(0));
+                }
                 self.live.lose_track();
             }
         }

@@ -6,10 +6,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::{
-    sync::{RwLock, watch},
-    time::Instant,
-};
+use tokio::{sync::watch, time::Instant};
 use workstead_core::{errand::Errand, id::RunId, record::Owner};
 
 use super::{LEASE, Worker};
@@ -35,8 +32,8 @@ impl Seat {
 #[derive(Default)]
 pub(super) struct Seats {
     held: Mutex<HashMap<Owner, Held>>,
-    /// Nothing starts in a boundary while it is being ended.
-    clearing: RwLock<()>,
+    /// Those whose boundaries are being ended, in which nothing may start. Each closes when that is done.
+    clearing: Mutex<HashMap<Owner, watch::Receiver<()>>>,
 }
 
 struct Held {
@@ -62,8 +59,16 @@ impl App {
     }
 
     pub async fn take_seat(&self, owner: Owner) -> Result<Seating> {
-        let Seats { held, clearing } = &self.cluster.seats;
-        let _turn = clearing.read().await;
+        let seating = self.ask_for_seat(owner).await?;
+        let clearing = self.cluster.seats.clearing.lock().get(&owner).cloned();
+        if let Some(mut clearing) = clearing {
+            let _ = clearing.changed().await;
+        }
+        Ok(seating)
+    }
+
+    async fn ask_for_seat(&self, owner: Owner) -> Result<Seating> {
+        let held = &self.cluster.seats.held;
         if let Some(held) = held.lock().get(&owner).filter(|held| held.renewed_at.elapsed() < LEASE / 2) {
             return Ok(Seating::Here(Seat(held.users.subscribe())));
         }
@@ -79,7 +84,8 @@ impl App {
         let other = match self.seated_at(owner).await? {
             // A dedicated worker takes nothing else on.
             None if pin.is_none() => {
-                let is_other = |worker: &Worker| worker.name.is_none() && worker.id != self.dispatch.process();
+                let is_other =
+                    |worker: &Worker| worker.name.is_none() && worker.id != self.dispatch.process();
                 self.workers().await?.into_iter().find(is_other)
             }
             seated => seated.filter(|worker| worker.id != self.dispatch.process()),
@@ -110,11 +116,11 @@ impl App {
                 || self.jobs.remembers(owner)
                 || held.folders.iter().any(|folder| self.boundaries.has_processes(folder))
         };
-        let used: Vec<_> = held.lock().iter().filter(|(owner, held)| is_used(**owner, held)).map(|it| *it.0).collect();
+        let used: Vec<_> =
+            held.lock().iter().filter(|(owner, held)| is_used(**owner, held)).map(|it| *it.0).collect();
         let asked_at = Instant::now();
         let kept = self.store.write().await?.renew_seats(&used, self.dispatch.process(), LEASE).await?;
 
-        let _turn = clearing.write().await;
         let is_over = |owner: &Owner, held: &mut Held| {
             if kept.contains(&owner.id()) {
                 held.renewed_at = held.renewed_at.max(asked_at);
@@ -122,12 +128,18 @@ impl App {
             let is_taken = used.contains(owner) && held.renewed_at < asked_at;
             is_taken || held.renewed_at.elapsed() > LEASE && !is_used(*owner, held)
         };
-        let over: Vec<_> = held.lock().extract_if(is_over).map(|(owner, held)| (owner, held.folders)).collect();
-        for (owner, folders) in over {
-            self.jobs.end(owner).await;
-            for folder in folders {
-                self.boundaries.end(&folder).await;
-            }
+        clearing.lock().retain(|_, clearing| clearing.has_changed().is_ok());
+        for (owner, Held { folders, .. }) in held.lock().extract_if(is_over) {
+            let (app, (done, awaited)) = (self.clone(), watch::channel(()));
+            clearing.lock().insert(owner, awaited);
+            // A process that is slow to end must not cost the worker its lease.
+            tokio::spawn(async move {
+                app.jobs.end(owner).await;
+                for folder in folders {
+                    app.boundaries.end(&folder).await;
+                }
+                drop(done);
+            });
         }
         Ok(())
     }

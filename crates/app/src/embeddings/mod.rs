@@ -10,7 +10,7 @@ use workstead_embeddings::{MODELS, Model};
 
 use self::embedder::Embedder;
 pub(crate) use self::upkeep::{Embedders, Meaning};
-use crate::{App, Error, Result, audit, member};
+use crate::{App, Error, Result, audit, cluster::Order, member};
 
 const SETTING: &str = "embeddings";
 
@@ -125,11 +125,12 @@ impl App {
         db.put_setting(caller.org, SETTING, choice).await?;
         audit::record(&mut db, caller, "embeddings.changed", detail).await?;
         db.commit().await?;
-        self.embedders.forget(caller.org);
-        self.stop_unused_models().await
+        self.everywhere(Order::ForgetEmbedder(caller.org)).await
     }
 
-    async fn stop_unused_models(&self) -> Result<()> {
+    /// Ends this process's work for an earlier choice, and the local models that nobody has chosen.
+    pub(crate) async fn forget_embedder(&self, org: OrgId) -> Result<()> {
+        self.embedders.forget(org);
         let orgs = self.store.read().await?.organizations_with(SETTING).await?;
         let mut used = Vec::new();
         for org in orgs {

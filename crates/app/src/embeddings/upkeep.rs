@@ -18,7 +18,7 @@ use workstead_embeddings::{Local, MODELS};
 use workstead_store::recall::Index;
 
 use super::{Choice, embedder::PROBES};
-use crate::{App, Config, Error, Result};
+use crate::{App, Config, Error, Result, cluster::Signal};
 
 /// How long a message waits for its vector.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -63,14 +63,14 @@ impl Embedders {
     }
 
     /// Ends the work for an earlier choice of model.
-    pub(super) fn forget(&self, org: OrgId) {
+    pub(crate) fn forget(&self, org: OrgId) {
         if let Some(State { worker: Some(worker), .. }) = self.states.lock().remove(&org) {
             worker.abort();
         }
     }
 
-    fn set_problem(&self, org: OrgId, problem: Option<Error>) {
-        self.states.lock().entry(org).or_default().problem = problem.map(|error| error.detail);
+    pub(crate) fn set_problem(&self, org: OrgId, problem: Option<String>) {
+        self.states.lock().entry(org).or_default().problem = problem;
     }
 
     /// Whether the worker is to go on. If not, its place is free from now.
@@ -90,7 +90,7 @@ impl App {
         if embedded > 0 && !query.trim().is_empty() && self.embedders.problem(org).is_none() {
             match self.embed_in_time(org, &choice, &ends(query, MAX_QUERY_BYTES)).await {
                 Ok(vector) => meaning = Some(Meaning { vector, unrelated: choice.unrelated }),
-                Err(error) => self.embedders.set_problem(org, Some(error)),
+                Err(error) => self.set_embedding_problem(org, Some(error)),
             }
         }
         if embedded < index.entries || self.embedders.problem(org).is_some() {
@@ -111,6 +111,12 @@ impl App {
         }
     }
 
+    fn set_embedding_problem(&self, org: OrgId, problem: Option<Error>) {
+        let problem = problem.map(|error| error.detail);
+        self.live.tell_others(|| Signal::Embedder(org, problem.clone()));
+        self.embedders.set_problem(org, problem);
+    }
+
     async fn keep_embedding(&self, org: OrgId) {
         let mut pauses = PAUSE_SECONDS.iter();
         while !self.live.is_closed() {
@@ -119,7 +125,7 @@ impl App {
                 Ok(false) if self.embedders.is_wanted_again(org) => {}
                 Ok(false) => return,
                 Err(error) => {
-                    self.embedders.set_problem(org, Some(error));
+                    self.set_embedding_problem(org, Some(error));
                     let Some(seconds) = pauses.next() else { return };
                     time::sleep(Duration::from_secs(*seconds)).await;
                 }
@@ -130,7 +136,7 @@ impl App {
     /// False if there was nothing to do.
     async fn embed_some(&self, org: OrgId) -> Result<bool> {
         let Some(choice) = self.embedding_choice(org).await? else {
-            self.embedders.set_problem(org, None);
+            self.set_embedding_problem(org, None);
             return Ok(false);
         };
         let (embedder, space) = (self.embedder(org, &choice.model).await?, choice.space());
@@ -156,7 +162,7 @@ impl App {
             match self.embed_in_time(org, &choice, PROBES[0]).await {
                 Err(error) if index.is_none() => return Err(error),
                 // A model that is too slow for queries can still do the entries.
-                outcome => self.embedders.set_problem(org, outcome.err()),
+                outcome => self.set_embedding_problem(org, outcome.err()),
             }
         }
         Ok(index.is_some())

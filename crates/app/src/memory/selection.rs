@@ -115,10 +115,10 @@ impl App {
         Ok(self.store.read().await?.due_selections(now(), DUE).await?)
     }
 
-    /// A run's, if it is among those.
-    pub async fn due_selection(&self, run: RunId) -> Result<Option<SelectionRecord>> {
+    /// A run's, whether or not its time has come.
+    pub async fn pending_selection(&self, run: RunId) -> Result<Option<SelectionRecord>> {
         let selection = self.store.read().await?.selection(run).await?;
-        Ok(selection.filter(|it| it.shown.status == SelectionStatus::Pending && it.due_at <= now()))
+        Ok(selection.filter(|it| it.shown.status == SelectionStatus::Pending))
     }
 
     /// Makes one attempt at a selection. It is safe to call twice, and to drop: only one attempt is ever stored.

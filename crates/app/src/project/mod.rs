@@ -34,7 +34,7 @@ pub use self::{
     create::NewProject,
     delete::{ChatsFate, DeleteOptions, Deletion, Unsaved},
     people::{ActiveProject, NewPeople, ProjectPeople},
-    pinned::DedicatedWorker,
+    pinned::{DedicatedWorker, WorkerState},
     share::ProjectMove,
 };
 use crate::{App, Error, Page, Paging, Result, agent, audit, feed::Change, now};

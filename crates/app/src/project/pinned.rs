@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use workstead_core::{
     id::ProjectId,
-    record::{Caller, ProjectRecord},
+    record::{Caller, Owner, ProjectRecord},
 };
 
 use crate::{
@@ -21,6 +21,13 @@ use crate::{
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct DedicatedWorker {
     pub name: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkerState {
+    /// False for a project that is not pinned.
+    pub is_down: bool,
 }
 
 pub(crate) fn out_of_reach(worker: &str) -> Error {
@@ -50,6 +57,12 @@ impl App {
         require_install_owner(caller)?;
         let names: BTreeSet<_> = self.workers().await?.into_iter().filter_map(|worker| worker.name).collect();
         Ok(names.into_iter().map(|name| DedicatedWorker { name }).collect())
+    }
+
+    pub async fn worker_state(&self, caller: &Caller, key: &str) -> Result<WorkerState> {
+        let project = self.project_record(caller, key).await?;
+        let is_down = project.worker.is_some() && self.seated_at(Owner::Project(project.id)).await?.is_none();
+        Ok(WorkerState { is_down })
     }
 
     /// A dedicated worker removes the folders of the projects that are gone for good.

@@ -29,7 +29,7 @@ impl App {
         self.tally(org, workspace).await?;
         let meter = self.usage.meter(org, workspace);
         let _turn = meter.storing.lock().await;
-        let news = meter.state().take_news();
+        let news = meter.state().take_news(self.is_scaled_out());
         if let Some(bytes) = news {
             self.store.write().await?.put_share(workspace, bytes).await?;
             self.usage.forget_terms(org);

@@ -46,7 +46,10 @@ impl Limits {
     #[must_use]
     pub fn of_runs(&self, is_scaled_out: bool) -> RunLimits {
         RunLimits {
-            organization: self.organization_runs.map(NonZero::get).or(is_scaled_out.then_some(SCALED_OUT_RUNS)),
+            organization: self
+                .organization_runs
+                .map(NonZero::get)
+                .or(is_scaled_out.then_some(SCALED_OUT_RUNS)),
             providers: self.provider_runs.iter().map(|(name, most)| (name.clone(), most.get())).collect(),
         }
     }

@@ -100,10 +100,10 @@ impl State {
         self.rests_until = Some(Instant::now() + REST.max(started.elapsed() * REST_FACTOR));
     }
 
-    /// The figure to store, if that is new.
-    pub fn take_news(&mut self) -> Option<u64> {
+    /// The figure to store, if that is new. Where others store theirs too, it always may be.
+    pub fn take_news(&mut self, is_shared: bool) -> Option<u64> {
         let bytes = self.count.files + self.count.checkpoints;
-        (self.stored.replace(bytes) != Some(bytes)).then_some(bytes)
+        (self.stored.replace(bytes) != Some(bytes) || is_shared).then_some(bytes)
     }
 
     pub fn see_disk(&mut self, disk: u64) {

@@ -26,6 +26,7 @@ pub(crate) use self::{files::OldVersions, gauge::Gauge, meter::Usage};
 use crate::{
     App, Error, Result, audit, blocking,
     boundary::is_tenant,
+    cluster::Order,
     member::{require, require_install_owner},
     now,
 };
@@ -108,7 +109,7 @@ impl App {
             format!("Set the storage quota of {name} to {}", bytes.map_or("the default".into(), size));
         audit::record(&mut db, &Caller { org, ..*caller }, "quota.changed", &detail).await?;
         db.commit().await?;
-        self.everywhere(crate::cluster::Order::CountStorageAfresh(org)).await?;
+        self.everywhere(Order::CountStorageAfresh(org)).await?;
         Ok(())
     }
 
@@ -136,7 +137,7 @@ impl App {
             )
             .await?;
             db.commit().await?;
-            self.everywhere(crate::cluster::Order::CountStorageAfresh(caller.org)).await?;
+            self.everywhere(Order::CountStorageAfresh(caller.org)).await?;
         }
         for (there, ids) in all {
             let trash = self.store.read().await?.trash(&there, Cursor::START, u32::MAX).await?;

@@ -51,7 +51,8 @@ impl App {
         let situation = Situation {
             due_at: schedule.due_at.unwrap_or(now),
             now,
-            up_since: self.opened_at,
+            // One worker's start says nothing of whether others were there.
+            up_since: if self.is_scaled_out() { Timestamp::MIN } else { self.opened_at },
             is_busy: self.is_busy(&schedule).await?,
             has_waited: schedule.wake_at != schedule.due_at,
             skips_missed: schedule.timing.skip_missed,

@@ -33,7 +33,7 @@ proptest! {
         while !queued.is_empty() {
             let kinds = queued.iter().enumerate().filter(|(at, it)| !queued[..*at].contains(it));
             let crowd = Crowd { at_work: at_work.clone(), queued: kinds.map(|(_, it)| it.clone()).collect() };
-            let older = |at: usize| queued[..at].iter().filter(|it| it.org == queued[at].org).count();
+            let older = |at: usize| queued[..at].iter().filter(|it| **it == queued[at]).count();
             if let Some(next) = (0..queued.len()).rfind(|&at| limits.admit(&queued[at], older(at), &crowd)) {
                 let run = queued.remove(next);
                 at_work.push(run.clone());

@@ -22,14 +22,16 @@ use workstead_app::{App, Dispatch, cluster::Seating};
 use workstead_core::id::RunId;
 
 use super::{
-    IfOpen, Temporal, if_open,
+    IfOpen, Temporal,
     workflow::{Next, Work, runs_queue},
 };
 
 pub(super) const HEARTBEAT: Duration = Duration::from_secs(2);
 pub(super) const RECOVER_EVERY: Duration = Duration::from_secs(15);
-/// For work that awaits its turn or its dedicated worker.
+/// For work that awaits its dedicated worker.
 const LOOK_AGAIN: Duration = Duration::from_secs(5);
+/// For a run that awaits its turn. The end of another wakes it sooner.
+const STILL_QUEUED: Duration = Duration::from_secs(20);
 const STARTS_AT_ONCE: usize = 16;
 
 /// Work outlives its activity, so that it goes on while Temporal is away. The activity's retry then waits for it.
@@ -75,6 +77,28 @@ impl Duty {
 }
 
 impl Duty {
+    /// Returns once each run here has ended, or waits for a person or a budget.
+    pub async fn runs_at_rest(&self) {
+        'looking: loop {
+            let here: Vec<_> = self
+                .turns
+                .lock()
+                .iter()
+                .filter(|(_, turn)| turn.strong_count() > 0)
+                .map(|it| *it.0)
+                .collect();
+            for work in here {
+                if let Work::Run(id) = work
+                    && matches!(self.app.active_run(id).await, Ok(Some(run)) if !run.is_waiting)
+                {
+                    sleep(HEARTBEAT / 10).await;
+                    continue 'looking;
+                }
+            }
+            return;
+        }
+    }
+
     async fn in_turn(&self, work: Work, is_waiting: oneshot::Sender<()>) -> Result<Next> {
         let turn = self.turn(work);
         let _turn = turn.lock().await;
@@ -100,24 +124,25 @@ impl Duty {
     async fn carry_out(&self, work: Work, is_waiting: oneshot::Sender<()>) -> Result<Next> {
         let app = &self.app;
         Ok(match work {
-            Work::Run(id) => self.advance(id, is_waiting).await?,
-            Work::Errand(errand) => app.see_to(errand).await?.map_or(Next::Done, |due| {
-                Next::After(Timestamp::now().duration_until(due).try_into().unwrap_or_default())
-            }),
+            Work::Run(id) | Work::SubAgent(id) => self.advance(id, is_waiting).await?,
+            Work::Errand(errand) => app.see_to(errand).await?.map_or(Next::Done, at),
             Work::Selection(run) => {
-                if let Some(selection) = app.due_selection(run).await? {
-                    app.select(&selection).await?;
+                if let Some(due) =
+                    app.pending_selection(run).await?.filter(|it| it.due_at <= Timestamp::now())
+                {
+                    app.select(&due).await?;
                 }
-                Next::Done
+                app.pending_selection(run).await?.map_or(Next::Done, |put_off| at(put_off.due_at))
             }
             Work::Selections => {
                 let due = app.due_selections().await?.into_iter();
-                self.start_all(due.map(|it| (Work::Selection(it.run.run_id), IfOpen::Leave)).collect()).await?;
+                self.start_all(due.map(|it| (Work::Selection(it.run.run_id), IfOpen::Wake)).collect())
+                    .await?;
                 Next::Done
             }
             Work::Recovery => {
                 let mut all = vec![(Work::Selections, IfOpen::Wake)];
-                all.extend(app.active_runs().await?.iter().map(|run| (Work::Run(run.id), if_open(run))));
+                all.extend(app.active_runs().await?.iter().map(|run| (Work::of(run), IfOpen::Leave)));
                 all.extend(app.open_errands().await?.into_iter().map(|it| (Work::Errand(it), IfOpen::Wake)));
                 self.start_all(all).await?;
                 Next::After(RECOVER_EVERY)
@@ -127,9 +152,14 @@ impl Duty {
 
     async fn advance(&self, id: RunId, is_waiting: oneshot::Sender<()>) -> Result<Next> {
         let Some(run) = self.app.active_run(id).await? else { return Ok(Next::Done) };
-        let place = if run.parent.is_none() && !run.is_waiting { Some(self.places.acquire().await?) } else { None };
+        if run.epoch > 0 && run.owner != self.temporal.process() {
+            tracing::info!(run = %id, from = %run.owner, "taking a run over");
+        }
+        let place =
+            if run.parent.is_none() && !run.is_waiting { Some(self.places.acquire().await?) } else { None };
         let making_room = async {
-            while place.is_some() && !matches!(self.app.active_run(id).await, Ok(Some(run)) if run.is_waiting) {
+            while place.is_some() && !matches!(self.app.active_run(id).await, Ok(Some(run)) if run.is_waiting)
+            {
                 sleep(HEARTBEAT).await;
             }
             drop(place);
@@ -140,11 +170,19 @@ impl Duty {
             advanced = self.app.advance_run(&run) => advanced?,
             () = making_room => {}
         }
-        Ok(self.app.active_run(id).await?.map_or(Next::Done, |_| Next::After(LOOK_AGAIN)))
+        Ok(self
+            .app
+            .active_run(id)
+            .await?
+            .map_or(Next::Done, |now| Next::After(if now.epoch == 0 { STILL_QUEUED } else { HEARTBEAT })))
     }
 
     async fn start_all(&self, all: Vec<(Work, IfOpen)>) -> Result<()> {
         let start = |(work, if_open)| self.temporal.start(&self.app, work, if_open);
         stream::iter(all).map(Ok).try_for_each_concurrent(STARTS_AT_ONCE, start).await
     }
+}
+
+fn at(time: Timestamp) -> Next {
+    Next::After(Timestamp::now().duration_until(time).try_into().unwrap_or_default())
 }

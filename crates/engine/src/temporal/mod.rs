@@ -9,7 +9,8 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use secrecy::ExposeSecret;
 use temporalio_client::{
-    Client, ClientOptions, Connection, ConnectionOptions, TlsOptions, WorkflowIdConflictPolicy, WorkflowStartOptions,
+    Client, ClientOptions, Connection, ConnectionOptions, TlsOptions, WorkflowIdConflictPolicy,
+    WorkflowStartOptions,
 };
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
@@ -40,15 +41,18 @@ enum IfOpen {
 }
 
 impl Temporal {
-    pub async fn connect(presence: Presence, Target { address, namespace, queue, api_key }: Target) -> Result<Arc<Self>> {
+    pub async fn connect(
+        presence: Presence,
+        Target { address, namespace, queue, api_key }: Target,
+    ) -> Result<Arc<Self>> {
         let options = ConnectionOptions::new(address.clone())
             .identity(presence.id.to_string())
             .maybe_tls_options((address.scheme() == "https").then(TlsOptions::default))
             .maybe_api_key(api_key.map(|key| key.expose_secret().to_owned()))
             .build();
         let connection = Connection::connect(options).await;
-        let connection =
-            connection.with_context(|| format!("Temporal does not answer at {address}. Check `temporal.address`"))?;
+        let connection = connection
+            .with_context(|| format!("Temporal does not answer at {address}. Check `temporal.address`"))?;
         let client = Client::new(connection, ClientOptions::new(namespace).build())?;
         Ok(Arc::new(Self { client, queue, presence: presence.into(), starting: TaskTracker::new() }))
     }
@@ -70,7 +74,9 @@ impl Temporal {
         match if_open {
             IfOpen::Leave => self.client.start_workflow(Chore::run, (work, seated), options).await?,
             IfOpen::Wake => {
-                self.client.signal_with_start_workflow(Chore::run, (work, seated), Chore::ring, (), options).await?
+                self.client
+                    .signal_with_start_workflow(Chore::run, (work, seated), Chore::ring, (), options)
+                    .await?
             }
         };
         Ok(())
@@ -87,11 +93,6 @@ impl Temporal {
     }
 }
 
-/// One that is queued may be waiting for its turn. Others last long, and each signal would add to their history.
-fn if_open(run: &RunRecord) -> IfOpen {
-    if run.epoch == 0 { IfOpen::Wake } else { IfOpen::Leave }
-}
-
 impl Dispatch for Temporal {
     fn process(&self) -> ProcessId {
         self.presence.id
@@ -104,7 +105,8 @@ impl Dispatch for Temporal {
     fn dispatch(&self, app: &App, run: RunRecord) -> bool {
         let is_left = run.epoch > 0 && self.has_died(run.owner);
         if run.epoch == 0 || is_left {
-            self.start_soon(app, Work::Run(run.id), if_open(&run));
+            // One that is queued may be waiting for its turn.
+            self.start_soon(app, Work::of(&run), if is_left { IfOpen::Leave } else { IfOpen::Wake });
         }
         is_left
     }

@@ -46,7 +46,8 @@ impl Temporal {
             stopping: CancellationToken::new(),
             turns: Arc::default(),
         };
-        let runtime = RuntimeOptions::builder().heartbeat_interval(None).build().map_err(anyhow::Error::msg)?;
+        let runtime =
+            RuntimeOptions::builder().heartbeat_interval(None).build().map_err(anyhow::Error::msg)?;
         let runtime = Runtime::from_current_tokio(runtime)?;
         let mut pollers = self.pollers(&runtime, &duty, shift)?;
         let closers: Vec<_> = pollers.iter().map(Worker::shutdown_handle).collect();
@@ -60,9 +61,9 @@ impl Temporal {
             app.give_notice();
             tracing::info!("stopping, once the runs here have ended");
             for close in &closers {
-close();
-}
-            let _ = timeout(shift.grace, duty.places.acquire_many(shift.runs.into())).await;
+                close();
+            }
+            let _ = timeout(shift.grace, duty.runs_at_rest()).await;
             duty.stopping.cancel();
             // Which is how long it takes to tell a Temporal that answers.
             sleep(HEARTBEAT).await;
@@ -118,6 +119,7 @@ close();
         app.report_in(address, token).await?;
         for worker in app.workers().await? {
             if self.has_died(worker.id) {
+                tracing::warn!(worker = %worker.id, address = worker.address, "a worker has died");
                 app.retire_worker(worker.id).await?;
             }
         }

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use temporalio_common::RetryPolicy;
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{
-    ActivityOptions, ContinueAsNewOptions, SyncWorkflowContext, WorkflowContext, WorkflowResult, workflows::select,
+    ActivityOptions, ContinueAsNewOptions, SyncWorkflowContext, WorkflowContext, WorkflowResult,
+    workflows::select,
 };
 use workstead_app::{App, cluster::LEASE};
 use workstead_core::{
     errand::Errand,
     id::{ProcessId, RunId},
     record::Owner,
+    run::RunRecord,
 };
 
 use super::duty::Duty;
@@ -28,6 +30,8 @@ const ROUNDS: usize = 10;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Work {
     Run(RunId),
+    /// Its parent takes up room while it waits, so it must not need any.
+    SubAgent(RunId),
     Errand(Errand),
     /// Of memory, from this run.
     Selection(RunId),
@@ -46,10 +50,14 @@ pub enum Next {
 }
 
 impl Work {
+    pub fn of(run: &RunRecord) -> Self {
+        if run.parent.is_some() { Self::SubAgent(run.id) } else { Self::Run(run.id) }
+    }
+
     /// The project or the home at whose seat it is to be done.
     pub async fn owner(self, app: &App) -> workstead_app::Result<Option<Owner>> {
         match self {
-            Self::Run(id) => app.owner_of_run(id).await,
+            Self::Run(id) | Self::SubAgent(id) => app.owner_of_run(id).await,
             Self::Errand(errand) => app.owner_of_errand(errand).await,
             Self::Selection(_) | Self::Selections | Self::Recovery => Ok(None),
         }
@@ -74,7 +82,10 @@ pub struct Chore {
 #[workflow_methods]
 impl Chore {
     #[run]
-    pub async fn run(ctx: &mut WorkflowContext<Self>, input: (Work, Option<ProcessId>)) -> WorkflowResult<()> {
+    pub async fn run(
+        ctx: &mut WorkflowContext<Self>,
+        input: (Work, Option<ProcessId>),
+    ) -> WorkflowResult<()> {
         let (work, mut worker) = input;
         for _ in 0..ROUNDS {
             ctx.state_mut(|chore| chore.is_rung = false);

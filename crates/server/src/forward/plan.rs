@@ -20,7 +20,7 @@ pub(super) fn of(method: &Method, route: &str) -> Option<(Naming, Need)> {
         // People must be able to watch, stop and queue work while its worker is dead or paused.
         ["chats", _, "events" | "log" | "blobs" | "proposal", ..]
         | ["runs" | "tasks", _, "stop"]
-        | ["projects", _, "tasks"] => return None,
+        | ["projects", _, "tasks" | "worker"] => return None,
         ["projects" | "agents" | "chats" | "runs" | "tasks" | "proposals", _] if reads => return None,
         ["chats", _, "messages" | "retry"] | ["tasks" | "trash", _, ..] => (Naming::Key, Need::Folder),
         ["projects"] | ["publish", "snapshots"] if !reads => (Naming::Body, Need::Folder),

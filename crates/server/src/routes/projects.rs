@@ -3,7 +3,7 @@ use workstead_app::{
     Page, Paging,
     project::{
         AgentLink, DedicatedWorker, DeleteOptions, Deletion, NewAgentLink, NewProject, Project,
-        ProjectChange, ProjectQuery,
+        ProjectChange, ProjectQuery, WorkerState,
     },
 };
 
@@ -24,7 +24,8 @@ pub(super) fn routes() -> Vec<Route> {
         survey_deletion,
         get_agent_link,
         link_agent,
-        list_dedicated_workers
+        list_dedicated_workers,
+        get_worker_state
     ]
 }
 
@@ -51,6 +52,12 @@ async fn create_project(
 #[utoipa::path(get, path = "/dedicated-workers", responses((status = OK, body = inline(Page<DedicatedWorker>))))]
 async fn list_dedicated_workers(Auth(app, caller): Auth) -> Result<Json<Page<DedicatedWorker>>> {
     Ok(Json(app.dedicated_workers(&caller).await?))
+}
+
+/// Whether a pinned project waits for its worker.
+#[utoipa::path(get, path = "/projects/{project}/worker", responses((status = OK, body = WorkerState)))]
+async fn get_worker_state(Auth(app, caller): Auth, Path(project): Path<String>) -> Result<Json<WorkerState>> {
+    Ok(Json(app.worker_state(&caller, &project).await?))
 }
 
 /// A project, by id or slug.

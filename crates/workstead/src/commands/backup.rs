@@ -13,6 +13,7 @@ use workstead_app::backup::{self, LeftOut, OLD_SETTINGS, SETTINGS, Summary};
 
 use crate::{
     WrongUsage,
+    layout::count,
     rendezvous::Claim,
     settings::Settings,
     terminal::{self, NOTICE, Terminal},
@@ -92,7 +93,12 @@ fn rows(summary: &Summary) -> u64 {
 }
 
 fn counts(summary: &Summary) -> String {
-    format!("{} rows, {} blobs and {} files", rows(summary), summary.blobs, summary.files)
+    format!(
+        "{}, {} and {}",
+        count(rows(summary), "row"),
+        count(summary.blobs, "blob"),
+        count(summary.files, "file")
+    )
 }
 
 fn left_out(summary: &Summary) -> String {

@@ -39,7 +39,9 @@ pub async fn run(data: &Path, terminal: Terminal) -> Result<()> {
         workstead_server::serve_worker(listener, app, api, &token, async { drop(stopped.await) }).await
     });
     let address = &shift.address;
-    let ready = || terminal.result(&Ready { address }, |_| format!("The worker is running, at {address}."));
+    let name = worker.name.as_ref().map(|name| format!(" \"{name}\"")).unwrap_or_default();
+    let ready =
+        || terminal.result(&Ready { address }, |_| format!("The worker{name} is running, at {address}."));
     let worked = install
         .engine
         .work(&install.app, (&shift, &install.token.as_str().into()), ready, signals.next())

@@ -126,7 +126,7 @@ impl LogSettings {
             .with_target("rmcp", LevelFilter::OFF);
         let lines = fmt::layer().with_writer(io::stderr);
         match self.format {
-            Format::Text => lines.with_target(false).with_filter(targets).boxed(),
+            Format::Text => lines.with_ansi(false).with_target(false).with_filter(targets).boxed(),
             Format::Json => lines.json().flatten_event(true).with_filter(targets).boxed(),
         }
     }

@@ -147,7 +147,9 @@ async fn with_its_worker_down_nothing_happens_elsewhere() {
     let mut lab = Lab::new().await;
     let (project, folder) = lab.pinned().await;
     let chat = lab.install.post("/chats", json!({"projectId": "site"})).await;
+    assert_eq!(lab.install.get("/projects/site/worker").await["isDown"], false);
     lab.stop().await;
+    assert_eq!(lab.install.get("/projects/site/worker").await["isDown"], true);
     // What the same path holds on another machine is not the project.
     let decoy = lab.install.laid_out(&format!("mounted/{}", project["id"].text()), &[("AGENTS.md", "Decoy")]);
 

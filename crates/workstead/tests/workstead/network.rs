@@ -2,14 +2,14 @@
 
 #![cfg(target_os = "linux")]
 
-use std::{env, fs, process::Command, thread};
+use std::{env, fs, thread};
 
 use axum::{Router, routing::get};
 use serde_json::json;
-use tokio::{io::AsyncReadExt, net::TcpListener};
+use tokio::{io::AsyncReadExt, net::TcpListener, process::Command};
 use workstead_scripted::{call, say};
 
-use crate::harness::{Install, Json, Project, assert_has, bash};
+use crate::harness::{Install, Json, Project, assert_has, bash, tunnel};
 
 const SITE: &str = "192.0.2.2";
 const OTHER: &str = "192.0.2.3";
@@ -17,17 +17,20 @@ const OTHER: &str = "192.0.2.3";
 /// Runs the calling test again in a new network, and gives that one an install. The site's addresses are routed
 /// to loopback without belonging to an interface, so they pass for another machine's.
 async fn isolated() -> Option<(Install, Project, String)> {
-    if env::var_os("IN_OWN_NETWORK").is_none() {
+    let Some(sockets) = env::var_os("IN_OWN_NETWORK") else {
+        let sockets = tempfile::tempdir().unwrap();
+        tunnel::lead_out(sockets.path());
         let script =
             r#"ip link set lo up && ip route add local 192.0.2.0/24 dev lo && exec "$0" --exact "$1""#;
         let mut again = Command::new("unshare");
         again.args([if rustix::process::geteuid().is_root() { "-n" } else { "-Urn" }, "sh", "-c", script]);
         again.arg(env::current_exe().unwrap()).arg(thread::current().name().unwrap());
-        let ran = again.env("IN_OWN_NETWORK", "1").output().unwrap();
+        let ran = again.env("IN_OWN_NETWORK", sockets.path()).output().await.unwrap();
         let said = [ran.stdout, ran.stderr].map(|bytes| String::from_utf8(bytes).unwrap()).concat();
         assert_has(&said, "ok. 1 passed");
         return None;
-    }
+    };
+    tunnel::lead_in(sockets.as_ref()).await;
     let site = TcpListener::bind("0.0.0.0:80").await.unwrap();
     tokio::spawn(axum::serve(site, Router::new().route("/", get("served"))).into_future());
     let install = Install::serving().await;
@@ -128,7 +131,7 @@ async fn npm_install_asks_once_for_all_registries_and_then_works() {
     fs::write(package.join("package.json"), r#"{"name": "answer", "version": "1.0.0"}"#).unwrap();
     fs::write(package.join("index.js"), "module.exports = 42").unwrap();
     let tarball =
-        Command::new("tar").args(["cz", "package"]).current_dir(&install.root).output().unwrap().stdout;
+        Command::new("tar").args(["cz", "package"]).current_dir(&install.root).output().await.unwrap().stdout;
     let version =
         json!({"name": "answer", "version": "1.0.0", "dist": {"tarball": format!("http://{SITE}:81/a.tgz")}});
     let listing = json!({"name": "answer", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": version}});

@@ -7,7 +7,7 @@ import { lastSeq, type LogState } from '@/api/log-state';
 import { hasProjects } from '@/api/parts';
 import { useRole } from '@/api/session';
 import type { Chat, EventOf } from '@/api/types';
-import { MissingFolder } from '@/shared/MissingFolder';
+import { FolderTrouble } from '@/shared/FolderTrouble';
 import { Notice } from '@/ui/Notice';
 import { Scroller } from '@/ui/Scroller';
 import { Empty, Loading } from '@/ui/States';
@@ -71,7 +71,7 @@ export function Conversation({
         <Start chat={chat} folder={folder} />
       )}
       <div className="column shrink-0 space-y-2 pb-3 sm:pb-5">
-        {folder?.project?.missing && <MissingFolder project={folder.project} />}
+        {folder?.project && <FolderTrouble project={folder.project} />}
         {checklist && /\[(open|started)\]/.test(checklist) && (
           <Suspense>
             <Scroller

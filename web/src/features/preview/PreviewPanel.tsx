@@ -58,7 +58,7 @@ function Server(props: { folder: Folder; port: number; ports: number[]; page: st
     ));
     return (
       <Empty icon={Unplug} title={`Nothing listens on port ${port}`} action={others}>
-        The server has stopped, or has not started yet. Its output is in the Terminal. The preview
+        The server has stopped, or has not started yet. A job’s output is in the Terminal, unless Workstead has restarted since. The preview
         comes back as soon as it listens.
       </Empty>
     );

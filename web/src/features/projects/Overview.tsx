@@ -1,7 +1,7 @@
 import { projectFolder } from '@/api/folders';
 import type { Project } from '@/api/types';
 import { ChatList } from '@/shared/ChatList';
-import { MissingFolder } from '@/shared/MissingFolder';
+import { FolderTrouble } from '@/shared/FolderTrouble';
 import { RightsRow } from '@/shared/RightsRow';
 import { Button } from '@/ui/Button';
 import { CopyButton } from '@/ui/CopyButton';
@@ -33,7 +33,7 @@ export function Overview({ project }: { project: Project }) {
           This project is archived, so the sidebar and the pickers leave it out.
         </Notice>
       )}
-      {project.missing && <MissingFolder project={project} />}
+      <FolderTrouble project={project} />
       <Waiting project={project} />
       <Card>
         {project.path && (

@@ -52,6 +52,7 @@ impl Install {
 
     pub fn spawn_worker(&self, wrapper: &[&str], variables: &[(&str, &str)]) -> Process {
         let mut command = self.member(wrapper, &["worker"]);
+        command.env("WORKSTEAD_LISTEN", self.origin.trim_start_matches("http://"));
         Process::start(command.envs(variables.iter().copied()), &self.root)
     }
 

@@ -13,7 +13,9 @@ impl Install {
             return;
         }
         let (server, name) = (service("TEST_DATABASE_URL"), self.name());
-        succeed(&mut psql(&server, &format!("CREATE DATABASE \"{name}\""))).await;
+        for verb in ["DROP DATABASE IF EXISTS", "CREATE DATABASE"] {
+            succeed(&mut psql(&server, &format!("{verb} \"{name}\""))).await;
+        }
         let mut url: Url = server.parse().unwrap();
         url.set_path(&name);
         self.set(SETTING, url.as_str());

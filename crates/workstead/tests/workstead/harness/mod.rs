@@ -9,6 +9,8 @@ mod context;
 mod database;
 mod people;
 mod process;
+#[cfg(target_os = "linux")]
+pub mod tunnel;
 mod work;
 
 use std::{
@@ -135,11 +137,11 @@ impl Install {
 
     /// Starts the server as the last arguments of `wrapper`, and signs in by the link that it prints.
     pub async fn start_under(&mut self, wrapper: &[&str]) {
-        self.worker = self.temporal.is_some().then(|| self.spawn_worker(wrapper, &[]));
         let (server, origin, code) = self.spawn_server(wrapper).await;
         (self.origin, self.server) = (origin, Some(server));
-        if let Some(worker) = &mut self.worker {
-            worker.prints("\n").await;
+        if self.temporal.is_some() {
+            let worker = self.spawn_worker(wrapper, &[]);
+            self.worker.insert(worker).prints("\n").await;
         }
         if self.token.is_empty() {
             let session = Answer::to(self.anonymous(Method::POST, "/sessions").bearer_auth(code)).await;

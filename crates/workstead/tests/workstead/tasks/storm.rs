@@ -75,7 +75,8 @@ impl Visitor<'_> {
     async fn ask(&self, method: Method, path: &str, body: &Value, after: usize) -> reqwest::Response {
         loop {
             let origin = self.origins.lock().unwrap()[self.tries.fetch_add(1, Relaxed) % 2].clone();
-            let request = self.install.request_at(&origin, method.clone(), path).header("Last-Event-ID", after);
+            let request =
+                self.install.request_at(&origin, method.clone(), path).header("Last-Event-ID", after);
             match if body.is_null() { request } else { request.json(body) }.send().await {
                 Ok(answer) if answer.status() != 503 => {
                     assert!(answer.status().is_success(), "{path}: {:?}", answer.text().await);
@@ -100,7 +101,8 @@ impl Visitor<'_> {
 
     async fn talk(&self, chat: &str, is_over: &AtomicBool) {
         while !is_over.load(Relaxed) {
-            let run = self.json(Method::POST, &format!("/chats/{chat}/messages"), json!({"text": "Hi"})).await;
+            let run =
+                self.json(Method::POST, &format!("/chats/{chat}/messages"), json!({"text": "Hi"})).await;
             let path = format!("/runs/{}?wait=5", run["id"].text());
             while ["queued", "running"].contains(&self.get(&path).await["status"].text()) {}
             assert_eq!(self.get(&path).await["status"], "done", "{}", self.get(&path).await);
@@ -113,7 +115,8 @@ impl Visitor<'_> {
     async fn listen(&self, chat: &str) -> (Vec<Value>, usize) {
         let (mut events, mut is_last) = (Vec::new(), false);
         for connections in 1.. {
-            let answer = self.ask(Method::GET, &format!("/chats/{chat}/events"), &Value::Null, events.len()).await;
+            let answer =
+                self.ask(Method::GET, &format!("/chats/{chat}/events"), &Value::Null, events.len()).await;
             let mut stream = SseStream::new(reqwest::Body::from(answer));
             while let Some(Ok(frame)) = stream.next().await {
                 let Some(data) = frame.id.and(frame.data) else { continue };
@@ -138,11 +141,14 @@ impl Visitor<'_> {
             while calls.load(Relaxed) + 400 < number * 4 {
                 sleep(BEAT).await;
             }
-            let (path, body) = (format!("/projects/p{}/tasks", number % PROJECTS), json!({"text": format!("T{number}")}));
+            let (path, body) =
+                (format!("/projects/p{}/tasks", number % PROJECTS), json!({"text": format!("T{number}")}));
             acknowledged.insert(self.json(Method::POST, &path, body).await["id"].text().into());
         }
         for project in 0..PROJECTS {
-            while let Some(open) = self.get(&format!("/projects/p{project}/tasks?open=true")).await.each("id").first() {
+            while let Some(open) =
+                self.get(&format!("/projects/p{project}/tasks?open=true")).await.each("id").first()
+            {
                 let task = self.get(&format!("/tasks/{open}?wait=5")).await;
                 assert_ne!(task["status"], "waiting", "{task:#}");
             }
@@ -156,13 +162,19 @@ impl Visitor<'_> {
 async fn no_task_is_lost_and_no_step_or_event_repeats_while_every_part_fails() {
     let scratch = TempDir::new().unwrap();
     fs::set_permissions(scratch.path(), Permissions::from_mode(0o711)).unwrap();
-    let (mut postgres, mut temporal) = tokio::join!(Service::start("postgres", &scratch), Service::start("temporal", &scratch));
+    let (mut postgres, mut temporal) =
+        tokio::join!(Service::start("postgres", &scratch), Service::start("temporal", &scratch));
     let mut install = Install::new().await;
     install.scale_out().await;
-    install.set("WORKSTEAD_DATABASE_URL", &format!("postgres://test:test@127.0.0.1:{}/postgres", postgres.port));
+    install
+        .set("WORKSTEAD_DATABASE_URL", &format!("postgres://test:test@127.0.0.1:{}/postgres", postgres.port));
     install.temporal = Some(format!("127.0.0.1:{}", temporal.port));
     install.start().await;
-    let mut workers = vec![install.worker.take().unwrap(), install.start_worker(&[]).await, install.start_worker(&[]).await];
+    let mut workers = vec![
+        install.worker.take().unwrap(),
+        install.start_worker(&[]).await,
+        install.start_worker(&[]).await,
+    ];
     let (mut other, other_origin) = install.start_other_server().await;
 
     let studio = Studio::on(install).await;
@@ -217,14 +229,19 @@ async fn no_task_is_lost_and_no_step_or_event_repeats_while_every_part_fails() {
         acknowledged
     };
     let talking = join_all(chats.iter().map(|chat| visitor.talk(chat, &is_over)));
-    let (mut acknowledged, _, heard) = tokio::join!(work, talking, join_all(chats.iter().map(|chat| visitor.listen(chat))));
+    let (mut acknowledged, _, heard) =
+        tokio::join!(work, talking, join_all(chats.iter().map(|chat| visitor.listen(chat))));
 
     assert!(heard.iter().any(|(_, connections)| *connections > 1));
     for (chat, (events, _)) in chats.iter().zip(heard) {
         let stored = studio.sql(&format!("SELECT COUNT(*) FROM events WHERE chat_id = '{chat}'")).await;
         assert_eq!(stored.trim(), events.len().to_string());
     }
-    assert_ne!(studio.sql("SELECT COUNT(*) FROM runs WHERE epoch > 2").await.trim(), "0", "no run was taken over");
+    assert_ne!(
+        studio.sql("SELECT COUNT(*) FROM runs WHERE epoch > 2").await.trim(),
+        "0",
+        "no run was taken over"
+    );
     assert_eq!(acknowledged.len(), TASKS);
     for project in 0..PROJECTS {
         let tasks = studio.get(&format!("/projects/p{project}/tasks?limit=500")).await;
@@ -238,7 +255,10 @@ async fn no_task_is_lost_and_no_step_or_event_repeats_while_every_part_fails() {
             }
         }
         // No step was done in a chat that its task has forgotten.
-        assert_eq!(studio.get(&format!("/projects/p{project}/deletion")).await["chats"], 2 * tasks.each("id").len());
+        assert_eq!(
+            studio.get(&format!("/projects/p{project}/deletion")).await["chats"],
+            2 * tasks.each("id").len()
+        );
     }
     assert_eq!(acknowledged, BTreeSet::new());
 }
