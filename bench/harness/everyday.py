@@ -35,7 +35,12 @@ _HASHED = re.compile(r"(.*17h)([0-9a-f]{16})E")
 
 
 def main() -> None:
-    binary = Path(sys.argv[1]).resolve() if sys.argv[1:] else build_release()
+    """Builds with other features have other symbols, so it takes several."""
+    binaries = [Path(binary).resolve() for binary in sys.argv[1:]] or [build_release()]
+    LIST.write_text(_listing(set().union(*map(_used_by, binaries))))
+
+
+def _used_by(binary: Path) -> set[str]:
     with TemporaryDirectory() as root, serving() as model:
         product = Workstead(Locations(binary, Path(root)), Path(root), model.url)
         product.program = Path("valgrind")
@@ -57,7 +62,7 @@ def main() -> None:
             server.wait()
 
         calls = "".join(file.read_text() for file in Path(root).glob("calls.*"))
-    LIST.write_text(_listing(_with_aliases(binary, set(_NAME.findall(calls)))))
+    return _with_aliases(binary, set(_NAME.findall(calls)))
 
 
 def _with_aliases(binary: Path, symbols: set[str]) -> set[str]:

@@ -34,7 +34,11 @@ export const ChangesList = memo(function ChangesList({ changes }: { changes: Run
           </p>
           <ul aria-label="Changed files" className="-mx-4 border-t">
             {entries.map((entry) => (
-              <FileDiff key={entry.file.path} {...entry} mark={entry.file.clash && !copyIsGone && CLASH} />
+              <FileDiff
+                key={entry.file.path}
+                {...entry}
+                mark={entry.file.clash && !copyIsGone && CLASH}
+              />
             ))}
           </ul>
         </div>

@@ -15,7 +15,16 @@ import { Approvals } from './Approvals';
 import { Composer } from './Composer';
 import { ChatContext } from './context';
 import { checklistOf, fold, withDraft } from './fold';
-import { Actions, ChatProposal, CopySwitch, Rows, RunHold, Stages, SubAgentNotice, VoiceMode } from './lazy';
+import {
+  Actions,
+  ChatProposal,
+  CopySwitch,
+  Rows,
+  RunHold,
+  Stages,
+  SubAgentNotice,
+  VoiceMode,
+} from './lazy';
 import { ReloadDue, Unbound } from './notices';
 import type { RowsHandle } from './Rows';
 

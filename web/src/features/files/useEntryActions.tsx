@@ -119,6 +119,10 @@ export function useEntryActions(folder: Browsed, tree: TreeState) {
     ];
   }
 
-  const dialog = asking ? <PathDialog {...asking} onClose={() => ask(undefined)} /> : publish.dialog;
+  const dialog = asking ? (
+    <PathDialog {...asking} onClose={() => ask(undefined)} />
+  ) : (
+    publish.dialog
+  );
   return { create, rename, remove, download, menu, dialog };
 }

@@ -58,8 +58,8 @@ function Server(props: { folder: Folder; port: number; ports: number[]; page: st
     ));
     return (
       <Empty icon={Unplug} title={`Nothing listens on port ${port}`} action={others}>
-        The server has stopped, or has not started yet. A job’s output is in the Terminal, unless Workstead has restarted since. The preview
-        comes back as soon as it listens.
+        The server has stopped, or has not started yet. A job’s output is in the Terminal, unless
+        Workstead has restarted since. The preview comes back as soon as it listens.
       </Empty>
     );
   }
