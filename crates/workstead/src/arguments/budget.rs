@@ -1,7 +1,7 @@
 use clap::{Args, Subcommand};
 use workstead_core::{budget::Period, id::RunId};
 
-use super::one_of;
+use super::{dollars, one_of};
 
 #[derive(Subcommand)]
 pub enum BudgetCommand {
@@ -37,13 +37,13 @@ pub enum BudgetCommand {
     Price {
         /// As provider/name
         model: String,
-        #[arg(long, requires = "output")]
+        #[arg(long, requires = "output", value_parser = dollars)]
         input: Option<f64>,
-        #[arg(long, requires = "input")]
+        #[arg(long, requires = "input", value_parser = dollars)]
         output: Option<f64>,
-        #[arg(long, requires = "input")]
+        #[arg(long, requires = "input", value_parser = dollars)]
         cache_read: Option<f64>,
-        #[arg(long, requires = "input")]
+        #[arg(long, requires = "input", value_parser = dollars)]
         cache_write: Option<f64>,
     },
     /// Mark a provider as local, and so free, or as not. With neither, its address decides
@@ -76,7 +76,7 @@ pub struct LimitFlags {
     #[arg(long)]
     pub tokens: Option<u64>,
     /// US dollars
-    #[arg(long)]
+    #[arg(long, value_parser = dollars)]
     pub usd: Option<f64>,
 }
 

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use workstead_core::media::MediaUse;
 
-use super::one_of;
+use super::{dollars, one_of};
 
 const USES: &[&str] = &["pictures", "video", "listening", "speaking"];
 
@@ -18,7 +18,7 @@ pub enum MediaCommand {
         /// As provider/name
         model: String,
         /// The price of a picture, a second of video, a minute of listening or 1,000 spoken characters [default: as before, for the same model]
-        #[arg(long)]
+        #[arg(long, value_parser = dollars)]
         usd: Option<f64>,
         /// The voice of agents that have none of their own
         #[arg(long)]

@@ -258,3 +258,8 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.into()))
 }
+
+/// JSON would carry `inf` and `nan` as null, which means no amount at all.
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|usd: &f64| usd.is_finite()).ok_or("write a number of US dollars, such as 2.50")
+}

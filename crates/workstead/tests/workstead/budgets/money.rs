@@ -33,6 +33,17 @@ async fn a_local_model_is_free_and_an_unknown_price_is_not() {
 }
 
 #[tokio::test]
+async fn an_amount_that_is_no_number_takes_no_budget_away() {
+    let install = Install::with_budget(json!({"usd": 1})).await;
+    let before = install.get(BUDGET).await;
+    for amount in ["nan", "inf", "1e999", "2,50"] {
+        let ran = install.cli(&["budget", "set", "-p", "site", "--tokens", "9", "--usd", amount]).await;
+        assert_has(&ran.err, "a number of US dollars");
+    }
+    assert_eq!(install.get(BUDGET).await, before);
+}
+
+#[tokio::test]
 async fn unattended_runs_are_bounded_by_default() {
     let install = Install::with_budget(json!({})).await;
     let price = json!({"model": "openai/mock", "price": {"input": 1, "output": 1}});
