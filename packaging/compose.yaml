@@ -78,6 +78,8 @@ services:
     command: >-
       server start-dev --headless --ip 0.0.0.0 --db-filename /data/temporal.db
       --dynamic-config-value frontend.enableServerVersionCheck=false
+      --dynamic-config-value matching.numTaskqueueReadPartitions=1
+      --dynamic-config-value matching.numTaskqueueWritePartitions=1
     # A new volume is root's.
     user: "0"
     cap_drop: [ALL]
