@@ -1,12 +1,12 @@
 """A server's start, its memory at rest, and its first 50 chats."""
 
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter, sleep
 
 from ..client import Client
 from ..errors import InvalidRunError
 from ..figures import Figure, Sample
+from ..install import run
 from ..memory import Peak, resident
 from ..model import Model
 from ..process import Process
@@ -51,8 +51,7 @@ def wait_until_ready(product: Server, process: Process, port: int, path: str | N
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    return int(run("bash", "-c", ". scripts/lib.sh && free_ports 1"))
 
 
 def _answers(port: int, path: str) -> bool:
