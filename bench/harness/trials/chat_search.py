@@ -57,8 +57,9 @@ def _fill(product: Workstead, chats: int) -> None:
         projects = [UUID(int=number) for number in range(chats // CHATS_PER_PROJECT)]
         db.executemany(
             "INSERT INTO projects (id, org_id, workspace_id, slug, name, name_slug, folder, description,"
-            " rights, memory, audiences, tools, archived, color, accent, created_at)"
-            " SELECT ?1, ?2, ?3, ?1, ?1, ?1, ?1, '', rights, memory, audiences, '{}', 0, '', 'subtle', 0"
+            " rights, memory, audiences, publish, tools, archived, color, accent, created_at)"
+            " SELECT ?1, ?2, ?3, ?1, ?1, ?1, ?1, '',"
+            " rights, memory, audiences, publish, tools, 0, '', 'subtle', 0"
             " FROM projects WHERE slug = 'bench'",
             [(str(project), org, workspace) for project in projects],
         )
