@@ -8,7 +8,7 @@ use secrecy::SecretString;
 use temporalio_sdk::{
     Runtime, Worker, WorkerOptions,
     runtime::{
-        RuntimeOptions,
+        PollerBehavior, RuntimeOptions,
         worker_tuner::{FixedSizeSlotSupplier, TunerHolder},
     },
 };
@@ -28,6 +28,8 @@ use crate::{Shift, TIDY_EVERY, repeat};
 
 /// For the queues whose work is bounded elsewhere.
 const PLENTY: usize = 100_000;
+/// A worker that hangs leaves its polls open, and each then swallows a try at the work that another should take over.
+const ONE_POLL: PollerBehavior = PollerBehavior::SimpleMaximum(1);
 
 impl Temporal {
     pub async fn work(
@@ -91,6 +93,8 @@ impl Temporal {
             WorkerOptions::new(queue)
                 .register_activities(duty.clone())
                 .tuner(tuner.build())
+                .activity_task_poller_behavior(ONE_POLL)
+                .workflow_task_poller_behavior(ONE_POLL)
                 .max_cached_workflows(0)
                 .max_heartbeat_throttle_interval(LEASE / 3)
         };
