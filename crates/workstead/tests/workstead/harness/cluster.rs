@@ -52,7 +52,10 @@ impl Install {
 
     pub fn spawn_worker(&self, wrapper: &[&str], variables: &[(&str, &str)]) -> Process {
         let mut command = self.member(wrapper, &["worker"]);
-        command.env("WORKSTEAD_LISTEN", self.origin.trim_start_matches("http://"));
+        // Its links lead there. A server with a `public_url` prints that instead, and the worker has it too.
+        if let Some(address) = self.origin.strip_prefix("http://") {
+            command.env("WORKSTEAD_LISTEN", address);
+        }
         Process::start(command.envs(variables.iter().copied()), &self.root)
     }
 
