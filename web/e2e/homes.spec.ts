@@ -119,8 +119,12 @@ test('with projects off no screen has them, and their chats can be read and move
     '/inbox',
     '/agents',
     '/agents/assistant',
+    '/agents/assistant/skills',
+    '/connectors',
+    '/usage',
     '/projects/site',
     '/settings',
+    '/settings/memory',
     '/settings/tools',
     '/settings/trash',
   ]) {

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
+import { hasProjects } from '@/api/parts';
 import { skillsQuery } from '@/api/skills';
 import type { Agent } from '@/api/types';
 import { AddSkills } from '@/shared/AddSkills';
@@ -28,7 +29,7 @@ export function Skills({ agent }: { agent: Agent }) {
         <>
           <Section
             title="Skills"
-            lead="It has these in its home and in every project that is linked to it, from the next message."
+            lead={`It has these in its home${hasProjects() ? ' and in every project that is linked to it' : ''}, from the next message.`}
             action={
               <Button changes icon={Plus} onClick={() => setAdding(true)}>
                 Add skills

@@ -9,7 +9,7 @@ import { Form } from '@/ui/Form';
 import { Options } from '@/ui/Options';
 import { CardRow } from '@/ui/Section';
 
-const NONE = 'It changes whatever its project or home allows.';
+const NONE = 'It changes whatever is allowed where it works.';
 
 const OPTIONS = [
   { value: 'off', label: 'No limit', detail: NONE },

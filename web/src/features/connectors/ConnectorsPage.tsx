@@ -3,6 +3,7 @@ import { Link, useParams } from '@tanstack/react-router';
 import { Globe, Plug, Plus, SquareTerminal } from 'lucide-react';
 import { useState } from 'react';
 import { type Connector, connectorsQuery } from '@/api/connectors';
+import { hasProjects } from '@/api/parts';
 import { plural } from '@/lib/format';
 import { NotFound, PageState } from '@/shared/PageState';
 import { Button } from '@/ui/Button';
@@ -43,7 +44,8 @@ function List({ connectors }: { connectors: Connector[] }) {
         <PageBody>
           <div className="space-y-4">
             <p className="text-muted">
-              A connector is an MCP server. Its tools reach the projects and homes that choose it.
+              A connector is an MCP server. Its tools reach the {hasProjects() && 'projects and '}
+              homes that choose it.
             </p>
             <Card>
               {connectors.map((connector) => (

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { changeMemorySettings, memorySettingsQuery } from '@/api/memory';
+import { hasProjects } from '@/api/parts';
 import { useRole } from '@/api/session';
 import { MemoryEntries } from '@/shared/MemoryEntries';
 import { ModelPicker } from '@/shared/ModelPicker';
@@ -21,7 +22,7 @@ export function PersonalMemory() {
             <Card>
               <CardRow
                 title="Select after my runs"
-                detail="A model picks out what is worth knowing next time, in projects and homes. Trivial runs are skipped."
+                detail="A model picks out what is worth knowing next time, wherever an agent works. Trivial runs are skipped."
               >
                 <Switch
                   label="Select after my runs"
@@ -45,7 +46,7 @@ export function PersonalMemory() {
       {isAdmin && <Embeddings />}
       <MemoryEntries
         title="Personal memory"
-        lead="From your chats in your own agents’ homes, and read only there. No project and nobody else gets it."
+        lead={`From your chats in your own agents’ homes, and read only there. ${hasProjects() ? 'No project and nobody' : 'Nobody'} else gets it.`}
       />
     </>
   );
