@@ -2,7 +2,6 @@ import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { Plus } from 'lucide-react';
 import { addReadyMade, readyMadeQuery } from '@/api/actions';
-import { hasProjects } from '@/api/parts';
 import { Avatar } from '@/shared/Avatar';
 import { toAgent } from '@/shared/links';
 import { useAction } from '@/shared/useAction';
@@ -18,10 +17,7 @@ export function ReadyMade() {
   return (
     <Section
       title="Ready-made"
-      lead={
-        hasProjects() &&
-        'Pick one as the agent of a new chat in any project, or add it here to change it first.'
-      }
+      lead="Pick one as the agent of a new chat in any project, or add it here to change it first."
     >
       <Card>
         {left.map((its) => (
