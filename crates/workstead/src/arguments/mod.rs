@@ -36,6 +36,7 @@ use clap::{
     Args, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use clap_complete::Shell;
 use serde::de::DeserializeOwned;
 
 pub use self::{
@@ -114,6 +115,8 @@ pub enum Command {
         #[arg(long, value_name = "URL")]
         to: Option<String>,
     },
+    /// Print the script with which a shell completes commands and options
+    Completions { shell: Shell },
     #[command(flatten)]
     Client(ClientCommand),
 }

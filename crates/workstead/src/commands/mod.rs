@@ -7,6 +7,7 @@ mod budget;
 mod channel;
 mod chat;
 mod company;
+mod completions;
 mod connector;
 mod context;
 mod doctor;
@@ -48,7 +49,7 @@ mod user;
 mod worker;
 mod workspace;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 
@@ -60,21 +61,20 @@ use crate::{
 };
 
 pub async fn run(command: Option<Command>, workspace: Option<&str>, terminal: Terminal) -> Result<ExitCode> {
-    let data = settings::data_folder()?;
-    workstead_app::version::refuse_newer(&data)?;
     match command {
-        None => serve::serve_and_open(&data, terminal).await?,
-        Some(Command::Serve { listen }) => serve::serve(&data, listen, terminal).await?,
-        Some(Command::Worker) => worker::run(&data, terminal).await?,
-        Some(Command::Open) => serve::open(&data, terminal).await?,
-        Some(Command::Backup { file }) => backup::make(&data, &file, terminal).await?,
-        Some(Command::Restore { file }) => backup::restore(&data, &file, terminal).await?,
-        Some(Command::Migrate { to }) => backup::migrate(&data, to.as_deref(), terminal).await?,
+        None => serve::serve_and_open(&data()?, terminal).await?,
+        Some(Command::Serve { listen }) => serve::serve(&data()?, listen, terminal).await?,
+        Some(Command::Worker) => worker::run(&data()?, terminal).await?,
+        Some(Command::Open) => serve::open(&data()?, terminal).await?,
+        Some(Command::Backup { file }) => backup::make(&data()?, &file, terminal).await?,
+        Some(Command::Restore { file }) => backup::restore(&data()?, &file, terminal).await?,
+        Some(Command::Migrate { to }) => backup::migrate(&data()?, to.as_deref(), terminal).await?,
+        Some(Command::Completions { shell }) => completions::run(shell, terminal)?,
         Some(Command::Client(command)) => {
             if matches!(command, ClientCommand::Run(_)) {
                 workstead_models::warm_up();
             }
-            let client = Client::connect(&data).await?;
+            let client = Client::connect(&data()?).await?;
             if let Some(workspace) = workspace {
                 client.enter(workspace);
             }
@@ -84,6 +84,13 @@ pub async fn run(command: Option<Command>, workspace: Option<&str>, terminal: Te
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The data folder, unless a newer version has written to it.
+fn data() -> Result<PathBuf> {
+    let data = settings::data_folder()?;
+    workstead_app::version::refuse_newer(&data)?;
+    Ok(data)
 }
 
 async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) -> Result<ExitCode> {

@@ -1,11 +1,11 @@
 //! The main job from a terminal, and what scripts rely on.
 
-use std::fs;
+use std::{fs, io, process::Stdio};
 
 use serde_json::json;
 use workstead_scripted::{call, refuse, say};
 
-use crate::harness::{Install, Json, LongCommand, Signal, assert_has, assert_lacks, bash};
+use crate::harness::{Install, Json, LongCommand, PROGRAM, Signal, assert_has, assert_lacks, bash};
 
 async fn shell(install: &Install, script: &str) -> String {
     let output = install.program("sh").args(["-ec", script]).output().await.unwrap();
@@ -160,4 +160,45 @@ async fn doctor_says_what_is_enforced() {
 
     install.set("WORKSTEAD_EXECUTOR", "host");
     assert_has(&install.cli(&["doctor"]).await.out, "no boundary");
+}
+
+#[tokio::test]
+async fn bash_completes_commands_and_options() {
+    let install = Install::new().await;
+    let script = install.cli(&["completions", "bash"]).await.exited(0).out;
+    fs::write(install.folder("home").join("completions"), script).unwrap();
+    // This is what bash does at a Tab.
+    let press_tab = r#"
+        . ./completions
+        [[ $(complete -p workstead) =~ -F\ ([^ ]+) ]]
+        COMP_WORDS=("$0" "$@") COMP_CWORD=$#
+        "${BASH_REMATCH[1]}" "$0" "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"
+        echo "${COMPREPLY[@]}"
+    "#;
+    for (typed, offered) in [
+        ("workstead pro", "project process proposal\n"),
+        ("workstead project link", "link-agent\n"),
+        ("workstead project link-agent --pro", "--project\n"),
+    ] {
+        let mut bash = install.program("bash");
+        let output = bash.args(["-c", press_tab]).args(typed.split(' ')).output().await.unwrap();
+        assert_eq!(output.stdout, offered.as_bytes(), "{output:?}");
+    }
+}
+
+#[tokio::test]
+async fn completions_need_no_settings_no_data_folder_and_no_reader() {
+    let mut install = Install::new().await;
+    install.laid_out("data", &[("workstead.toml", "[broken")]);
+    install.cli(&["doctor"]).await.exited(1);
+    assert_has(install.json(&["completions", "zsh"]).await["script"].text(), "#compdef workstead");
+
+    let absent = install.root.join("absent");
+    install.set("WORKSTEAD_DATA", absent.to_str().unwrap());
+    let (_, closed) = io::pipe().unwrap();
+    let mut program = install.program(PROGRAM);
+    let running = program.args(["completions", "fish"]).stdout(closed).stderr(Stdio::piped()).spawn();
+    let output = running.unwrap().wait_with_output().await.unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    assert!(!absent.exists());
 }
