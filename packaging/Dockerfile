@@ -10,6 +10,7 @@ RUN npm run build
 FROM rust:1.95-bookworm AS binary
 WORKDIR /source
 COPY Cargo.toml Cargo.lock ./
+COPY .cargo .cargo
 COPY crates crates
 COPY packaging/apparmor packaging/apparmor
 COPY --from=web /source/web/dist /web
