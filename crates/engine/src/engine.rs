@@ -44,7 +44,7 @@ enum Kind {
 )]
 impl Engine {
     pub async fn open(data: &Path, temporal: Option<Target>) -> Result<Self> {
-        let presence = Presence::announce(&data.join("processes"));
+        let presence = Presence::announce(&data.join("processes"), temporal.is_none());
         let presence =
             presence.with_context(|| format!("The data folder {} cannot be written", data.display()))?;
         Ok(Self(match temporal {

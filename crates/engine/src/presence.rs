@@ -3,13 +3,16 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use tempfile::NamedTempFile;
 use uuid::Uuid;
 use workstead_core::id::ProcessId;
+
+/// All that a file holds, if its process hands no run to workers.
+const WORKS_ALONE: &[u8] = b"works alone\n";
 
 pub(crate) struct Presence {
     pub id: ProcessId,
@@ -18,12 +21,15 @@ pub(crate) struct Presence {
 }
 
 impl Presence {
-    pub fn announce(folder: &Path) -> io::Result<Self> {
+    pub fn announce(folder: &Path, works_alone: bool) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let id = ProcessId(Uuid::now_v7());
         // Locked before it has its name, so nobody can take it for a dead one's.
-        let file = NamedTempFile::new_in(folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
         file.as_file().lock()?;
+        if works_alone {
+            file.write_all(WORKS_ALONE)?;
+        }
         Ok(Self { id, folder: folder.into(), _lock: file.persist(folder.join(id.to_string()))? })
     }
 
@@ -33,6 +39,12 @@ impl Presence {
             Ok(file) => file.try_lock_shared().is_ok(),
             Err(error) => error.kind() == io::ErrorKind::NotFound,
         }
+    }
+
+    /// Such as a command that was given the database but not Temporal's address.
+    #[cfg(feature = "temporal")]
+    pub fn is_at_work_alone(&self, process: ProcessId) -> bool {
+        fs::read(self.file(process)).is_ok_and(|said| said == WORKS_ALONE) && !self.is_dead(process)
     }
 
     pub fn forget_the_dead(&self) -> io::Result<()> {

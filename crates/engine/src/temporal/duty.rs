@@ -152,6 +152,9 @@ impl Duty {
 
     async fn advance(&self, id: RunId, is_waiting: oneshot::Sender<()>) -> Result<Next> {
         let Some(run) = self.app.active_run(id).await? else { return Ok(Next::Done) };
+        if self.temporal.presence.is_at_work_alone(run.owner) {
+            return Ok(Next::After(HEARTBEAT));
+        }
         if run.epoch > 0 && run.owner != self.temporal.process() {
             tracing::info!(run = %id, from = %run.owner, "taking a run over");
         }
