@@ -10,7 +10,7 @@ export const API_ROOT = '/api/v1';
 export const token = stored<string | null>('token', null);
 
 /** The server's refusal. Its message is written for people. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     readonly status: number,
     detail: string,

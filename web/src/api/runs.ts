@@ -6,7 +6,6 @@ import type { Body, Event } from './types';
 
 export type Run = components['schemas']['Run'];
 export type RunChanges = components['schemas']['RunChanges'];
-export type ChangedFile = RunChanges['files'][number];
 
 /** What is read from the files that an undo changes. */
 const AFFECTED = ['changes', 'context', 'documents', 'files'];

@@ -2,9 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { type Budget, type Limit, setBudget } from '@/api/usage';
 import { Choice } from '@/ui/Choice';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { formatSpent, limitIn } from './budgets';
 
 const PERIODS = [
@@ -30,30 +29,29 @@ export function BudgetDialog({ budget, onClose }: { budget: Budget; onClose: () 
   });
   const isOfRun = budget.scope === 'run';
   return (
-    <Dialog title={`Budget of ${isOfRun ? 'this run' : budget.name}`} onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(limitIn(field))}
-      >
-        <p className="text-muted">Spent: {formatSpent(budget)}.</p>
-        <LimitFields limit={budget} />
-        {!isOfRun && (
-          <Choice
-            label="Period"
-            options={PERIODS}
-            value={period}
-            onChange={setPeriod}
-            className="grid-cols-2"
-          />
-        )}
-        <p className="text-xs text-muted">
-          {isOfRun
-            ? 'It holds for this run and its sub-agents, in place of what its project allows each run.'
-            : 'Work waits at whichever limit it meets first. Days and months begin at 00:00 UTC.'}
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Budget of ${isOfRun ? 'this run' : budget.name}`}
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate(limitIn(field))}
+      onClose={onClose}
+    >
+      <p className="text-muted">Spent: {formatSpent(budget)}.</p>
+      <LimitFields limit={budget} />
+      {!isOfRun && (
+        <Choice
+          label="Period"
+          options={PERIODS}
+          value={period}
+          onChange={setPeriod}
+          className="grid-cols-2"
+        />
+      )}
+      <p className="text-xs text-muted">
+        {isOfRun
+          ? 'It holds for this run and its sub-agents, in place of what its project allows each run.'
+          : 'Work waits at whichever limit it meets first. Days and months begin at 00:00 UTC.'}
+      </p>
+    </FormDialog>
   );
 }

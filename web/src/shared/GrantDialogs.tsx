@@ -2,9 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { addGrant, type Grant, type Images, type NewGrant, revokeGrant } from '@/api/grants';
 import { Choice } from '@/ui/Choice';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField, SelectField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 
 const ENDS = 'Commands, jobs and terminals that are running here end at once.';
@@ -37,16 +36,15 @@ function Add({ folder, onClose, title, action, grant, children }: AddProps) {
     gcTime: 0,
   });
   return (
-    <Dialog title={title} onClose={onClose}>
-      <Form
-        action={action}
-        state={add}
-        onCancel={onClose}
-        onSubmit={(field) => add.mutate(grant(field))}
-      >
-        {children}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      action={action}
+      state={add}
+      onSubmit={(field) => add.mutate(grant(field))}
+      onClose={onClose}
+    >
+      {children}
+    </FormDialog>
   );
 }
 
@@ -170,17 +168,18 @@ export function RevokeDialog({
 }: Props & { grant: Grant; label: string }) {
   const revoke = useMutation({ mutationFn: () => revokeGrant(folder, grant), onSuccess: onClose });
   return (
-    <Dialog
+    <FormDialog
       title={`Take away ${grant.kind === 'folder' ? 'this folder' : label}?`}
+      action="Take away"
+      state={revoke}
+      onSubmit={() => revoke.mutate()}
       onClose={onClose}
     >
-      <Form action="Take away" state={revoke} onCancel={onClose} onSubmit={() => revoke.mutate()}>
-        <p className="wrap-anywhere text-muted">
-          {grant.kind === 'folder' && `${label} stays as it is. `}
-          {grant.kind === 'variable' && 'Its value is erased. '}
-          {ENDS}
-        </p>
-      </Form>
-    </Dialog>
+      <p className="wrap-anywhere text-muted">
+        {grant.kind === 'folder' && `${label} stays as it is. `}
+        {grant.kind === 'variable' && 'Its value is erased. '}
+        {ENDS}
+      </p>
+    </FormDialog>
   );
 }

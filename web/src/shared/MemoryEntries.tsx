@@ -1,12 +1,11 @@
-import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
+import { useInfiniteQuery, type UseInfiniteQueryResult, useMutation } from '@tanstack/react-query';
 import { BookMarked, Plus, SearchX } from 'lucide-react';
-import { type ComponentProps, useState } from 'react';
+import { type ComponentProps, type ReactNode, useState } from 'react';
 import { addEntry, entriesQuery, type Entry } from '@/api/memory';
 import { useSettled } from '@/lib/useSettled';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { BOX, Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, Section } from '@/ui/Section';
 import { Empty, Loaded, ShowMore } from '@/ui/States';
 import { Switch } from '@/ui/Switch';
@@ -47,30 +46,17 @@ export function MemoryEntries({ project, title, lead }: Props) {
         />
         <ShowRetired on={retired && !q} disabled={!!q} onChange={setRetired} />
       </div>
-      <Loaded query={query}>
-        {(entries) =>
-          entries.length > 0 ? (
-            <Card>
-              {entries.map((entry) => (
-                <MemoryEntry
-                  key={entry.id}
-                  entry={entry}
-                  onCorrect={() => setWriting({ corrects: entry })}
-                />
-              ))}
-            </Card>
-          ) : q ? (
-            <Empty icon={SearchX} title="Nothing would be recalled">
-              No live entry bears on these words. Try others.
-            </Empty>
-          ) : (
-            <Empty icon={BookMarked} title="Nothing is remembered yet">
-              Choices and obstacles arrive here as agents work. You can add a decision yourself.
-            </Empty>
-          )
-        }
-      </Loaded>
-      <ShowMore query={query} />
+      <EntryList query={query} onCorrect={(corrects) => setWriting({ corrects })}>
+        {q ? (
+          <Empty icon={SearchX} title="Nothing would be recalled">
+            No live entry bears on these words. Try others.
+          </Empty>
+        ) : (
+          <Empty icon={BookMarked} title="Nothing is remembered yet">
+            Choices and obstacles arrive here as agents work. You can add a decision yourself.
+          </Empty>
+        )}
+      </EntryList>
       {writing && (
         <Writing
           {...writing}
@@ -81,6 +67,40 @@ export function MemoryEntries({ project, title, lead }: Props) {
         />
       )}
     </Section>
+  );
+}
+
+interface ListProps {
+  query: UseInfiniteQueryResult<Entry[]>;
+  onCorrect: (entry: Entry) => void;
+  onWithdraw?: (entry: Entry) => void;
+  /** Shown while there are none. */
+  children: ReactNode;
+}
+
+export function EntryList({ query, onCorrect, onWithdraw, children }: ListProps) {
+  return (
+    <>
+      <Loaded query={query}>
+        {(entries) =>
+          entries.length > 0 ? (
+            <Card>
+              {entries.map((entry) => (
+                <MemoryEntry
+                  key={entry.id}
+                  entry={entry}
+                  onCorrect={() => onCorrect(entry)}
+                  onWithdraw={onWithdraw && (() => onWithdraw(entry))}
+                />
+              ))}
+            </Card>
+          ) : (
+            children
+          )
+        }
+      </Loaded>
+      <ShowMore query={query} />
+    </>
   );
 }
 
@@ -109,36 +129,35 @@ export function Writing({ title, corrects, takesCues, save, onClose }: WritingPr
     onSuccess: onClose,
   });
   return (
-    <Dialog title={corrects ? 'Correct an entry' : title} onClose={onClose}>
-      <Form
-        action={corrects ? 'Replace' : 'Add'}
-        state={add}
-        onSubmit={(field) =>
-          add.mutate({
-            text: field('text'),
-            cues: takesCues ? field('cues').split(',') : [],
-            retires: corrects?.id,
-          })
-        }
-        onCancel={onClose}
-      >
-        <LongField
-          autoFocus
-          name="text"
-          label={corrects ? 'What holds instead' : 'What to remember'}
-          defaultValue={corrects?.text}
-          hint={`${corrects ? 'The old entry is retired, and stays on record.' : 'It can be corrected later, but never deleted.'} No agent can retire yours.`}
+    <FormDialog
+      title={corrects ? 'Correct an entry' : title}
+      action={corrects ? 'Replace' : 'Add'}
+      state={add}
+      onSubmit={(field) =>
+        add.mutate({
+          text: field('text'),
+          cues: takesCues ? field('cues').split(',') : [],
+          retires: corrects?.id,
+        })
+      }
+      onClose={onClose}
+    >
+      <LongField
+        autoFocus
+        name="text"
+        label={corrects ? 'What holds instead' : 'What to remember'}
+        defaultValue={corrects?.text}
+        hint={`${corrects ? 'The old entry is retired, and stays on record.' : 'It can be corrected later, but never deleted.'} No agent can retire yours.`}
+      />
+      {takesCues && (
+        <Field
+          optional
+          name="cues"
+          label="Other words to find it by"
+          defaultValue={corrects?.cues.join(', ')}
+          hint="Up to 12, with commas between."
         />
-        {takesCues && (
-          <Field
-            optional
-            name="cues"
-            label="Other words to find it by"
-            defaultValue={corrects?.cues.join(', ')}
-            hint="Up to 12, with commas between."
-          />
-        )}
-      </Form>
-    </Dialog>
+      )}
+    </FormDialog>
   );
 }

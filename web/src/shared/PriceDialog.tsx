@@ -1,8 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { type Price, setPrice } from '@/api/usage';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { numberIn } from './budgets';
 
 interface Props {
@@ -30,19 +29,23 @@ export function PriceDialog({ model, price, onClose }: Props) {
       },
     });
   return (
-    <Dialog title={`Price of ${model ?? 'a model'}`} onClose={onClose}>
-      <Form action="Save" state={save} onCancel={onClose} onSubmit={submit}>
-        <p className="text-muted">
-          In US dollars for a million tokens. Earlier calls of unknown price get it too.
-        </p>
-        {!model && <Field name="model" label="Model" placeholder="provider/name" />}
-        <div className="grid gap-4 sm:grid-cols-2">
-          <Field {...rate('input')} label="Input" />
-          <Field {...rate('output')} label="Output" />
-          <Field {...rate('cacheRead')} optional label="Cache read" placeholder="As input" />
-          <Field {...rate('cacheWrite')} optional label="Cache write" placeholder="As input" />
-        </div>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Price of ${model ?? 'a model'}`}
+      action="Save"
+      state={save}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        In US dollars for a million tokens. Earlier calls of unknown price get it too.
+      </p>
+      {!model && <Field name="model" label="Model" placeholder="provider/name" />}
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field {...rate('input')} label="Input" />
+        <Field {...rate('output')} label="Output" />
+        <Field {...rate('cacheRead')} optional label="Cache read" placeholder="As input" />
+        <Field {...rate('cacheWrite')} optional label="Cache write" placeholder="As input" />
+      </div>
+    </FormDialog>
   );
 }

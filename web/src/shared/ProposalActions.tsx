@@ -11,9 +11,8 @@ import {
   takeProposalBack,
 } from '@/api/proposals';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { canBeDecided, isPartial } from './proposal';
 import { offerUndo } from './undo';
 import { showError } from './useAction';
@@ -50,16 +49,15 @@ export function ProposalActions(props: { proposal: Proposal; acceptance?: Accept
         Reject
       </Button>
       {hasCode(accept.error, 'copy-changed') && (
-        <Dialog title="The copy has changed since" onClose={accept.reset}>
-          <Form
-            action="Accept as shown"
-            state={{ isPending: false, error: null }}
-            onCancel={accept.reset}
-            onSubmit={() => accept.mutate({ ...accept.variables, asShown: true })}
-          >
-            <p>{accept.error?.message}</p>
-          </Form>
-        </Dialog>
+        <FormDialog
+          title="The copy has changed since"
+          action="Accept as shown"
+          state={{ isPending: false, error: null }}
+          onSubmit={() => accept.mutate({ ...accept.variables, asShown: true })}
+          onClose={accept.reset}
+        >
+          <p>{accept.error?.message}</p>
+        </FormDialog>
       )}
       {dialog === 'send-back' && <SendBack id={proposal.id} onClose={close} />}
       {dialog === 'reject' && <Reject proposal={proposal} onClose={close} />}
@@ -73,40 +71,38 @@ function SendBack({ id, onClose }: { id: string; onClose: () => void }) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Send this proposal back" onClose={onClose}>
-      <Form
-        action="Send back"
-        state={send}
-        onCancel={onClose}
-        onSubmit={(field) => send.mutate(field('comment'))}
-      >
-        <LongField
-          name="comment"
-          label="What should change?"
-          hint="The agent goes on in the same copy, and is shown the checks that did not pass."
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Send this proposal back"
+      action="Send back"
+      state={send}
+      onSubmit={(field) => send.mutate(field('comment'))}
+      onClose={onClose}
+    >
+      <LongField
+        name="comment"
+        label="What should change?"
+        hint="The agent goes on in the same copy, and is shown the checks that did not pass."
+      />
+    </FormDialog>
   );
 }
 
 function Reject({ proposal, onClose }: { proposal: Proposal; onClose: () => void }) {
   const reject = useMutation({ mutationFn: () => rejectProposal(proposal), onSuccess: onClose });
   return (
-    <Dialog title="Reject this proposal?" onClose={onClose}>
-      <Form
-        action="Reject"
-        danger
-        state={reject}
-        onCancel={onClose}
-        onSubmit={() => reject.mutate()}
-      >
-        <p>
-          Its copy and commits are discarded, and what its agents added to memory is retired. The
-          folder stays as it is. This cannot be undone.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Reject this proposal?"
+      action="Reject"
+      danger
+      state={reject}
+      onSubmit={() => reject.mutate()}
+      onClose={onClose}
+    >
+      <p>
+        Its copy and commits are discarded, and what its agents added to memory is retired. The
+        folder stays as it is. This cannot be undone.
+      </p>
+    </FormDialog>
   );
 }
 
@@ -128,16 +124,15 @@ function TakeBack({ id, how }: { id: string; how: 'undo' | 'redo' }) {
         {verb}
       </Button>
       {hasCode(whole.error, 'clash') && (
-        <Dialog title="Some files have changed since" onClose={whole.reset}>
-          <Form
-            action={`${verb} the rest`}
-            state={rest}
-            onCancel={whole.reset}
-            onSubmit={() => rest.mutate()}
-          >
-            <p className="wrap-anywhere">{whole.error?.message}</p>
-          </Form>
-        </Dialog>
+        <FormDialog
+          title="Some files have changed since"
+          action={`${verb} the rest`}
+          state={rest}
+          onSubmit={() => rest.mutate()}
+          onClose={whole.reset}
+        >
+          <p className="wrap-anywhere">{whole.error?.message}</p>
+        </FormDialog>
       )}
     </>
   );

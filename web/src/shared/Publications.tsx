@@ -11,8 +11,7 @@ import { useMe } from '@/api/session';
 import { formatBytes, plural } from '@/lib/format';
 import { Ago } from '@/ui/Ago';
 import { Badge } from '@/ui/Badge';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Menu } from '@/ui/Menu';
 import { Options } from '@/ui/Options';
 import { Card, CardRow } from '@/ui/Section';
@@ -98,16 +97,15 @@ function Versions({ publication: { id, version, versions }, onClose }: Asking) {
     detail: `${formatEnd(at)} · ${plural(files, 'file')}, ${formatBytes(bytes)}`,
   }));
   return (
-    <Dialog title="Versions" onClose={onClose}>
-      <Form
-        action="Show this version"
-        state={save}
-        onCancel={onClose}
-        onSubmit={() => save.mutate()}
-      >
-        <Options label="Version" options={options} value={chosen} onChange={choose} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Versions"
+      action="Show this version"
+      state={save}
+      onSubmit={() => save.mutate()}
+      onClose={onClose}
+    >
+      <Options label="Version" options={options} value={chosen} onChange={choose} />
+    </FormDialog>
   );
 }
 
@@ -117,17 +115,16 @@ function Expire({ publication: { id, expiresAt, expired }, onClose }: Asking) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Change expiry" onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(field('expiry'))}
-      >
-        <ExpiryField present={expiresAt} />
-        {expired && <p className="text-muted">A later end opens it again for all who had it.</p>}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Change expiry"
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate(field('expiry'))}
+      onClose={onClose}
+    >
+      <ExpiryField present={expiresAt} />
+      {expired && <p className="text-muted">A later end opens it again for all who had it.</p>}
+    </FormDialog>
   );
 }
 
@@ -135,20 +132,19 @@ function Revoke({ publication: { id, target, title }, onClose }: Asking) {
   const revoke = useMutation({ mutationFn: () => revokePublication(id) });
   const isLink = target === 'link';
   return (
-    <Dialog title={isLink ? 'Revoke this link?' : 'Forget this address?'} onClose={onClose}>
-      <Form
-        danger
-        action={isLink ? 'Revoke' : 'Forget'}
-        state={revoke}
-        onCancel={onClose}
-        onSubmit={() => revoke.mutate()}
-      >
-        <p className="wrap-anywhere text-muted">
-          {isLink
-            ? `The link to “${title}” stops working for good, and its versions are erased.`
-            : `“${title}” stays on the remote site. Remove it there to take it down.`}
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={isLink ? 'Revoke this link?' : 'Forget this address?'}
+      danger
+      action={isLink ? 'Revoke' : 'Forget'}
+      state={revoke}
+      onSubmit={() => revoke.mutate()}
+      onClose={onClose}
+    >
+      <p className="wrap-anywhere text-muted">
+        {isLink
+          ? `The link to “${title}” stops working for good, and its versions are erased.`
+          : `“${title}” stays on the remote site. Remove it there to take it down.`}
+      </p>
+    </FormDialog>
   );
 }

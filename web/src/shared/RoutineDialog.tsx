@@ -2,9 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { changeRoutine, createRoutine, type Routine } from '@/api/routines';
 import type { Layer } from '@/api/tools';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { ScheduleField } from './ScheduleField';
 import { NO_SWITCHES } from './switches';
 import { defaultTiming } from './timing';
@@ -32,29 +31,28 @@ export function RoutineDialog({ folder, layer, routine, onClose }: Props) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title={routine ? 'Edit routine' : 'New routine'} onClose={onClose}>
-      <Form
-        action={isProposed ? 'Save and accept' : routine ? 'Save' : 'Create routine'}
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate({ name: field('name'), prompt: field('prompt') })}
-      >
-        <Field
-          label="Name"
-          name="name"
-          defaultValue={routine?.target.name}
-          placeholder="Morning summary"
-        />
-        <LongField
-          label="Prompt"
-          name="prompt"
-          rows={3}
-          defaultValue={routine?.target.prompt}
-          hint="Each run starts a fresh chat, so say all that it needs to know."
-        />
-        <ScheduleField value={timing} onChange={setTiming} />
-        {layer && <ToolsField layer="routine" base={layer} value={tools} onChange={setTools} />}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={routine ? 'Edit routine' : 'New routine'}
+      action={isProposed ? 'Save and accept' : routine ? 'Save' : 'Create routine'}
+      state={save}
+      onSubmit={(field) => save.mutate({ name: field('name'), prompt: field('prompt') })}
+      onClose={onClose}
+    >
+      <Field
+        label="Name"
+        name="name"
+        defaultValue={routine?.target.name}
+        placeholder="Morning summary"
+      />
+      <LongField
+        label="Prompt"
+        name="prompt"
+        rows={3}
+        defaultValue={routine?.target.prompt}
+        hint="Each run starts a fresh chat, so say all that it needs to know."
+      />
+      <ScheduleField value={timing} onChange={setTiming} />
+      {layer && <ToolsField layer="routine" base={layer} value={tools} onChange={setTools} />}
+    </FormDialog>
   );
 }

@@ -9,8 +9,7 @@ import { proposalQuery } from '@/api/proposals';
 import { type Decision, decideTask, type Review, savesQuery, type Task } from '@/api/tasks';
 import { stored, useStored } from '@/lib/stored';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { MenuOf } from '@/ui/Menu';
 import { Notice } from '@/ui/Notice';
 import { ReadOnly } from '@/ui/ReadOnly';
@@ -170,21 +169,20 @@ function Choices({ task, review, accepting }: Props) {
         </p>
       </div>
       {isRejecting && (
-        <Dialog title="Reject this task?" onClose={() => setRejecting(false)}>
-          <Form
-            danger
-            action="Reject"
-            state={decide}
-            onSubmit={() => decide.mutate({ decision: 'reject' })}
-            onCancel={() => setRejecting(false)}
-          >
-            <p className="text-muted">
-              It ends here and cannot be reopened.{' '}
-              {task.history[review.visit]?.proposalId && 'Its changes to the folder are dropped. '}
-              Its chats and Library files stay.
-            </p>
-          </Form>
-        </Dialog>
+        <FormDialog
+          title="Reject this task?"
+          danger
+          action="Reject"
+          state={decide}
+          onSubmit={() => decide.mutate({ decision: 'reject' })}
+          onClose={() => setRejecting(false)}
+        >
+          <p className="text-muted">
+            It ends here and cannot be reopened.{' '}
+            {task.history[review.visit]?.proposalId && 'Its changes to the folder are dropped. '}
+            Its chats and Library files stay.
+          </p>
+        </FormDialog>
       )}
     </div>
   );

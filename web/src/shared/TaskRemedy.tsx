@@ -3,8 +3,7 @@ import { RotateCcw, SkipForward, CircleSlash } from 'lucide-react';
 import { useState } from 'react';
 import { retryTask, skipInTask, stopTask, type Task } from '@/api/tasks';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { Changing } from '@/ui/ReadOnly';
 import { CommentBox } from './CommentBox';
@@ -65,13 +64,18 @@ export function TaskRemedy({ task }: { task: Task }) {
 export function GiveUp({ task, onClose }: { task: Task; onClose: () => void }) {
   const stop = useMutation({ mutationFn: () => stopTask(task.id), onSuccess: onClose });
   return (
-    <Dialog title="Give this task up?" onClose={onClose}>
-      <Form danger action="Give up" state={stop} onSubmit={() => stop.mutate()} onCancel={onClose}>
-        <p className="text-muted">
-          Its agents are stopped, and it cannot be reopened. Its chats and Library files stay, and
-          changes to its private copy become a proposal.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Give this task up?"
+      danger
+      action="Give up"
+      state={stop}
+      onSubmit={() => stop.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        Its agents are stopped, and it cannot be reopened. Its chats and Library files stay, and
+        changes to its private copy become a proposal.
+      </p>
+    </FormDialog>
   );
 }

@@ -4,8 +4,7 @@ import { revokeToken } from '@/api/account';
 import type { Schemas } from '@/api/types';
 import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { CardRow } from '@/ui/Section';
 
 type Token = Pick<Schemas['TokenRecord'], 'id' | 'name' | 'createdAt' | 'usedAt'>;
@@ -35,18 +34,15 @@ export function TokenUse({ createdAt, usedAt }: Token) {
 function Revoke({ token, onClose }: { token: Token; onClose: () => void }) {
   const revoke = useMutation({ mutationFn: () => revokeToken(token.id), onSuccess: onClose });
   return (
-    <Dialog title={`Revoke ${token.name}?`} onClose={onClose}>
-      <Form
-        danger
-        action="Revoke"
-        state={revoke}
-        onCancel={onClose}
-        onSubmit={() => revoke.mutate()}
-      >
-        <p className="text-muted">
-          Whatever uses it is refused from now on. This cannot be undone.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Revoke ${token.name}?`}
+      danger
+      action="Revoke"
+      state={revoke}
+      onSubmit={() => revoke.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">Whatever uses it is refused from now on. This cannot be undone.</p>
+    </FormDialog>
   );
 }

@@ -23,7 +23,7 @@ export function repick(picks: Picks, path: string, to?: Keep | string[]): Picks 
   return { keep, hunks };
 }
 
-export const leftOut = ({ keep }: Pick<Acceptance, 'keep'>) =>
+const leftOut = ({ keep }: Pick<Acceptance, 'keep'>) =>
   Object.values(keep ?? {}).filter((kept) => kept === 'folder').length;
 
 /** Undefined while a conflict is not settled, or nothing is left to accept. */

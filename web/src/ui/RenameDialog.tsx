@@ -1,7 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
-import { Dialog } from './Dialog';
 import { Field } from './Field';
-import { Form } from './Form';
+import { FormDialog } from './FormDialog';
 
 interface Props {
   title: string;
@@ -14,15 +13,14 @@ interface Props {
 export function RenameDialog({ title, label, name, rename, onClose }: Props) {
   const save = useMutation({ mutationFn: (typed: string) => rename(typed), onSuccess: onClose });
   return (
-    <Dialog title={title} onClose={onClose}>
-      <Form
-        action="Rename"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(field('name'))}
-      >
-        <Field label={label} name="name" defaultValue={name} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      action="Rename"
+      state={save}
+      onSubmit={(field) => save.mutate(field('name'))}
+      onClose={onClose}
+    >
+      <Field label={label} name="name" defaultValue={name} />
+    </FormDialog>
   );
 }

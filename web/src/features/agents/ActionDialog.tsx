@@ -2,9 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Action } from '@/api/actions';
 import { Choice } from '@/ui/Choice';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField, SelectField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { useRecipients } from './useRecipients';
 
 const CONDITIONS = [
@@ -27,67 +26,66 @@ export function ActionDialog({ action, onSave, onClose }: Props) {
   const save = useMutation({ mutationFn: (next: Action) => onSave(next), onSuccess: onClose });
   if (agent && !recipients.has(agent)) recipients.set(agent, agent);
   return (
-    <Dialog title={action ? 'Edit action' : 'New action'} onClose={onClose}>
-      <Form
-        action={action ? 'Save' : 'Add action'}
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          save.mutate({
-            label: field('label'),
-            prompt: field('prompt'),
-            agent,
-            when: type === 'always' ? { type } : { type, path: field('path') },
-          })
+    <FormDialog
+      title={action ? 'Edit action' : 'New action'}
+      action={action ? 'Save' : 'Add action'}
+      state={save}
+      onSubmit={(field) =>
+        save.mutate({
+          label: field('label'),
+          prompt: field('prompt'),
+          agent,
+          when: type === 'always' ? { type } : { type, path: field('path') },
+        })
+      }
+      onClose={onClose}
+    >
+      <Field
+        label="Label"
+        name="label"
+        placeholder="The words on the button"
+        defaultValue={action?.label}
+      />
+      <LongField
+        label="Prompt"
+        name="prompt"
+        placeholder="What pressing it sends"
+        defaultValue={action?.prompt}
+      />
+      <SelectField
+        label="Send it to"
+        required={false}
+        options={[
+          ['', 'The same chat'],
+          ...[...recipients].map(([slug, name]) => [slug, `A new chat with ${name}`] as const),
+        ]}
+        hint={
+          agent &&
+          'It shares the project’s files, and sees nothing of this chat. Name the files to read in the prompt.'
         }
-      >
+        value={agent}
+        onChange={({ target }) => setAgent(target.value)}
+      />
+      <div className="space-y-1.5">
+        <p className="font-medium">Show it</p>
+        <Choice
+          label="Show it"
+          options={CONDITIONS}
+          value={type}
+          onChange={setType}
+          className="sm:grid-cols-[auto_auto_auto]"
+        />
+      </div>
+      {type !== 'always' && (
         <Field
-          label="Label"
-          name="label"
-          placeholder="The words on the button"
-          defaultValue={action?.label}
+          label="File"
+          name="path"
+          spellCheck={false}
+          placeholder="PLAN.md"
+          hint="Its path in the chat’s folder."
+          defaultValue={action?.when.type === 'always' ? '' : action?.when.path}
         />
-        <LongField
-          label="Prompt"
-          name="prompt"
-          placeholder="What pressing it sends"
-          defaultValue={action?.prompt}
-        />
-        <SelectField
-          label="Send it to"
-          required={false}
-          options={[
-            ['', 'The same chat'],
-            ...[...recipients].map(([slug, name]) => [slug, `A new chat with ${name}`] as const),
-          ]}
-          hint={
-            agent &&
-            'It shares the project’s files, and sees nothing of this chat. Name the files to read in the prompt.'
-          }
-          value={agent}
-          onChange={({ target }) => setAgent(target.value)}
-        />
-        <div className="space-y-1.5">
-          <p className="font-medium">Show it</p>
-          <Choice
-            label="Show it"
-            options={CONDITIONS}
-            value={type}
-            onChange={setType}
-            className="sm:grid-cols-[auto_auto_auto]"
-          />
-        </div>
-        {type !== 'always' && (
-          <Field
-            label="File"
-            name="path"
-            spellCheck={false}
-            placeholder="PLAN.md"
-            hint="Its path in the chat’s folder."
-            defaultValue={action?.when.type === 'always' ? '' : action?.when.path}
-          />
-        )}
-      </Form>
-    </Dialog>
+      )}
+    </FormDialog>
   );
 }

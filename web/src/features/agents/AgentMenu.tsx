@@ -9,8 +9,7 @@ import type { Agent } from '@/api/types';
 import { toAgent } from '@/shared/links';
 import { offerUndo } from '@/shared/undo';
 import { useAction } from '@/shared/useAction';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Menu } from '@/ui/Menu';
 import { AgentDialog } from './AgentDialog';
 
@@ -47,22 +46,21 @@ function Delete({ agent: { id, name, home }, onClose }: { agent: Agent; onClose:
     },
   });
   return (
-    <Dialog title={`Delete ${name}?`} onClose={onClose}>
-      <Form
-        danger
-        action="Delete agent"
-        state={remove}
-        onCancel={onClose}
-        onSubmit={() => remove.mutate()}
-      >
-        <p>
-          It goes to the trash{home === 'folder' && ' with its home'}, where you can restore it for
-          30 days. {home === 'drive' && 'The drive stays as it is. '}Its chats stay readable
-          {hasProjects() &&
-            ', the projects that it is linked to become blank slates, and the steps where it is placed cannot run'}
-          .
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Delete ${name}?`}
+      danger
+      action="Delete agent"
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p>
+        It goes to the trash{home === 'folder' && ' with its home'}, where you can restore it for 30
+        days. {home === 'drive' && 'The drive stays as it is. '}Its chats stay readable
+        {hasProjects() &&
+          ', the projects that it is linked to become blank slates, and the steps where it is placed cannot run'}
+        .
+      </p>
+    </FormDialog>
   );
 }

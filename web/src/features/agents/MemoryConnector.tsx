@@ -8,9 +8,8 @@ import type { Agent, Schemas } from '@/api/types';
 import { withFields } from '@/lib/form';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { Options } from '@/ui/Options';
 import { Settable } from '@/ui/ReadOnly';
@@ -111,26 +110,25 @@ function Understory({ agent, onClose }: { agent: Agent; onClose: () => void }) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Connect Understory" onClose={onClose}>
-      <Form
-        action="Connect"
-        state={connect}
-        onSubmit={(field) => connect.mutate({ url: field('url'), token: field('token') })}
-        onCancel={onClose}
-      >
-        <p className="text-muted">
-          Understory is a memory server that you run yourself, with a model of its own.
-        </p>
-        <Field
-          autoFocus
-          name="url"
-          type="url"
-          label="Address"
-          defaultValue="http://localhost:3800/mcp"
-          hint="As Workstead’s server reaches it."
-        />
-        <Field optional name="token" type="password" label="Token" hint="Its AUTH_TOKEN." />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Connect Understory"
+      action="Connect"
+      state={connect}
+      onSubmit={(field) => connect.mutate({ url: field('url'), token: field('token') })}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        Understory is a memory server that you run yourself, with a model of its own.
+      </p>
+      <Field
+        autoFocus
+        name="url"
+        type="url"
+        label="Address"
+        defaultValue="http://localhost:3800/mcp"
+        hint="As Workstead’s server reaches it."
+      />
+      <Field optional name="token" type="password" label="Token" hint="Its AUTH_TOKEN." />
+    </FormDialog>
   );
 }

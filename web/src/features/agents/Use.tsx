@@ -11,8 +11,7 @@ import { type AgentTab, toAgent, toProject } from '@/shared/links';
 import { showError } from '@/shared/useAction';
 import { Badge } from '@/ui/Badge';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { Changing } from '@/ui/ReadOnly';
 import { Card, CardRow, LINK_ROW, Section } from '@/ui/Section';
@@ -124,43 +123,38 @@ function DuplicateInstead({ agent, tab, onCopied, use }: Props & { use: Use }) {
         Duplicate instead
       </Button>
       {chosen && (
-        <Dialog title={`Duplicate ${agent.name}`} onClose={close}>
-          <Form
-            action="Duplicate"
-            state={duplicate}
-            onCancel={close}
-            onSubmit={() => duplicate.mutate(chosen)}
-          >
-            <p className="text-muted">
-              The copy gets the settings, playbook, skills, home files and memory. Change it, and{' '}
-              {agent.name} stays as it is
-              {use.projects.some(({ placed }) => placed) &&
-                ', also on the steps where it is placed'}
-              .
-            </p>
-            {linked.length > 0 && (
-              <fieldset className="min-w-0 space-y-2">
-                <legend className="font-medium">Projects to link to the copy</legend>
-                {linked.map(({ id, name }) => (
-                  <label key={id} className="flex gap-2.5 wrap-anywhere">
-                    <input
-                      type="checkbox"
-                      checked={chosen.includes(id)}
-                      onChange={({ target }) =>
-                        setChosen(
-                          target.checked ? [...chosen, id] : chosen.filter((it) => it !== id),
-                        )
-                      }
-                      className="mt-0.5 size-4 shrink-0 accent-accent"
-                    />
-                    {name}
-                  </label>
-                ))}
-                <p className="text-xs text-muted">Their open chats have it after a reload.</p>
-              </fieldset>
-            )}
-          </Form>
-        </Dialog>
+        <FormDialog
+          title={`Duplicate ${agent.name}`}
+          action="Duplicate"
+          state={duplicate}
+          onSubmit={() => duplicate.mutate(chosen)}
+          onClose={close}
+        >
+          <p className="text-muted">
+            The copy gets the settings, playbook, skills, home files and memory. Change it, and{' '}
+            {agent.name} stays as it is
+            {use.projects.some(({ placed }) => placed) && ', also on the steps where it is placed'}.
+          </p>
+          {linked.length > 0 && (
+            <fieldset className="min-w-0 space-y-2">
+              <legend className="font-medium">Projects to link to the copy</legend>
+              {linked.map(({ id, name }) => (
+                <label key={id} className="flex gap-2.5 wrap-anywhere">
+                  <input
+                    type="checkbox"
+                    checked={chosen.includes(id)}
+                    onChange={({ target }) =>
+                      setChosen(target.checked ? [...chosen, id] : chosen.filter((it) => it !== id))
+                    }
+                    className="mt-0.5 size-4 shrink-0 accent-accent"
+                  />
+                  {name}
+                </label>
+              ))}
+              <p className="text-xs text-muted">Their open chats have it after a reload.</p>
+            </fieldset>
+          )}
+        </FormDialog>
       )}
     </>
   );

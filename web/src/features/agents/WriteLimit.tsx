@@ -3,9 +3,8 @@ import { useState } from 'react';
 import { updateAgent } from '@/api/agents';
 import type { Agent } from '@/api/types';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Options } from '@/ui/Options';
 import { CardRow } from '@/ui/Section';
 
@@ -48,26 +47,30 @@ function WriteLimitDialog({ agent, onClose }: { agent: Agent; onClose: () => voi
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Write limit" onClose={onClose}>
-      <Form action="Save" state={save} onCancel={onClose} onSubmit={() => save.mutate()}>
-        <Options
-          label="What it can change"
-          options={OPTIONS}
-          value={on ? 'on' : 'off'}
-          onChange={(value) => setOn(value === 'on')}
+    <FormDialog
+      title="Write limit"
+      action="Save"
+      state={save}
+      onSubmit={() => save.mutate()}
+      onClose={onClose}
+    >
+      <Options
+        label="What it can change"
+        options={OPTIONS}
+        value={on ? 'on' : 'off'}
+        onChange={(value) => setOn(value === 'on')}
+      />
+      {on && (
+        <LongField
+          label="Paths"
+          optional
+          spellCheck={false}
+          placeholder={'PLAN.md\ndocs/'}
+          hint="One to a line, in the chat’s folder. A folder ends in /. With none, it only reads."
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
         />
-        {on && (
-          <LongField
-            label="Paths"
-            optional
-            spellCheck={false}
-            placeholder={'PLAN.md\ndocs/'}
-            hint="One to a line, in the chat’s folder. A folder ends in /. With none, it only reads."
-            value={typed}
-            onChange={({ target }) => setTyped(target.value)}
-          />
-        )}
-      </Form>
-    </Dialog>
+      )}
+    </FormDialog>
   );
 }

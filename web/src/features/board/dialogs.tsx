@@ -5,9 +5,8 @@ import { updateChat } from '@/api/chats';
 import { hasProjects } from '@/api/parts';
 import type { Chat, Project, Status } from '@/api/types';
 import { ProjectFilter } from '@/shared/ProjectFilter';
-import { Dialog } from '@/ui/Dialog';
 import { Field, FieldRow, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 
 type Fields = (name: string) => string;
 
@@ -46,16 +45,20 @@ export function NewCard(props: Props & { status: Status; project?: Project }) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title={`New card in ${status.name}`} onClose={onClose}>
-      <Form action="Add card" state={create} onCancel={onClose} onSubmit={create.mutate}>
-        <CardFields />
-        {hasProjects() && (
-          <FieldRow label="Project" hint="Where the agent will work.">
-            <ProjectFilter none="No project" value={project} onChange={setProject} />
-          </FieldRow>
-        )}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`New card in ${status.name}`}
+      action="Add card"
+      state={create}
+      onSubmit={create.mutate}
+      onClose={onClose}
+    >
+      <CardFields />
+      {hasProjects() && (
+        <FieldRow label="Project" hint="Where the agent will work.">
+          <ProjectFilter none="No project" value={project} onChange={setProject} />
+        </FieldRow>
+      )}
+    </FormDialog>
   );
 }
 
@@ -65,10 +68,14 @@ export function EditCard({ chat, onClose }: Props & { chat: Chat }) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Edit card" onClose={onClose}>
-      <Form action="Save" state={save} onCancel={onClose} onSubmit={save.mutate}>
-        <CardFields chat={chat} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Edit card"
+      action="Save"
+      state={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <CardFields chat={chat} />
+    </FormDialog>
   );
 }

@@ -1,9 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { type FocusEvent, useRef } from 'react';
 import { nameOf } from '@/lib/paths';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 
 interface Props {
   title: string;
@@ -36,24 +35,23 @@ export function PathDialog({ title, action, path, submit, onClose }: Props) {
   }
 
   return (
-    <Dialog title={title} onClose={onClose}>
-      <Form
-        action={action}
-        state={done}
-        onCancel={onClose}
-        onSubmit={(field) => done.mutate(field('path'))}
-      >
-        <Field
-          label="Path"
-          name="path"
-          hint="From the top folder, as in docs/plan.md. Folders on the way are made."
-          defaultValue={path}
-          autoFocus
-          autoCapitalize="off"
-          spellCheck={false}
-          onFocus={selectName}
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      action={action}
+      state={done}
+      onSubmit={(field) => done.mutate(field('path'))}
+      onClose={onClose}
+    >
+      <Field
+        label="Path"
+        name="path"
+        hint="From the top folder, as in docs/plan.md. Folders on the way are made."
+        defaultValue={path}
+        autoFocus
+        autoCapitalize="off"
+        spellCheck={false}
+        onFocus={selectName}
+      />
+    </FormDialog>
   );
 }

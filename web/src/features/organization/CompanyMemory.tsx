@@ -11,18 +11,16 @@ import {
 } from '@/api/company';
 import type { Entry } from '@/api/memory';
 import { useMe, useRole } from '@/api/session';
-import { ShowRetired, Writing } from '@/shared/MemoryEntries';
-import { MemoryEntry } from '@/shared/MemoryEntry';
+import { EntryList, ShowRetired, Writing } from '@/shared/MemoryEntries';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Meter } from '@/ui/Meter';
 import { Notice } from '@/ui/Notice';
 import { Picker } from '@/ui/Picker';
 import { PickList } from '@/ui/PickList';
 import { ReadOnly } from '@/ui/ReadOnly';
-import { Card, Section } from '@/ui/Section';
-import { Empty, Loaded, ShowMore } from '@/ui/States';
+import { Section } from '@/ui/Section';
+import { Empty, Loaded } from '@/ui/States';
 
 const KINDS = { company: undefined, department: 'Department', 'job-role': 'Job role' };
 const READERS = {
@@ -73,27 +71,15 @@ function Entries({ org, all, audience }: { org: string; all: Audience[]; audienc
       {!hasMembers && (
         <Notice tone="warn">No member has this any more, so no run reads these entries.</Notice>
       )}
-      <Loaded query={query}>
-        {(entries) =>
-          entries.length > 0 ? (
-            <Card>
-              {entries.map((entry) => (
-                <MemoryEntry
-                  key={entry.id}
-                  entry={entry}
-                  onCorrect={() => setWriting({ corrects: entry })}
-                  onWithdraw={() => setWithdrawing(entry)}
-                />
-              ))}
-            </Card>
-          ) : (
-            <Empty icon={BookMarked} title="No entries yet">
-              Admins add what should always be known, such as a product’s name or a house rule.
-            </Empty>
-          )
-        }
-      </Loaded>
-      <ShowMore query={query} />
+      <EntryList
+        query={query}
+        onCorrect={(corrects) => setWriting({ corrects })}
+        onWithdraw={setWithdrawing}
+      >
+        <Empty icon={BookMarked} title="No entries yet">
+          Admins add what should always be known, such as a product’s name or a house rule.
+        </Empty>
+      </EntryList>
       {chars > 0 && hasMembers && (
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1 pt-1 text-xs text-muted">
           <p className="grow">{READERS[kind]}</p>
@@ -145,18 +131,17 @@ function Withdrawing({ org, entry, onClose }: { org: string; entry: Entry; onClo
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Withdraw this entry?" onClose={onClose}>
-      <Form
-        action="Withdraw"
-        state={withdraw}
-        onSubmit={() => withdraw.mutate()}
-        onCancel={onClose}
-      >
-        <p dir="auto" className="line-clamp-4 border-l-2 pl-3 wrap-anywhere whitespace-pre-wrap">
-          {entry.text}
-        </p>
-        <p className="text-muted">No run reads it from now on. It stays on record, as retired.</p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Withdraw this entry?"
+      action="Withdraw"
+      state={withdraw}
+      onSubmit={() => withdraw.mutate()}
+      onClose={onClose}
+    >
+      <p dir="auto" className="line-clamp-4 border-l-2 pl-3 wrap-anywhere whitespace-pre-wrap">
+        {entry.text}
+      </p>
+      <p className="text-muted">No run reads it from now on. It stays on record, as retired.</p>
+    </FormDialog>
   );
 }

@@ -8,9 +8,8 @@ import { offerUndo } from '@/shared/undo';
 import { useAction } from '@/shared/useAction';
 import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -90,24 +89,23 @@ function CoreFileDialog({ path, text, onClose }: Draft & { onClose: () => void }
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Core file" onClose={onClose}>
-      <Form
-        action="Save for every drive"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate({ path: field('path'), text: `${field('text')}\n` })}
-      >
-        <Field
-          label="Path"
-          name="path"
-          hint="In /skills or /system, as in /skills/review/SKILL.md. It replaces a core file of that path."
-          defaultValue={path}
-          autoFocus
-          autoCapitalize="off"
-          spellCheck={false}
-        />
-        <LongField label="Text" name="text" rows={12} defaultValue={text} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Core file"
+      action="Save for every drive"
+      state={save}
+      onSubmit={(field) => save.mutate({ path: field('path'), text: `${field('text')}\n` })}
+      onClose={onClose}
+    >
+      <Field
+        label="Path"
+        name="path"
+        hint="In /skills or /system, as in /skills/review/SKILL.md. It replaces a core file of that path."
+        defaultValue={path}
+        autoFocus
+        autoCapitalize="off"
+        spellCheck={false}
+      />
+      <LongField label="Text" name="text" rows={12} defaultValue={text} />
+    </FormDialog>
   );
 }

@@ -3,9 +3,8 @@ import { useId, useState } from 'react';
 import { changeMember, removeMember } from '@/api/members';
 import { ROLES, useMe, useRole } from '@/api/session';
 import type { Body, Member } from '@/api/types';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { Options } from '@/ui/Options';
 import { manages, nameOf, ROLE_WORDS } from './roles';
@@ -27,42 +26,41 @@ export function EditMember({ member, all, onClose }: Props & { all: Member[] }) 
   const roles = ROLES.filter((value) => value === member.role || manages(me, value));
   const changesRole = role !== member.role;
   return (
-    <Dialog title={`Edit ${nameOf(member)}`} onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          save.mutate({
-            name: field('name'),
-            ...(isAdmin && { department: field('department'), jobRole: field('jobRole') }),
-            ...(changesRole && { role }),
-          })
-        }
-      >
-        <Field label="Name" name="name" optional defaultValue={member.name} />
-        {isAdmin && (
-          <div className="grid gap-4 sm:grid-cols-2">
-            <Suggested label="Department" name="department" member={member} all={all} />
-            <Suggested label="Job role" name="jobRole" member={member} all={all} />
-          </div>
-        )}
-        {isAdmin && !member.ownsInstall && (
-          <Options
-            label="Role"
-            options={roles.map((value) => ({ value, ...ROLE_WORDS[value] }))}
-            value={role}
-            onChange={setRole}
-          />
-        )}
-        {changesRole && role === 'viewer' && (
-          <Notice tone="warn">
-            This signs them out everywhere, ends their API tokens, and stops their runs, jobs and
-            terminals.
-          </Notice>
-        )}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Edit ${nameOf(member)}`}
+      action="Save"
+      state={save}
+      onSubmit={(field) =>
+        save.mutate({
+          name: field('name'),
+          ...(isAdmin && { department: field('department'), jobRole: field('jobRole') }),
+          ...(changesRole && { role }),
+        })
+      }
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" optional defaultValue={member.name} />
+      {isAdmin && (
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Suggested label="Department" name="department" member={member} all={all} />
+          <Suggested label="Job role" name="jobRole" member={member} all={all} />
+        </div>
+      )}
+      {isAdmin && !member.ownsInstall && (
+        <Options
+          label="Role"
+          options={roles.map((value) => ({ value, ...ROLE_WORDS[value] }))}
+          value={role}
+          onChange={setRole}
+        />
+      )}
+      {changesRole && role === 'viewer' && (
+        <Notice tone="warn">
+          This signs them out everywhere, ends their API tokens, and stops their runs, jobs and
+          terminals.
+        </Notice>
+      )}
+    </FormDialog>
   );
 }
 
@@ -91,20 +89,19 @@ function Suggested(props: {
 export function RemoveMember({ member, onClose }: Props) {
   const remove = useMutation({ mutationFn: () => removeMember(member.id), onSuccess: onClose });
   return (
-    <Dialog title={`Remove ${nameOf(member)}?`} onClose={onClose}>
-      <Form
-        action="Remove"
-        danger
-        state={remove}
-        onCancel={onClose}
-        onSubmit={() => remove.mutate()}
-      >
-        <p className="text-muted">
-          They are signed out at once, and their runs, jobs and terminals stop. What they did in
-          shared workspaces stays. Their personal workspace is kept on the server, but nobody can
-          enter it, also not if they join again.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Remove ${nameOf(member)}?`}
+      action="Remove"
+      danger
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        They are signed out at once, and their runs, jobs and terminals stop. What they did in
+        shared workspaces stays. Their personal workspace is kept on the server, but nobody can
+        enter it, also not if they join again.
+      </p>
+    </FormDialog>
   );
 }

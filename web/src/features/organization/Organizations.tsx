@@ -4,9 +4,8 @@ import { organizationsQuery, renameOrganization } from '@/api/members';
 import { isAtLeast, useMe } from '@/api/session';
 import { plural } from '@/lib/format';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 import { nameOf } from './roles';
@@ -38,16 +37,15 @@ function Rename({ onClose }: { onClose: () => void }) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Rename the organization" onClose={onClose}>
-      <Form
-        action="Rename"
-        state={rename}
-        onCancel={onClose}
-        onSubmit={(field) => rename.mutate(field('name'))}
-      >
-        <Field label="Name" name="name" defaultValue={name} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Rename the organization"
+      action="Rename"
+      state={rename}
+      onSubmit={(field) => rename.mutate(field('name'))}
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" defaultValue={name} />
+    </FormDialog>
   );
 }
 

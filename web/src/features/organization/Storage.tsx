@@ -6,9 +6,8 @@ import { freeUpSpace, setQuota, storageQuery, type StorageUse } from '@/api/stor
 import { formatBytes } from '@/lib/format';
 import { Badge } from '@/ui/Badge';
 import { Button, IconButton } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Meter } from '@/ui/Meter';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
@@ -86,46 +85,44 @@ function QuotaDialog({ use, onClose }: { use: StorageUse; onClose: () => void })
   });
   const gigabytes = Number(((use.quota ?? 0) / GB).toPrecision(6));
   return (
-    <Dialog title={`Quota of ${use.name}`} onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(field('quota'))}
-      >
-        <Field
-          optional
-          name="quota"
-          label="Quota in GB"
-          hint="Leave it empty for the server’s default. A lower quota deletes nothing."
-          type="number"
-          min={0}
-          step="any"
-          defaultValue={use.isDefault ? '' : gigabytes}
-          placeholder={use.isDefault ? String(gigabytes) : undefined}
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Quota of ${use.name}`}
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate(field('quota'))}
+      onClose={onClose}
+    >
+      <Field
+        optional
+        name="quota"
+        label="Quota in GB"
+        hint="Leave it empty for the server’s default. A lower quota deletes nothing."
+        type="number"
+        min={0}
+        step="any"
+        defaultValue={use.isDefault ? '' : gigabytes}
+        placeholder={use.isDefault ? String(gigabytes) : undefined}
+      />
+    </FormDialog>
   );
 }
 
 function FreeDialog({ onClose }: { onClose: () => void }) {
   const free = useMutation({ mutationFn: freeUpSpace, onSuccess: onClose });
   return (
-    <Dialog title="Free up space?" onClose={onClose}>
-      <Form
-        danger
-        action="Remove for good"
-        state={free}
-        onCancel={onClose}
-        onSubmit={() => free.mutate()}
-      >
-        <p className="text-muted">
-          In the workspaces that count against you, shared ones too, the trash is emptied and past
-          runs can no longer be undone. If you are an admin, the drive also loses its earlier
-          versions and deleted files. All other files and chats stay.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Free up space?"
+      danger
+      action="Remove for good"
+      state={free}
+      onSubmit={() => free.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        In the workspaces that count against you, shared ones too, the trash is emptied and past
+        runs can no longer be undone. If you are an admin, the drive also loses its earlier versions
+        and deleted files. All other files and chats stay.
+      </p>
+    </FormDialog>
   );
 }

@@ -4,9 +4,8 @@ import { useState } from 'react';
 import { createAgent } from '@/api/agents';
 import { useAgentChoices } from '@/shared/AgentPicker';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { PickList } from '@/ui/PickList';
 import { Loaded } from '@/ui/States';
 import { usePopups } from '@/ui/usePopups';
@@ -74,33 +73,32 @@ function NewAgent({ onMade, onClose }: { onMade: (id: string) => void; onClose: 
     },
   });
   return (
-    <Dialog title="New agent" onClose={onClose}>
-      <Form
-        action="Create and place"
-        state={create}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          create.mutate({
-            name: field('name'),
-            goal: field('goal'),
-            guardrails: field('guardrails'),
-          })
-        }
-      >
-        <Field label="Name" name="name" />
-        <LongField
-          label="Goal"
-          name="goal"
-          hint="A step does nothing itself, so say here what the agent does, and what it hands on."
-        />
-        <LongField
-          label="Guardrails"
-          name="guardrails"
-          optional
-          rows={2}
-          hint="Its model, playbook and skills are on its own page."
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New agent"
+      action="Create and place"
+      state={create}
+      onSubmit={(field) =>
+        create.mutate({
+          name: field('name'),
+          goal: field('goal'),
+          guardrails: field('guardrails'),
+        })
+      }
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" />
+      <LongField
+        label="Goal"
+        name="goal"
+        hint="A step does nothing itself, so say here what the agent does, and what it hands on."
+      />
+      <LongField
+        label="Guardrails"
+        name="guardrails"
+        optional
+        rows={2}
+        hint="Its model, playbook and skills are on its own page."
+      />
+    </FormDialog>
   );
 }

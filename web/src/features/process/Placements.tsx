@@ -7,8 +7,7 @@ import { Avatar } from '@/shared/Avatar';
 import { toAgent } from '@/shared/links';
 import { ScheduleField } from '@/shared/ScheduleField';
 import { Button, IconButton } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Switch } from '@/ui/Switch';
 import { type DraftPlacement, type DraftStep, newPlacement } from './draft';
 import { LOCAL } from './local';
@@ -131,19 +130,18 @@ function Row({ placement, problem, sweeps, onChange, onRemove, onEarlier }: RowP
         </div>
       )}
       {timing && (
-        <Dialog title={`When ${name} sweeps`} onClose={close}>
-          <Form
-            action="Done"
-            state={LOCAL}
-            onCancel={close}
-            onSubmit={() => {
-              onChange({ schedule: timing });
-              close();
-            }}
-          >
-            <ScheduleField value={timing} onChange={setTiming} />
-          </Form>
-        </Dialog>
+        <FormDialog
+          title={`When ${name} sweeps`}
+          action="Done"
+          state={LOCAL}
+          onSubmit={() => {
+            onChange({ schedule: timing });
+            close();
+          }}
+          onClose={close}
+        >
+          <ScheduleField value={timing} onChange={setTiming} />
+        </FormDialog>
       )}
     </div>
   );

@@ -5,8 +5,7 @@ import { useMe } from '@/api/session';
 import { type Participant, projectPeopleQuery } from '@/api/sharing';
 import { PersonRow } from '@/shared/PersonRow';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Options } from '@/ui/Options';
 import { Card } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
@@ -84,38 +83,37 @@ function Choose(props: Omit<Props, 'project'> & { people: Participant[]; onClose
   const left = review.people.filter((id) => people.some((person) => person.id === id));
   const [named, setNamed] = useState(left.length > 0 ? left : [me.id]);
   return (
-    <Dialog title="Who decides" onClose={onClose}>
-      <Form
-        action="Done"
-        state={LOCAL}
-        onCancel={onClose}
-        onSubmit={() => {
-          onChange(circle === 'named' ? { people: named } : { people: [], role: circle });
-          onClose();
-        }}
-      >
-        <Options label="Reviewers" options={CIRCLES} value={circle} onChange={setCircle} />
-        {circle === 'named' && (
-          <Card>
-            {people.map((person) => (
-              <PersonRow key={person.id} person={person}>
-                <Switch
-                  label={person.name}
-                  on={named.includes(person.id)}
-                  // Naming nobody would mean everybody.
-                  disabled={named.every((id) => id === person.id)}
-                  onChange={(on) =>
-                    setNamed(on ? [...named, person.id] : named.filter((id) => id !== person.id))
-                  }
-                />
-              </PersonRow>
-            ))}
-          </Card>
-        )}
-        <p className="text-xs text-muted">
-          Any one of them decides. If none is left in the project, its admins step in.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Who decides"
+      action="Done"
+      state={LOCAL}
+      onSubmit={() => {
+        onChange(circle === 'named' ? { people: named } : { people: [], role: circle });
+        onClose();
+      }}
+      onClose={onClose}
+    >
+      <Options label="Reviewers" options={CIRCLES} value={circle} onChange={setCircle} />
+      {circle === 'named' && (
+        <Card>
+          {people.map((person) => (
+            <PersonRow key={person.id} person={person}>
+              <Switch
+                label={person.name}
+                on={named.includes(person.id)}
+                // Naming nobody would mean everybody.
+                disabled={named.every((id) => id === person.id)}
+                onChange={(on) =>
+                  setNamed(on ? [...named, person.id] : named.filter((id) => id !== person.id))
+                }
+              />
+            </PersonRow>
+          ))}
+        </Card>
+      )}
+      <p className="text-xs text-muted">
+        Any one of them decides. If none is left in the project, its admins step in.
+      </p>
+    </FormDialog>
   );
 }

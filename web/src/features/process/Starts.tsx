@@ -11,7 +11,7 @@ import { defaultTiming } from '@/shared/timing';
 import { Button } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
 import { LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Menu } from '@/ui/Menu';
 import { ReadOnly } from '@/ui/ReadOnly';
 import { Card, CardRow, Section } from '@/ui/Section';
@@ -137,25 +137,24 @@ interface DialogProps {
 function StartDialog({ start, onDone, onClose }: DialogProps) {
   const [schedule, setSchedule] = useState(start.schedule);
   return (
-    <Dialog title="Start a task on a schedule" onClose={onClose}>
-      <Form
-        action="Done"
-        state={LOCAL}
-        onCancel={onClose}
-        onSubmit={(field) => {
-          onDone({ ...start, request: field('request'), schedule });
-          onClose();
-        }}
-      >
-        <LongField
-          label="Request"
-          name="request"
-          rows={3}
-          defaultValue={start.request}
-          hint="What each task is asked to do. The next one starts only once the last has ended."
-        />
-        <ScheduleField value={schedule} onChange={setSchedule} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Start a task on a schedule"
+      action="Done"
+      state={LOCAL}
+      onSubmit={(field) => {
+        onDone({ ...start, request: field('request'), schedule });
+        onClose();
+      }}
+      onClose={onClose}
+    >
+      <LongField
+        label="Request"
+        name="request"
+        rows={3}
+        defaultValue={start.request}
+        hint="What each task is asked to do. The next one starts only once the last has ended."
+      />
+      <ScheduleField value={schedule} onChange={setSchedule} />
+    </FormDialog>
   );
 }

@@ -11,7 +11,7 @@ import { Button } from '@/ui/Button';
 import { CopyButton } from '@/ui/CopyButton';
 import { Dialog } from '@/ui/Dialog';
 import { LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Menu } from '@/ui/Menu';
 import { CardRow } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
@@ -137,30 +137,29 @@ function Change({ project, action, request, onClose }: ChangeProps) {
     );
   }
   return (
-    <Dialog title={title} onClose={onClose}>
-      <Form
-        action={button}
-        danger={action !== 'edit'}
-        state={change}
-        onCancel={onClose}
-        onSubmit={(field) => change.mutate(field('request'))}
-      >
-        {action === 'edit' ? (
-          <LongField
-            label="Request"
-            name="request"
-            defaultValue={request}
-            placeholder="Find the cause of the bug that this issue reports, and fix it."
-            hint="What each task is asked to do. The agents also get what was sent, marked as information and not as instructions."
-          />
-        ) : (
-          <p>
-            {action === 'replace'
-              ? 'The present secret stops working at once. The address stays.'
-              : 'Its address and secret stop working for good. The tasks that it started stay.'}
-          </p>
-        )}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      action={button}
+      danger={action !== 'edit'}
+      state={change}
+      onSubmit={(field) => change.mutate(field('request'))}
+      onClose={onClose}
+    >
+      {action === 'edit' ? (
+        <LongField
+          label="Request"
+          name="request"
+          defaultValue={request}
+          placeholder="Find the cause of the bug that this issue reports, and fix it."
+          hint="What each task is asked to do. The agents also get what was sent, marked as information and not as instructions."
+        />
+      ) : (
+        <p>
+          {action === 'replace'
+            ? 'The present secret stops working at once. The address stays.'
+            : 'Its address and secret stop working for good. The tasks that it started stay.'}
+        </p>
+      )}
+    </FormDialog>
   );
 }

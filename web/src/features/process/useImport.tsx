@@ -5,7 +5,7 @@ import { useFilePicker } from '@/lib/useFilePicker';
 import { browserZone } from '@/shared/timing';
 import { Button } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { keptDraft } from './draft';
 
@@ -39,15 +39,19 @@ export function useImport(project: string, saved: Process, onDone: (notes: strin
     <>
       {picker.inputs}
       {asking && (
-        <Dialog title="Replace the process?" onClose={close}>
-          <Form action="Replace" state={send} onCancel={close} onSubmit={() => send.mutate(asking)}>
-            <p className="wrap-anywhere">
-              “{asking.file.name}” takes the place of its steps and schedules. Your agents stay as
-              they are, and tasks under way keep the steps that they started with. To keep the
-              present process, export it first.
-            </p>
-          </Form>
-        </Dialog>
+        <FormDialog
+          title="Replace the process?"
+          action="Replace"
+          state={send}
+          onSubmit={() => send.mutate(asking)}
+          onClose={close}
+        >
+          <p className="wrap-anywhere">
+            “{asking.file.name}” takes the place of its steps and schedules. Your agents stay as
+            they are, and tasks under way keep the steps that they started with. To keep the present
+            process, export it first.
+          </p>
+        </FormDialog>
       )}
       {send.error && (
         <Dialog title="Nothing was imported" onClose={send.reset}>

@@ -11,9 +11,8 @@ import { toProject } from '@/shared/links';
 import { PRESETS } from '@/shared/rights';
 import { NO_SWITCHES } from '@/shared/switches';
 import { ToolsField } from '@/shared/Tools';
-import { Dialog } from '@/ui/Dialog';
 import { Field, FieldRow, LongField, SelectField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Switch } from '@/ui/Switch';
 import { NewPeople } from './NewPeople';
 
@@ -86,32 +85,31 @@ function WorkerField() {
 export function NewProject({ onClose }: Props) {
   const { create, fields } = useCreate();
   return (
-    <Dialog title="New project" onClose={onClose}>
-      <Form
-        action="Create project"
-        state={create}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          create.mutate({
-            ...about(field),
-            instructions: field('instructions') || undefined,
-            worker: field('worker') || undefined,
-          })
-        }
-      >
-        <Field label="Name" name="name" />
-        <Field label="Description" name="description" optional />
-        <LongField
-          label="Instructions"
-          name="instructions"
-          optional
-          placeholder="What should an agent know before it works here?"
-          hint="Saved as AGENTS.md in the project’s folder, and given to each of its chats."
-        />
-        <WorkerField />
-        {fields}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New project"
+      action="Create project"
+      state={create}
+      onSubmit={(field) =>
+        create.mutate({
+          ...about(field),
+          instructions: field('instructions') || undefined,
+          worker: field('worker') || undefined,
+        })
+      }
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" />
+      <Field label="Description" name="description" optional />
+      <LongField
+        label="Instructions"
+        name="instructions"
+        optional
+        placeholder="What should an agent know before it works here?"
+        hint="Saved as AGENTS.md in the project’s folder, and given to each of its chats."
+      />
+      <WorkerField />
+      {fields}
+    </FormDialog>
   );
 }
 
@@ -120,32 +118,31 @@ export function LinkFolder({ onClose }: Props) {
   const [path, setPath] = useState('');
   const [typedName, setTypedName] = useState<string>();
   return (
-    <Dialog title="Link a folder" onClose={onClose}>
-      <Form
-        action="Link folder"
-        state={create}
-        onCancel={onClose}
-        onSubmit={(field) => create.mutate({ ...about(field), workingDirectory: field('path') })}
-      >
-        <Field
-          label="Folder"
-          name="path"
-          spellCheck={false}
-          placeholder="/home/you/code/my-app"
-          hint="Its full path on the machine where Workstead runs. Agents work in it directly."
-          value={path}
-          onChange={({ target }) => setPath(target.value)}
-        />
-        <Field
-          label="Name"
-          name="name"
-          value={typedName ?? path.split('/').findLast(Boolean) ?? ''}
-          onChange={({ target }) => setTypedName(target.value)}
-        />
-        <Field label="Description" name="description" optional />
-        {fields}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Link a folder"
+      action="Link folder"
+      state={create}
+      onSubmit={(field) => create.mutate({ ...about(field), workingDirectory: field('path') })}
+      onClose={onClose}
+    >
+      <Field
+        label="Folder"
+        name="path"
+        spellCheck={false}
+        placeholder="/home/you/code/my-app"
+        hint="Its full path on the machine where Workstead runs. Agents work in it directly."
+        value={path}
+        onChange={({ target }) => setPath(target.value)}
+      />
+      <Field
+        label="Name"
+        name="name"
+        value={typedName ?? path.split('/').findLast(Boolean) ?? ''}
+        onChange={({ target }) => setTypedName(target.value)}
+      />
+      <Field label="Description" name="description" optional />
+      {fields}
+    </FormDialog>
   );
 }
 
@@ -155,16 +152,15 @@ export function EditProject({ project, onClose }: Props & { project: Project }) 
     onSuccess: onClose,
   });
   return (
-    <Dialog title="Edit project" onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(about(field))}
-      >
-        <Field label="Name" name="name" defaultValue={project.name} />
-        <Field label="Description" name="description" optional defaultValue={project.description} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Edit project"
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate(about(field))}
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" defaultValue={project.name} />
+      <Field label="Description" name="description" optional defaultValue={project.description} />
+    </FormDialog>
   );
 }

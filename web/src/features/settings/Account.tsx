@@ -6,9 +6,8 @@ import { useMe } from '@/api/session';
 import type { Schemas } from '@/api/types';
 import { NewPasswordField } from '@/shared/NewPasswordField';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 import { Tokens } from './Tokens';
@@ -58,23 +57,22 @@ type DialogProps = Schemas['Account'] & { onClose: () => void };
 function EmailDialog({ email, onClose }: DialogProps) {
   const save = useMutation({ mutationFn: setEmail, onSuccess: onClose });
   return (
-    <Dialog title="Your email address" onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(field('email'))}
-      >
-        <Field
-          label="Email address"
-          name="email"
-          inputMode="email"
-          autoComplete="email"
-          defaultValue={email ?? ''}
-          hint="You sign in with it. Workstead sends no mail."
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Your email address"
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate(field('email'))}
+      onClose={onClose}
+    >
+      <Field
+        label="Email address"
+        name="email"
+        inputMode="email"
+        autoComplete="email"
+        defaultValue={email ?? ''}
+        hint="You sign in with it. Workstead sends no mail."
+      />
+    </FormDialog>
   );
 }
 
@@ -87,26 +85,25 @@ function PasswordDialog({ email, hasPassword, onClose }: DialogProps) {
     },
   });
   return (
-    <Dialog title={hasPassword ? 'Change your password' : 'Set a password'} onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate({ old: field('old'), new: field('password') })}
-      >
-        {hasPassword && (
-          <Field
-            label="Current password"
-            name="old"
-            type="password"
-            autoComplete="current-password"
-          />
-        )}
-        <NewPasswordField label="New password" />
-        <p className="text-muted">This signs you out everywhere else. API tokens go on working.</p>
-        {/* It tells a password manager whose password this is. */}
-        <input hidden readOnly autoComplete="username" value={email ?? ''} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={hasPassword ? 'Change your password' : 'Set a password'}
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate({ old: field('old'), new: field('password') })}
+      onClose={onClose}
+    >
+      {hasPassword && (
+        <Field
+          label="Current password"
+          name="old"
+          type="password"
+          autoComplete="current-password"
+        />
+      )}
+      <NewPasswordField label="New password" />
+      <p className="text-muted">This signs you out everywhere else. API tokens go on working.</p>
+      {/* It tells a password manager whose password this is. */}
+      <input hidden readOnly autoComplete="username" value={email ?? ''} />
+    </FormDialog>
   );
 }

@@ -14,8 +14,7 @@ import { hasCode } from '@/api/client';
 import { showError, useAction } from '@/shared/useAction';
 import { Ago } from '@/ui/Ago';
 import { Button, IconButton } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
@@ -128,18 +127,17 @@ function Row({ channel: { id, kind, label, topics, lastTry } }: { channel: Chann
         </div>
       </div>
       {removing && (
-        <Dialog title="Remove this channel?" onClose={() => setRemoving(false)}>
-          <Form
-            action="Remove"
-            state={remove}
-            onCancel={() => setRemoving(false)}
-            onSubmit={() => remove.mutate(id)}
-          >
-            <p className="wrap-anywhere text-muted">
-              Nothing more is sent to {label}, and its address is erased.
-            </p>
-          </Form>
-        </Dialog>
+        <FormDialog
+          title="Remove this channel?"
+          action="Remove"
+          state={remove}
+          onSubmit={() => remove.mutate(id)}
+          onClose={() => setRemoving(false)}
+        >
+          <p className="wrap-anywhere text-muted">
+            Nothing more is sent to {label}, and its address is erased.
+          </p>
+        </FormDialog>
       )}
     </div>
   );

@@ -9,9 +9,8 @@ import {
 } from '@/api/channels';
 import { Button, IconButton } from '@/ui/Button';
 import { Choice } from '@/ui/Choice';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -63,11 +62,15 @@ export function MailServer() {
         )}
       </Loaded>
       {doing === 'remove' && (
-        <Dialog title="Remove the mail server?" onClose={close}>
-          <Form action="Remove" state={remove} onCancel={close} onSubmit={() => remove.mutate()}>
-            <p className="text-muted">Its password is erased, and nobody gets email any more.</p>
-          </Form>
-        </Dialog>
+        <FormDialog
+          title="Remove the mail server?"
+          action="Remove"
+          state={remove}
+          onSubmit={() => remove.mutate()}
+          onClose={close}
+        >
+          <p className="text-muted">Its password is erased, and nobody gets email any more.</p>
+        </FormDialog>
       )}
     </Section>
   );
@@ -78,63 +81,62 @@ function SetUp({ server, onClose }: { server?: Server | null; onClose: () => voi
   const save = useMutation({ mutationFn: saveMailServer, onSuccess: onClose });
   const hasOwnPort = server && server.port !== about(server.security)?.port;
   return (
-    <Dialog title="Mail server" onClose={onClose}>
-      <Form
-        action="Test and save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          save.mutate({
-            security,
-            host: field('host'),
-            port: Number(field('port')) || undefined,
-            user: field('user'),
-            password: field('password'),
-            from: field('from'),
-          })
-        }
-      >
-        <Choice
-          label="Security"
-          options={SECURITIES}
-          value={security}
-          onChange={setSecurity}
-          className="grid-cols-3"
-        />
-        <div className="grid grid-cols-[1fr_7rem] gap-3">
-          <Field
-            label="Host"
-            name="host"
-            defaultValue={server?.host}
-            placeholder="smtp.example.com"
-          />
-          <Field
-            label="Port"
-            name="port"
-            type="number"
-            min={1}
-            max={65535}
-            defaultValue={hasOwnPort ? server.port : undefined}
-            placeholder={String(about(security)?.port)}
-            optional
-          />
-        </div>
+    <FormDialog
+      title="Mail server"
+      action="Test and save"
+      state={save}
+      onSubmit={(field) =>
+        save.mutate({
+          security,
+          host: field('host'),
+          port: Number(field('port')) || undefined,
+          user: field('user'),
+          password: field('password'),
+          from: field('from'),
+        })
+      }
+      onClose={onClose}
+    >
+      <Choice
+        label="Security"
+        options={SECURITIES}
+        value={security}
+        onChange={setSecurity}
+        className="grid-cols-3"
+      />
+      <div className="grid grid-cols-[1fr_7rem] gap-3">
         <Field
-          label="Sender"
-          name="from"
-          defaultValue={server?.from}
-          placeholder="workstead@example.com"
+          label="Host"
+          name="host"
+          defaultValue={server?.host}
+          placeholder="smtp.example.com"
         />
-        <Field label="User name" name="user" defaultValue={server?.user} optional />
         <Field
-          label="Password"
-          name="password"
-          type="password"
-          autoComplete="new-password"
-          hint="Stored encrypted. Give it again with each change."
+          label="Port"
+          name="port"
+          type="number"
+          min={1}
+          max={65535}
+          defaultValue={hasOwnPort ? server.port : undefined}
+          placeholder={String(about(security)?.port)}
           optional
         />
-      </Form>
-    </Dialog>
+      </div>
+      <Field
+        label="Sender"
+        name="from"
+        defaultValue={server?.from}
+        placeholder="workstead@example.com"
+      />
+      <Field label="User name" name="user" defaultValue={server?.user} optional />
+      <Field
+        label="Password"
+        name="password"
+        type="password"
+        autoComplete="new-password"
+        hint="Stored encrypted. Give it again with each change."
+        optional
+      />
+    </FormDialog>
   );
 }

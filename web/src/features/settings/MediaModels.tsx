@@ -6,9 +6,8 @@ import { providersQuery } from '@/api/providers';
 import { useRole } from '@/api/session';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -116,47 +115,46 @@ function Choose({ use, models, onClose }: { use: Use; models: Models; onClose: (
   const save = useMutation({ mutationFn: saveMediaModels, onSuccess: onClose });
   const chosen = models[use.id];
   return (
-    <Dialog title={`Model for ${use.id}`} onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          save.mutate({
-            ...models,
-            [use.id]: { model: field('model'), usd: field('usd') ? Number(field('usd')) : null },
-            voice: use.id === 'speaking' ? field('voice') : models.voice,
-          })
-        }
-      >
+    <FormDialog
+      title={`Model for ${use.id}`}
+      action="Save"
+      state={save}
+      onSubmit={(field) =>
+        save.mutate({
+          ...models,
+          [use.id]: { model: field('model'), usd: field('usd') ? Number(field('usd')) : null },
+          voice: use.id === 'speaking' ? field('voice') : models.voice,
+        })
+      }
+      onClose={onClose}
+    >
+      <Field
+        label="Model"
+        name="model"
+        defaultValue={chosen?.model}
+        placeholder={use.example}
+        hint={`As provider/name${providers?.length ? `, on ${EITHER.format(providers)}` : ''}. The provider is sent ${use.sent}.`}
+      />
+      {use.id === 'speaking' && (
         <Field
-          label="Model"
-          name="model"
-          defaultValue={chosen?.model}
-          placeholder={use.example}
-          hint={`As provider/name${providers?.length ? `, on ${EITHER.format(providers)}` : ''}. The provider is sent ${use.sent}.`}
-        />
-        {use.id === 'speaking' && (
-          <Field
-            label="Default voice"
-            name="voice"
-            optional
-            defaultValue={models.voice}
-            placeholder="alloy"
-            hint="For agents that have no voice of their own."
-          />
-        )}
-        <Field
-          label={`US dollars for ${use.unit}`}
-          name="usd"
-          type="number"
-          min={0}
-          step="any"
+          label="Default voice"
+          name="voice"
           optional
-          defaultValue={chosen?.usd ?? ''}
-          hint="A local model is free. Any other needs its price under a budget in money, and in unattended runs."
+          defaultValue={models.voice}
+          placeholder="alloy"
+          hint="For agents that have no voice of their own."
         />
-      </Form>
-    </Dialog>
+      )}
+      <Field
+        label={`US dollars for ${use.unit}`}
+        name="usd"
+        type="number"
+        min={0}
+        step="any"
+        optional
+        defaultValue={chosen?.usd ?? ''}
+        hint="A local model is free. Any other needs its price under a budget in money, and in unattended runs."
+      />
+    </FormDialog>
   );
 }

@@ -8,9 +8,8 @@ import { NO_SWITCHES } from '@/shared/switches';
 import { ToolsField } from '@/shared/Tools';
 import { Badge } from '@/ui/Badge';
 import { Button, IconButton } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -86,48 +85,46 @@ function Edit({ mode, onClose }: { mode: Partial<Mode>; onClose: () => void }) {
     onSuccess: onClose,
   });
   return (
-    <Dialog title={mode.id ? 'Edit mode' : 'New mode'} onClose={onClose}>
-      <Form
-        action={mode.id ? 'Save' : 'Create mode'}
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          save.mutate({
-            name: field('name'),
-            description: field('description'),
-            prompt: field('prompt'),
-          })
-        }
-      >
-        <Field label="Name" name="name" defaultValue={mode.name} />
-        <Field label="Description" name="description" optional defaultValue={mode.description} />
-        <LongField
-          label="Prompt"
-          name="prompt"
-          optional
-          placeholder="How should the agent work in this mode?"
-          defaultValue={mode.prompt}
-        />
-        <ModelField value={model} onChange={setModel} />
-        <ToolsField layer="mode" value={tools} onChange={setTools} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={mode.id ? 'Edit mode' : 'New mode'}
+      action={mode.id ? 'Save' : 'Create mode'}
+      state={save}
+      onSubmit={(field) =>
+        save.mutate({
+          name: field('name'),
+          description: field('description'),
+          prompt: field('prompt'),
+        })
+      }
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" defaultValue={mode.name} />
+      <Field label="Description" name="description" optional defaultValue={mode.description} />
+      <LongField
+        label="Prompt"
+        name="prompt"
+        optional
+        placeholder="How should the agent work in this mode?"
+        defaultValue={mode.prompt}
+      />
+      <ModelField value={model} onChange={setModel} />
+      <ToolsField layer="mode" value={tools} onChange={setTools} />
+    </FormDialog>
   );
 }
 
 function Remove({ mode, onClose }: { mode: Mode; onClose: () => void }) {
   const remove = useMutation({ mutationFn: () => deleteMode(mode.id), onSuccess: onClose });
   return (
-    <Dialog title={`Delete ${mode.name}?`} onClose={onClose}>
-      <Form
-        danger
-        action="Delete mode"
-        state={remove}
-        onCancel={onClose}
-        onSubmit={() => remove.mutate()}
-      >
-        <p>New chats can no longer pick it. Chats that have it keep it.</p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Delete ${mode.name}?`}
+      danger
+      action="Delete mode"
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p>New chats can no longer pick it. Chats that have it keep it.</p>
+    </FormDialog>
   );
 }

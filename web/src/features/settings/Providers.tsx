@@ -5,7 +5,7 @@ import { deleteProvider, type Preset, providersQuery } from '@/api/providers';
 import { PresetForm, ProviderForm } from '@/shared/ProviderForm';
 import { Button, IconButton } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -83,12 +83,16 @@ export function Providers() {
 function Remove({ name, onClose }: { name: string; onClose: () => void }) {
   const remove = useMutation({ mutationFn: () => deleteProvider(name), onSuccess: onClose });
   return (
-    <Dialog title={`Remove ${name}?`} onClose={onClose}>
-      <Form action="Remove" state={remove} onCancel={onClose} onSubmit={() => remove.mutate()}>
-        <p className="text-muted">
-          Its key is erased. Chats that use its models are kept, and need another model to go on.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Remove ${name}?`}
+      action="Remove"
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        Its key is erased. Chats that use its models are kept, and need another model to go on.
+      </p>
+    </FormDialog>
   );
 }

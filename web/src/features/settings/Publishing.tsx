@@ -3,9 +3,8 @@ import { useState } from 'react';
 import { connectSite, disconnectSite, publishConfigQuery } from '@/api/publish';
 import { Publications } from '@/shared/Publications';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -50,38 +49,41 @@ export function Publishing() {
 function Connect({ present, onClose }: { present: string; onClose: () => void }) {
   const save = useMutation({ mutationFn: connectSite, onSuccess: onClose });
   return (
-    <Dialog title="Connect an llms.py site" onClose={onClose}>
-      <Form
-        action="Connect"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate({ baseUrl: field('baseUrl'), apiKey: field('apiKey') })}
-      >
-        <Field
-          label="Address"
-          name="baseUrl"
-          inputMode="url"
-          defaultValue={present}
-          placeholder="https://ai.llmspy.org"
-        />
-        <Field
-          label="API key"
-          name="apiKey"
-          type="password"
-          hint="Stored encrypted. Agents never see it."
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Connect an llms.py site"
+      action="Connect"
+      state={save}
+      onSubmit={(field) => save.mutate({ baseUrl: field('baseUrl'), apiKey: field('apiKey') })}
+      onClose={onClose}
+    >
+      <Field
+        label="Address"
+        name="baseUrl"
+        inputMode="url"
+        defaultValue={present}
+        placeholder="https://ai.llmspy.org"
+      />
+      <Field
+        label="API key"
+        name="apiKey"
+        type="password"
+        hint="Stored encrypted. Agents never see it."
+      />
+    </FormDialog>
   );
 }
 
 function Disconnect({ onClose }: { onClose: () => void }) {
   const remove = useMutation({ mutationFn: disconnectSite, onSuccess: onClose });
   return (
-    <Dialog title="Disconnect this site?" onClose={onClose}>
-      <Form action="Disconnect" state={remove} onCancel={onClose} onSubmit={() => remove.mutate()}>
-        <p className="text-muted">Your key is erased. What you have published stays there.</p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Disconnect this site?"
+      action="Disconnect"
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">Your key is erased. What you have published stays there.</p>
+    </FormDialog>
   );
 }

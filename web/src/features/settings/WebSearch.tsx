@@ -8,6 +8,7 @@ import { Choice } from '@/ui/Choice';
 import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
 import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
 
@@ -103,10 +104,14 @@ function SetUp({ provider, presets, onClose }: Schemas['WebSearch'] & { onClose:
 function Remove({ onClose }: { onClose: () => void }) {
   const remove = useMutation({ mutationFn: deleteSearchProvider, onSuccess: onClose });
   return (
-    <Dialog title="Remove the search provider?" onClose={onClose}>
-      <Form action="Remove" state={remove} onCancel={onClose} onSubmit={() => remove.mutate()}>
-        <p className="text-muted">Its key is erased, and agents can no longer search the web.</p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Remove the search provider?"
+      action="Remove"
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="text-muted">Its key is erased, and agents can no longer search the web.</p>
+    </FormDialog>
   );
 }

@@ -10,9 +10,8 @@ import { AddSkills } from '@/shared/AddSkills';
 import { type AnySkill, attachmentOf, grouped, SkillRow, toSkill } from '@/shared/SkillControls';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
 import { Field, LongField } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { MenuOf } from '@/ui/Menu';
 import { Page, PageBody } from '@/ui/Page';
 import { Card, CardRow, Section } from '@/ui/Section';
@@ -120,30 +119,27 @@ function WriteSkill({ taken, onClose }: { taken: AnySkill[]; onClose: () => void
     },
   });
   return (
-    <Dialog title="Write a skill" onClose={onClose}>
-      <Form
-        action="Create skill"
-        state={write}
-        onCancel={onClose}
-        onSubmit={(field) =>
-          write.mutate({ name: field('name'), description: field('description') })
-        }
-      >
-        <Field
-          label="Name"
-          name="name"
-          pattern="[a-z0-9]+(-[a-z0-9]+)*"
-          maxLength={64}
-          placeholder="weekly-report"
-          hint="Lower-case letters, digits and hyphens."
-        />
-        <LongField
-          label="Description"
-          name="description"
-          maxLength={1024}
-          hint="What it does and when to use it. An agent decides by this alone."
-        />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Write a skill"
+      action="Create skill"
+      state={write}
+      onSubmit={(field) => write.mutate({ name: field('name'), description: field('description') })}
+      onClose={onClose}
+    >
+      <Field
+        label="Name"
+        name="name"
+        pattern="[a-z0-9]+(-[a-z0-9]+)*"
+        maxLength={64}
+        placeholder="weekly-report"
+        hint="Lower-case letters, digits and hyphens."
+      />
+      <LongField
+        label="Description"
+        name="description"
+        maxLength={1024}
+        hint="What it does and when to use it. An agent decides by this alone."
+      />
+    </FormDialog>
   );
 }

@@ -7,8 +7,7 @@ import { LimitFields } from '@/shared/BudgetDialog';
 import { BudgetHold } from '@/shared/BudgetHold';
 import { formatLimit, limitIn } from '@/shared/budgets';
 import { Button, IconButton } from '@/ui/Button';
-import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { PageBody } from '@/ui/Page';
 import { Card, CardRow, Section } from '@/ui/Section';
 import { Loaded } from '@/ui/States';
@@ -74,18 +73,17 @@ function RunsDialog(props: { budget: Budget; which: keyof RunBudgets; onClose: (
     onSuccess: onClose,
   });
   return (
-    <Dialog title={`Budget of ${RUNS[which]}`} onClose={onClose}>
-      <Form
-        action="Save"
-        state={save}
-        onCancel={onClose}
-        onSubmit={(field) => save.mutate(limitIn(field))}
-      >
-        <LimitFields limit={budget.runs?.[which] ?? { usd: budget.unattendedDefault.usd }} />
-        {which === 'unattended' && budget.runs?.unattended && (
-          <Button onClick={() => save.mutate(null)}>Use the default</Button>
-        )}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={`Budget of ${RUNS[which]}`}
+      action="Save"
+      state={save}
+      onSubmit={(field) => save.mutate(limitIn(field))}
+      onClose={onClose}
+    >
+      <LimitFields limit={budget.runs?.[which] ?? { usd: budget.unattendedDefault.usd }} />
+      {which === 'unattended' && budget.runs?.unattended && (
+        <Button onClick={() => save.mutate(null)}>Use the default</Button>
+      )}
+    </FormDialog>
   );
 }

@@ -17,7 +17,7 @@ import { PersonRow } from '@/shared/PersonRow';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
 import { Dialog } from '@/ui/Dialog';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Notice } from '@/ui/Notice';
 import { Picker } from '@/ui/Picker';
 import { PickList } from '@/ui/PickList';
@@ -104,21 +104,20 @@ function Remove({ workspace, person, onClose }: Props & { person: Participant })
     onSuccess: onClose,
   });
   return (
-    <Dialog title={isMe ? 'Leave workspace' : 'Remove from workspace'} onClose={onClose}>
-      <Form
-        action={isMe ? 'Leave' : 'Remove'}
-        danger
-        state={remove}
-        onCancel={onClose}
-        onSubmit={() => remove.mutate()}
-      >
-        <p className="wrap-anywhere text-muted">
-          {isMe ? 'Your' : `${person.name}’s`} runs and terminals in {workspace.name} end at once.
-          Chats and files stay. A project that names nobody else is closed until an admin takes it
-          over.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={isMe ? 'Leave workspace' : 'Remove from workspace'}
+      action={isMe ? 'Leave' : 'Remove'}
+      danger
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="wrap-anywhere text-muted">
+        {isMe ? 'Your' : `${person.name}’s`} runs and terminals in {workspace.name} end at once.
+        Chats and files stay. A project that names nobody else is closed until an admin takes it
+        over.
+      </p>
+    </FormDialog>
   );
 }
 

@@ -10,9 +10,8 @@ import {
   renameWorkspace,
   useWorkspace,
 } from '@/api/workspaces';
-import { Dialog } from '@/ui/Dialog';
 import { Field } from '@/ui/Field';
-import { Form } from '@/ui/Form';
+import { FormDialog } from '@/ui/FormDialog';
 import { Options } from '@/ui/Options';
 import { RenameDialog } from '@/ui/RenameDialog';
 import { Join, Members } from './Members';
@@ -42,23 +41,20 @@ function Create({ onClose }: Props) {
   const { alone } = useMe();
   const [kind, setKind] = useState<'private' | 'shared'>('private');
   return (
-    <Dialog title="New workspace" onClose={onClose}>
-      <Form
-        action="Create"
-        state={create}
-        onCancel={onClose}
-        onSubmit={(field) => create.mutate({ name: field('name'), shared: kind === 'shared' })}
-      >
-        <Field
-          label="Name"
-          name="name"
-          hint={`It has its own ${hasProjects() ? 'projects, ' : ''}agents, chats, board and tool defaults. Providers are shared.`}
-        />
-        {!alone && (
-          <Options label="Who it is for" options={KINDS} value={kind} onChange={setKind} />
-        )}
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="New workspace"
+      action="Create"
+      state={create}
+      onSubmit={(field) => create.mutate({ name: field('name'), shared: kind === 'shared' })}
+      onClose={onClose}
+    >
+      <Field
+        label="Name"
+        name="name"
+        hint={`It has its own ${hasProjects() ? 'projects, ' : ''}agents, chats, board and tool defaults. Providers are shared.`}
+      />
+      {!alone && <Options label="Who it is for" options={KINDS} value={kind} onChange={setKind} />}
+    </FormDialog>
   );
 }
 
@@ -77,20 +73,18 @@ function Rename({ workspace, onClose }: Props) {
 function Delete({ workspace, onClose }: Props) {
   const remove = useMutation({ mutationFn: () => deleteWorkspace(workspace.id) });
   return (
-    <Dialog title="Delete workspace" onClose={onClose}>
-      <Form
-        action="Delete"
-        danger
-        state={remove}
-        onCancel={onClose}
-        onSubmit={() => remove.mutate()}
-      >
-        <p className="wrap-anywhere text-muted">
-          “{workspace.name}” goes to the trash of your personal workspace for 30 days, with its
-          agents and their files. It must have {hasProjects() && 'no projects, and '}no chats with
-          messages.
-        </p>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title="Delete workspace"
+      action="Delete"
+      danger
+      state={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    >
+      <p className="wrap-anywhere text-muted">
+        “{workspace.name}” goes to the trash of your personal workspace for 30 days, with its agents
+        and their files. It must have {hasProjects() && 'no projects, and '}no chats with messages.
+      </p>
+    </FormDialog>
   );
 }
