@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 
 use cap_std::fs::{Dir, Metadata};
 
-use super::journal::{Book, History, Ran, Tree};
+use super::history::{History, Ran, Tree};
+use super::journal::Book;
 use super::known::Seen;
 use super::log::{Hash, hash};
 use super::state::{Skip, State, read_entry};

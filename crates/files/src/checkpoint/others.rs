@@ -7,7 +7,8 @@ use std::time::Duration;
 use std::{fs, io};
 
 use super::baseline::Checkpoint;
-use super::journal::{Journal, Record, Step, Tree};
+use super::history::{Record, Step, Tree};
+use super::journal::Journal;
 use super::log::Log;
 use super::state::State;
 use super::{BASELINE, moment};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::journal::{Record, Spot, Tree};
+use super::history::{Record, Spot, Tree};
 use super::log::{Hash, Log, hash};
 use super::state::State;
 use super::undo::UndoError;

@@ -2,7 +2,8 @@
 
 use std::{fs, slice};
 
-use super::journal::{Journal, Record, Recorder, Step};
+use super::history::{Record, Step};
+use super::journal::{Journal, Recorder};
 use super::log::Hash;
 use super::undo::{Direction, UndoError};
 use crate::Folder;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use super::commits::{self, Commit, REFLOG};
-use super::journal::{Step, parents};
+use super::history::{Step, parents};
 use super::known::Seen;
 use super::stamp::Stamp;
 use super::state::{Skip, State};

@@ -5,7 +5,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::time::SystemTime;
 
-use super::journal::{Record, Step, Tree, parents};
+use super::history::{Record, Step, Tree, parents};
 use super::log::{Log, hash, open_private};
 use super::scan::contents;
 use super::state::State;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::commits::Commit;
-use super::journal::{Book, Chains, History, Journal, Record, Spot, leaves, spelled};
+use super::history::{Chains, History, Record, Spot, leaves, spelled};
+use super::journal::{Book, Journal};
 use super::log::Hash;
 use super::plan::{Plan, folder_of};
 use super::state::{Skip, State};
