@@ -70,6 +70,9 @@ impl fmt::Display for Skip {
 }
 
 impl State {
+    /// The umask has the last word, but an undo removes a new folder whatever its mode.
+    pub const NEW_FOLDER: Self = Self::Folder { mode: 0o755 };
+
     pub fn content(self) -> Option<Hash> {
         match self {
             Self::File { content, .. } | Self::Link(content) => Some(content),

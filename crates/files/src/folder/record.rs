@@ -11,9 +11,6 @@ use super::place::Place;
 use crate::RelPath;
 use crate::checkpoint::{Keep, MAX_FILE_BYTES, Skip, State, Step, contents, read_entry};
 
-/// The umask has the last word, but an undo removes a new folder whatever its mode.
-const NEW_FOLDER: State = State::Folder { mode: 0o755 };
-
 impl Place<'_> {
     /// `make` puts `new` under the name.
     pub fn replacing(&self, new: File, make: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
@@ -50,7 +47,7 @@ impl Place<'_> {
 
     /// `make` makes a folder at `path`.
     pub fn making(&self, path: &Path, make: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        self.recording(|_| Ok(vec![step(path, State::Absent, NEW_FOLDER)]), make)
+        self.recording(|_| Ok(vec![step(path, State::Absent, State::NEW_FOLDER)]), make)
     }
 
     /// What has the name now.

@@ -8,8 +8,6 @@ use super::{Choices, ConflictKind, Keep, Patch, hunk};
 use crate::checkpoint::{Hash, Side, State, Step, UndoError, hash, parents};
 use crate::{Error, Files, Folder, RelPath};
 
-const NEW_FOLDER: State = State::Folder { mode: 0o755 };
-
 #[derive(Debug, Clone)]
 pub struct Conflict {
     pub path: String,
@@ -237,7 +235,7 @@ impl Merge<'_> {
             }
             let named =
                 self.patch.changes().get(above).map(|[_, after]| *after).filter(|after| after.is_folder());
-            self.moves.insert(above.into(), [now, named.unwrap_or(NEW_FOLDER)]);
+            self.moves.insert(above.into(), [now, named.unwrap_or(State::NEW_FOLDER)]);
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! All of one skill's files, in memory.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -100,7 +99,7 @@ impl Bundle {
             all.update(format!("{}\0{executable}\0{}\0", path.as_str(), bytes.len()));
             all.update(bytes);
         }
-        hex(&all.finalize())
+        hex::encode(all.finalize())
     }
 
     /// Fills an empty folder, durably. What `earlier` has in its folder already is not stored twice.
@@ -123,11 +122,4 @@ impl Bundle {
         }
         folders.iter().try_for_each(|folder| to.open(folder.as_path())?.sync_all())
     }
-}
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use sha2::{Digest, Sha256};
 use workstead_core::skill::{Broken, MANIFEST, MAX_MANIFEST_BYTES, Manifest};
 
-use super::{bundle::hex, is_litter};
+use super::is_litter;
 use crate::{Content, Entry, Error, Files, Kind, RelPath, Text};
 
 /// A search ends here, which also ends a circle of links.
@@ -22,7 +22,7 @@ pub struct FoundSkill {
 impl FoundSkill {
     /// Stands in for a version.
     pub fn fingerprint(&self) -> String {
-        hex(&Sha256::digest(&self.text)[..4])
+        hex::encode(&Sha256::digest(&self.text)[..4])
     }
 }
 
