@@ -10,7 +10,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
 
-use crate::boundary::{Boundary, Machine, Side};
+use crate::boundary::{Boundary, Side};
+use crate::machine::Machine;
 use crate::overseer::Overseer;
 use crate::proxy::Place;
 use crate::{

@@ -7,8 +7,8 @@ use std::net::TcpListener;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rustix::process::Pid;
@@ -18,18 +18,18 @@ use tokio::process::Command;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::census::Census;
-use crate::container::{self, Containers, Engine, Finder, Order};
-use crate::environment::{self, Environment, Inside};
+use crate::container;
+use crate::environment::{self, Inside};
 use crate::identity::Identity;
 use crate::layout::Layout;
+use crate::machine::Machine;
 use crate::mask::{MASK, Masker};
 use crate::overseer::Overseer;
-use crate::proxy::{Proxy, Router};
+use crate::proxy::Proxy;
 use crate::ssh::Ssh;
 use crate::toolchains::Toolchains;
 use crate::wire::{self, Call, Event, Job, Kind, NotStarted, Plan, Ready, Started};
-use crate::{Config, Doing, Error, Executor, Limits, Mode, Spec, diagnosis, git, helper};
+use crate::{Doing, Error, Executor, Limits, Mode, Spec, diagnosis, git, helper};
 
 /// How long the helper gets for what takes it milliseconds.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -42,52 +42,6 @@ pub enum Side {
     Inside,
     /// With no fence and the account's own environment, whatever the executor.
     Outside,
-}
-
-/// What all boundaries start from.
-pub struct Machine {
-    pub executor: Executor,
-    pub helper: PathBuf,
-    pub router: Arc<Router>,
-    pub census: Arc<Census>,
-    pub private: Vec<PathBuf>,
-    containers: Containers,
-    finder: Finder,
-    environment: Environment,
-    /// The owner's, and the tenants'.
-    toolchains: [OnceLock<Toolchains>; 2],
-}
-
-impl Machine {
-    pub fn new(config: Config) -> Self {
-        let Config { executor, containers, helper, environment, private } = config;
-        Self {
-            executor,
-            helper,
-            router: Arc::default(),
-            census: Arc::default(),
-            private,
-            containers,
-            finder: Finder::default(),
-            environment: Environment::new(&environment),
-            toolchains: Default::default(),
-        }
-    }
-
-    /// The first call blocks.
-    pub fn engine(&self) -> Result<Engine, Error> {
-        self.finder.find(self.containers.engine.as_deref(), &self.environment).map_err(container::unavailable)
-    }
-
-    fn order(&self, spec: &Spec) -> Result<Order, Error> {
-        let image = spec.grants.image.as_ref().unwrap_or(&self.containers.image);
-        Ok(Order { engine: self.engine()?, image: image.clone() })
-    }
-
-    fn toolchains(&self, for_tenants: bool) -> &Toolchains {
-        self.toolchains[usize::from(for_tenants)]
-            .get_or_init(|| Toolchains::find(&self.environment, &self.private, for_tenants))
-    }
 }
 
 pub struct Boundary {

@@ -9,7 +9,8 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::boundary::{Boundary, Machine, Side};
+use crate::boundary::{Boundary, Side};
+use crate::machine::Machine;
 use crate::{Error, Executor, Gate, Grants, Limits, Spec, command};
 
 const APPARMOR_PROFILE: &str = include_str!("../../../packaging/apparmor/workstead");

@@ -17,14 +17,13 @@ use workstead_core::{
     record::{Agent, Caller, Chat, HomeKind, Owner, ProjectRecord},
     schedule::{ScheduleRecord, Target},
 };
-use workstead_sandbox::Masker;
+use workstead_sandbox::{MASK, Masker};
 
 use super::{ArchiveQuery, Export, Mask};
 use crate::{App, Result, project::members_of};
 
 /// Stands for the reviewers who are named.
 const IMPORTER: &str = "whoever imports it";
-const MASK: &str = "[masked]";
 
 impl App {
     pub(super) async fn gather_export(
