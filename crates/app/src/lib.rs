@@ -40,6 +40,7 @@ pub mod inbox;
 pub mod job;
 mod library;
 mod live;
+pub mod log;
 pub mod media;
 pub mod member;
 pub mod memory;

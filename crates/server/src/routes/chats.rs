@@ -5,8 +5,9 @@ use uuid::Uuid;
 use workstead_app::{
     Page, Paging,
     attachment::MAX_ATTACHMENT_BYTES,
-    chat::{ChatChange, ChatQuery, Log, LogQuery, NewChat},
+    chat::{ChatChange, ChatQuery, NewChat},
     context::ChatContext,
+    log::{Log, LogQuery},
 };
 use workstead_core::{event::Attachment, id::ChatId, record::Chat, trash::Trashed};
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result, bail};
 use serde::Serialize;
 use workstead_app::{
     Page,
-    chat::Log,
+    log::Log,
     proposal::{ChatProposal, Proposal, ProposalConflict, ProposalFile, Rejection, SendingBack},
     run::MAX_WAIT,
     undo::Redo,

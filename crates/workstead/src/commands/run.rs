@@ -12,8 +12,9 @@ use futures::TryStreamExt;
 
 use workstead_app::{
     attachment::MAX_ATTACHMENT_BYTES,
-    chat::{ChatChange, Log, NewChat},
+    chat::{ChatChange, NewChat},
     feed::Frame,
+    log::Log,
     message::NewMessage,
     run::{MAX_WAIT, Run},
 };
