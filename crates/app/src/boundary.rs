@@ -15,7 +15,7 @@ use workstead_files::Files;
 use workstead_sandbox::{Gate, Spec, Tenant, tenant};
 
 use crate::{
-    App, Error, ErrorKind, Result,
+    App, ErrorKind, Result, member,
     network::HostRules,
     place::Place,
     quota::{Gauge, OldVersions},
@@ -161,8 +161,7 @@ impl App {
 
     pub(crate) async fn tenant(&self, caller: &Caller) -> Result<Option<Tenant>> {
         let Some(gauge) = self.gauge(caller) else { return Ok(None) };
-        let member = self.store.read().await?.member_record(caller.org, caller.user).await?;
-        let member = member.ok_or_else(|| Error::not_found("such member"))?;
+        let member = member::record_of(&mut self.store.read().await?, caller).await?;
         Ok(Some(Tenant {
             name: member.label(),
             // Git insists on one, and the install's owner may have given none.

@@ -35,6 +35,10 @@ pub fn marks(marks: &[(bool, &str)]) -> String {
     marks.iter().filter(|(applies, _)| *applies).map(|(_, label)| *label).collect::<Vec<_>>().join(", ")
 }
 
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    text.char_indices().nth(max_chars).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -79,6 +79,10 @@ pub(crate) async fn admit(db: &mut Db, member: &Member, is_vouched: bool) -> Res
     Ok(caller)
 }
 
+pub(crate) async fn record_of(db: &mut Db, caller: &Caller) -> Result<Member> {
+    db.member_record(caller.org, caller.user).await?.ok_or_else(|| Error::not_found("such member"))
+}
+
 pub(crate) async fn is_member(db: &mut Db, org: OrgId, email: &str) -> Result<bool> {
     Ok(db.members_by_email(email).await?.iter().any(|member| member.org_id == org))
 }

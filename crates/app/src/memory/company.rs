@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 use workstead_core::{
     company::{self, Audience, AudienceKind},
     id::{AgentId, EntryId},
-    member::{Member, Role},
+    member::Role,
     memory::{EntryRecord, Scope},
     piece::Piece,
     record::{Caller, Cursor, ProjectRecord},
@@ -59,7 +59,7 @@ impl App {
     pub async fn audiences(&self, caller: &Caller) -> Result<Page<ListedAudience>> {
         let mut db = self.store.read().await?;
         let (reader, present) =
-            (reader(&mut db, caller).await?, Audience::among(&db.members(caller.org).await?));
+            (member::record_of(&mut db, caller).await?, Audience::among(&db.members(caller.org).await?));
         let mut all = Audience::distinct([present.clone(), db.audiences(caller.org).await?].concat());
         all.retain(|audience| audience.is_open_to(&reader));
         let mut listed = Vec::new();
@@ -83,7 +83,7 @@ impl App {
         paging: &Paging,
     ) -> Result<Page<Entry>> {
         let (audience, mut db) = (which.audience()?, self.store.read().await?);
-        if !audience.is_open_to(&reader(&mut db, caller).await?) {
+        if !audience.is_open_to(&member::record_of(&mut db, caller).await?) {
             return Err(Error::forbidden(format_args!(
                 "The entries for {} are for its members and for admins.",
                 audience.label()
@@ -166,10 +166,6 @@ impl App {
         }
         Ok(pieces)
     }
-}
-
-async fn reader(db: &mut Db, caller: &Caller) -> Result<Member> {
-    db.member_record(caller.org, caller.user).await?.ok_or_else(|| Error::not_found("such member"))
 }
 
 /// A name that nobody has is most likely mistyped, and an entry under it could never be deleted.

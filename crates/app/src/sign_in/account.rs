@@ -6,13 +6,12 @@ use workstead_core::{
     member::{self, Member},
     record::Caller,
 };
-use workstead_store::Db;
 
 use crate::{
     App, Error, Result,
     access::Credential,
     audit,
-    member::{is_member, require_install_owner},
+    member::{is_member, record_of, require_install_owner},
     now,
 };
 
@@ -59,8 +58,4 @@ impl App {
         audit::record(&mut db, caller, "email.changed", &detail).await?;
         Ok(db.commit().await?)
     }
-}
-
-pub(super) async fn record_of(db: &mut Db, caller: &Caller) -> Result<Member> {
-    db.member_record(caller.org, caller.user).await?.ok_or_else(|| Error::not_found("such member"))
 }

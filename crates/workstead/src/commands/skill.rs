@@ -25,7 +25,7 @@ use crate::{
     arguments::{SkillCommand, SkillSource},
     client::{Client, encoded},
     input,
-    layout::{fields, listing, table, word},
+    layout::{fields, listing, shortened, table, word},
     terminal::{self, NOTICE, Terminal},
 };
 
@@ -208,8 +208,7 @@ fn warn_of(broken: &[Broken]) {
 }
 
 fn brief(description: &str) -> String {
-    let end = description.char_indices().nth(SHOWN_DESCRIPTION_CHARS);
-    end.map_or_else(|| description.into(), |(end, _)| format!("{}…", &description[..end]))
+    shortened(description, SHOWN_DESCRIPTION_CHARS)
 }
 
 fn path(key: &str) -> String {

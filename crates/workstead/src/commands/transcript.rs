@@ -16,7 +16,10 @@ use workstead_core::{
     turn::{Call, Reply, Usage},
 };
 
-use crate::terminal::{self, BAD, GOOD, NOTICE, PLAIN, QUIET};
+use crate::{
+    layout::shortened,
+    terminal::{self, BAD, GOOD, NOTICE, PLAIN, QUIET},
+};
 
 const LINE_CHARS: usize = 160;
 const OUTPUT_LINES: usize = 6;
@@ -130,7 +133,7 @@ impl Transcript {
             let line = if line.starts_with('[') && line.len() < 4 * LINE_CHARS {
                 line.into()
             } else {
-                shortened(line)
+                shortened(line, LINE_CHARS)
             };
             terminal::remark(style, &format!("  │ {line}\n"));
         }
@@ -191,9 +194,5 @@ pub fn summary(call: &Call) -> String {
         CODEMODE => given(&["code"]).concat().split_whitespace().collect::<Vec<_>>().join(" "),
         _ => given(&["command", "pattern", "path", "url", "query", "name", "folder"]).join(" "),
     };
-    shortened(format!("{} {subject}", call.name).trim_end().replace('\n', " ⏎ ").as_str())
-}
-
-fn shortened(line: &str) -> String {
-    line.char_indices().nth(LINE_CHARS).map_or_else(|| line.into(), |(end, _)| format!("{}…", &line[..end]))
+    shortened(format!("{} {subject}", call.name).trim_end().replace('\n', " ⏎ ").as_str(), LINE_CHARS)
 }
