@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
+import { choose, layOut } from './support/files';
+import { inspect } from './support/inspect';
 import { call, say } from './support/model';
 import { expect, test } from './support/test';
 
@@ -181,6 +183,39 @@ function scan(): string {
   }
   return `${pdf}${table}trailer\n<</Size 4/Root 1 0 R>>\nstartxref\n${pdf.length}\n%%EOF\n`;
 }
+
+test('an answer’s links open assets and files of the folder', async ({
+  app,
+  page,
+  install,
+  model,
+}) => {
+  const { path } = await install.project({ name: 'Work' });
+  writeFileSync(join(path, 'cart.py'), 'total = 1');
+  await page.goto(`${install.url}/projects/work/assets`);
+  const files = { 'a paper.pdf': scan(), 'notes.txt': 'Trees cool streets.', 'data.bin': 'a\0b' };
+  const folder = layOut(join(install.root, 'papers'), files);
+  await choose(app, 'Add a folder', folder);
+  await expect(app.field('Files').getByRole('listitem')).toHaveCount(3);
+  await page.getByRole('link', { name: 'notes.txt' }).click();
+  await expect(app.field('Preview')).toHaveText('Trees cool streets.');
+  await app.button('Close the file').click();
+  await page.getByRole('link', { name: 'data.bin' }).click();
+  await expect(page.getByText('It is not text')).toBeVisible();
+
+  await app.button('New chat here').click();
+  await app.button('Project: Work').waitFor();
+  model.play([
+    say('See [the code](cart.py:1) and [the paper](<project:/assets/papers/a paper.pdf>).'),
+  ]);
+  await app.send('Where is it said?');
+  await app.answered('the paper');
+  await app.answers.getByRole('link', { name: 'the code' }).click();
+  await expect(page.getByRole('textbox', { name: /^Text of/ })).toHaveText('total = 1');
+  await app.answers.getByRole('link', { name: 'the paper' }).click();
+  await expect(app.field('Page 1').locator('canvas')).toBeVisible();
+  await inspect(page, 'asset');
+});
 
 test('a scanned PDF that the model was shown is a chip', async ({ app, page, install, model }) => {
   const { path } = await install.project({ name: 'Work' });

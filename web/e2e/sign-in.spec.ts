@@ -153,3 +153,10 @@ test('an organization begins with its owner’s invitation, unless that is revok
   await expect((await visitor(browser, revoked)).page.getByRole('alert')).toContainText('revoked');
   await expect((await visitor(browser, kept)).title).toHaveText('Join Acme');
 });
+
+test('a link that lost its code says so', async ({ page, install }) => {
+  for (const path of ['/invitation', '/sign-in/reset']) {
+    await page.goto(install.url + path);
+    await expect(page.getByRole('alert')).toContainText('The link is cut short');
+  }
+});

@@ -183,6 +183,28 @@ test('a task waits for its budget, fails, and is retried and rejected from the I
   await expect(page.getByRole('list', { name: 'History' })).toContainText('Rejected by');
 });
 
+test('the board shows a scheduled start, switches it on, and starts it by hand', async ({
+  app,
+  page,
+  install,
+}) => {
+  await install.project({ name: 'News' });
+  const request = 'Report on the week';
+  await install.api('PUT', '/projects/news/process', {
+    type: 'workflow',
+    steps: [step('Write', 'Assistant')],
+    starts: [{ request, schedule: { cron: '0 3 29 2 *', timeZone: 'UTC' }, on: false }],
+  });
+  await page.goto(`${install.url}/projects/news/tasks`);
+  await expect(app.row(request).getByText('Off', { exact: true })).toBeVisible();
+  await app.toggle('On').click();
+  await expect(app.row(request)).toContainText('Next:');
+  await app.button('Start now').click();
+  await expect(page.getByRole('region', { name: 'Ended' })).toContainText(request);
+  await expect(app.field('History')).toContainText('By hand');
+  await inspectBothWays(page, 'starts');
+});
+
 test('what failed is skipped, and a task is given up', async ({ app, page, install, model }) => {
   await install.project({ name: 'News' });
   await layOut(install, step('Research', 'scout'), step('Draft', 'writer'));

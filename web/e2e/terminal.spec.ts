@@ -169,6 +169,17 @@ test('an agent’s job is listed, followed, offered for preview and stopped', as
   await expect(page.getByRole('dialog')).toContainText('1 job or terminal is still running');
 });
 
+test('a person starts a job, and is shown its output', async ({ app, page, install }) => {
+  await visit(page, install);
+  // The shell takes the focus when it arrives.
+  await expect(input(page)).toBeFocused();
+  await app.button('New job').click();
+  await app.field('Command').fill('echo answer-$((6*7))');
+  await app.button('Start').click();
+  await expect(page.getByRole('group', { name: 'Output' })).toContainText('answer-42');
+  await expect(jobs(page)).toContainText('Done');
+});
+
 test('the panel says why the shell is off', async ({ page }) => {
   const install = new Install({ WORKSTEAD_TOOLS__CODE_EXECUTION: 'false' });
   try {

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from '@tanstack/react-query';
 import { api, body, queryClient } from './client';
-import { type FileStore, homeStore, projectStore, readFile, refreshFiles } from './files';
+import { type FileStore, homeStore, projectStore, refreshFiles, storedBytesQuery } from './files';
 import type { Schemas } from './types';
 import { type Browsed, isVersioned } from './versions';
 
@@ -72,15 +72,13 @@ export const statsQuery = (folder: Browsed, paths: string[]) =>
   });
 
 /** A file's bytes. Those of the version before stay until the next have come. */
-export const bytesQuery = (folder: Browsed, { path, version }: Stat) =>
-  queryOptions({
-    queryKey: ['bytes', folder.id, path, version],
-    queryFn: async () =>
-      new Uint8Array(await (await readFile(storeOf(folder), path)).arrayBuffer()),
+export function bytesQuery(folder: Browsed, { path, version }: Stat) {
+  const file = { path, version };
+  return queryOptions({
+    ...storedBytesQuery(storeOf(folder), file),
     placeholderData: keepPreviousData,
-    staleTime: Infinity,
-    gcTime: 0,
   });
+}
 
 export function readZip(folder: Browsed, path: string) {
   const params = { ...at(folder), query: { path } };

@@ -62,6 +62,15 @@ export function readFile(store: FileStore, path: string) {
   return body(store.get(path));
 }
 
+/** A file's bytes, fetched again when any part of `file` changes. */
+export const storedBytesQuery = (store: FileStore, file: { path: string }) =>
+  queryOptions({
+    queryKey: ['bytes', store.key, file],
+    queryFn: async () => new Uint8Array(await (await readFile(store, file.path)).arrayBuffer()),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+
 /** Call `refreshFiles` after the last of a batch. */
 export async function uploadFile(store: FileStore, path: string, file: File) {
   if (file.size > MAX_FILE_BYTES) throw new Error(`It is over ${formatBytes(MAX_FILE_BYTES)}.`);

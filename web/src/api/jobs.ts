@@ -22,6 +22,12 @@ export const jobsQuery = (folder: string) =>
     refetchInterval: PORTS_EVERY_MS,
   });
 
+export async function startJob(folder: string, command: string) {
+  const job = await body(api.POST('/folders/{folder}/jobs', { ...of(folder), body: { command } }));
+  await refresh('jobs');
+  return job;
+}
+
 export async function stopJob(folder: string, id: number) {
   await api.POST('/folders/{folder}/jobs/{id}/stop', at(folder, id));
   await refresh('jobs');

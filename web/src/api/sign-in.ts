@@ -6,7 +6,11 @@ import type { Body, Schemas } from './types';
 /** In this tab's own storage, which is what ties a provider's answer to the tab that asked. */
 const ATTEMPT = 'workstead.sign-in';
 
-const bearing = (code: string) => ({ Authorization: `Bearer ${encodeURIComponent(code)}` });
+function bearing(code: string) {
+  // The server would answer as to a program that forgot its token.
+  if (!code) throw new Error('The link is cut short. Copy all of it, with what follows the #.');
+  return { Authorization: `Bearer ${encodeURIComponent(code)}` };
+}
 
 /** Starts afresh, so that nothing stays of whoever used this browser before. */
 async function arrive(session: Promise<{ data?: Schemas['Token'] }>): Promise<never> {

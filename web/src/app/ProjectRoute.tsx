@@ -12,6 +12,7 @@ const TABS = {
     default: (await import('@/features/proposals/Proposals')).Proposals,
   })),
   library: lazy(async () => ({ default: (await import('@/features/files/Library')).Library })),
+  assets: lazy(async () => ({ default: (await import('@/features/files/Assets')).Assets })),
   gallery: lazy(async () => ({ default: (await import('@/features/gallery/Gallery')).Gallery })),
   publish: lazy(async () => ({
     default: (await import('@/features/publish/ProjectPublishing')).ProjectPublishing,

@@ -29,6 +29,8 @@ export function linkedFile(path: string, address = ''): string | undefined {
   }
 }
 
-/** The file that an address such as `library:/plan.md` names. */
-export const libraryFile = (address = '') =>
-  address.startsWith('library:') ? linkedFile('', address.replace(/^library:\/*/, '/')) : undefined;
+/** The file that an address names under a root, such as `library:/plan.md` under `library:`. */
+export function fileUnder(root: string, address = '') {
+  if (!address.startsWith(root)) return undefined;
+  return linkedFile('', address.slice(root.length).replace(/^\/*/, '/'));
+}

@@ -23,6 +23,7 @@ import { Form } from '@/ui/Form';
 import { Scroller } from '@/ui/Scroller';
 import { Switch } from '@/ui/Switch';
 import { BrokenSkills } from './BrokenSkills';
+import { everywhere } from './everywhere';
 
 interface Props {
   title: string;
@@ -77,8 +78,15 @@ export function AddSkills({ title, choice, onClose }: Props) {
           onSubmit={(field) => add.mutate({ source: Promise.resolve(field('url')) })}
         >
           {!choice && (
-            <FieldRow label="For every project" hint="Otherwise, attach it to agents afterwards.">
-              <Switch label="For every project" on={everyProject} onChange={setEveryProject} />
+            <FieldRow
+              label={`For every ${everywhere()}`}
+              hint="Otherwise, attach it to agents afterwards."
+            >
+              <Switch
+                label={`For every ${everywhere()}`}
+                on={everyProject}
+                onChange={setEveryProject}
+              />
             </FieldRow>
           )}
           <div

@@ -49,7 +49,7 @@ export function BudgetDialog({ budget, onClose }: { budget: Budget; onClose: () 
       )}
       <p className="text-xs text-muted">
         {isOfRun
-          ? 'It holds for this run and its sub-agents, in place of what its project allows each run.'
+          ? 'It holds for this run and its sub-agents, in place of what each run is allowed.'
           : 'Work waits at whichever limit it meets first. Days and months begin at 00:00 UTC.'}
       </p>
     </FormDialog>

@@ -20,8 +20,11 @@ function readGfm(this: Processor) {
 const PLUGINS = [readGfm];
 const SAFE_URL = /^(https?:\/\/|mailto:)/i;
 
+/** A file under one of a chat's roots, or a line of one, as in `cart.py:12`. */
+const FILE = /^(drive:|library:|project:|[\w-]+\.[\w.]+:\d)/;
+
 /** The library empties an address whose scheme it does not know. */
-const keepRoots = (url: string) => (/^(drive|library):/.test(url) ? url : defaultUrlTransform(url));
+const keepFiles = (url: string) => (FILE.test(url) ? url : defaultUrlTransform(url));
 
 export function Outside({ href, children }: { href?: string; children?: ReactNode }) {
   if (!href || !SAFE_URL.test(href)) return <span>{children}</span>;
@@ -91,7 +94,7 @@ export const Markdown = memo(function Markdown({ text, among }: Props) {
     <div className="prose">
       <ReactMarkdown
         remarkPlugins={PLUGINS}
-        urlTransform={keepRoots}
+        urlTransform={keepFiles}
         components={{ ...COMPONENTS, ...among }}
       >
         {text}

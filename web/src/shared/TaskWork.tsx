@@ -3,7 +3,7 @@ import { FileText } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useMemo } from 'react';
 import type { Cost, Placement, Save } from '@/api/tasks';
 import { formatBytes, formatCost, formatCount } from '@/lib/format';
-import { libraryFile } from '@/lib/paths';
+import { fileUnder } from '@/lib/paths';
 import { Badge } from '@/ui/Badge';
 import { Exact } from './Exact';
 import { toTask } from './links';
@@ -26,7 +26,7 @@ export function Answer({ task, text }: { task: string; text: string }) {
   const among = useMemo(
     () => ({
       a({ href, children }: ComponentProps<'a'>) {
-        const file = libraryFile(href);
+        const file = fileUnder('library:', href);
         return file ? (
           <Link {...toFile(task, file)}>{children}</Link>
         ) : (

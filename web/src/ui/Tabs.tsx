@@ -54,8 +54,15 @@ export function GroupedTabs<Id>({ groups, link, current, children }: GroupedProp
   useEffect(() => {
     const row = nav.current;
     const tab = row?.querySelector<HTMLElement>('[aria-current=page]');
+    if (!row || !tab) return;
     // Unlike scrollIntoView, this leaves the place that Tab starts from alone.
-    if (row && tab) row.scrollLeft = tab.offsetLeft - (row.clientWidth - tab.offsetWidth) / 2;
+    const centre = () =>
+      (row.scrollLeft = tab.offsetLeft - (row.clientWidth - tab.offsetWidth) / 2);
+    centre();
+    // The list becomes a row when the window narrows or a tablet is turned.
+    const observer = new ResizeObserver(centre);
+    observer.observe(row);
+    return () => observer.disconnect();
   }, [current]);
   return (
     <div className="@container flex min-h-0 grow flex-col">

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Action } from '@/api/actions';
+import { hasProjects } from '@/api/parts';
 import { Choice } from '@/ui/Choice';
 import { Field, LongField, SelectField } from '@/ui/Field';
 import { FormDialog } from '@/ui/FormDialog';
@@ -61,7 +62,7 @@ export function ActionDialog({ action, onSave, onClose }: Props) {
         ]}
         hint={
           agent &&
-          'It shares the project’s files, and sees nothing of this chat. Name the files to read in the prompt.'
+          `It ${hasProjects() ? 'shares the project’s files, and ' : ''}sees nothing of this chat. Name the files to read in the prompt.`
         }
         value={agent}
         onChange={({ target }) => setAgent(target.value)}

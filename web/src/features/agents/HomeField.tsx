@@ -1,3 +1,4 @@
+import { hasProjects } from '@/api/parts';
 import { useMe } from '@/api/session';
 import type { Agent } from '@/api/types';
 import { Choice } from '@/ui/Choice';
@@ -9,7 +10,7 @@ export const HOMES: Record<Home, { label: string; detail: string }> = {
   drive: {
     label: 'The drive',
     detail:
-      'The organization’s shared files, which every member can edit, and no shell. Only one agent can live there, and it works only in projects that are open to everyone.',
+      'The organization’s shared files, which every member can edit, and no shell. Only one agent can live there.',
   },
   none: { label: 'None', detail: 'No files or memory of its own.' },
 };
@@ -36,6 +37,9 @@ export function HomeField({ present, value, onChange }: Props) {
       />
       <p className="text-xs text-muted">
         {HOMES[value].detail}
+        {value === 'drive' &&
+          hasProjects() &&
+          ' It works only in projects that are open to everyone.'}
         {present && ![value, 'none'].includes(present) && ' Its present files stay where they are.'}
       </p>
     </div>

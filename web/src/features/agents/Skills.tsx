@@ -5,6 +5,7 @@ import { hasProjects } from '@/api/parts';
 import { skillsQuery } from '@/api/skills';
 import type { Agent } from '@/api/types';
 import { AddSkills } from '@/shared/AddSkills';
+import { everywhere } from '@/shared/everywhere';
 import { type AnySkill, Attachment, grouped, SkillRow } from '@/shared/SkillControls';
 import { Button } from '@/ui/Button';
 import { Card, CardRow, Section } from '@/ui/Section';
@@ -18,7 +19,7 @@ export function Skills({ agent }: { agent: Agent }) {
     <SkillRow
       key={skill.name}
       skill={skill}
-      badge={skill.everyProject ? 'On for every project' : undefined}
+      badge={skill.everyProject ? `On for every ${everywhere()}` : undefined}
     >
       <Attachment skill={skill} agent={agent} label={skill.name} />
     </SkillRow>

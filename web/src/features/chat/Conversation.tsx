@@ -74,7 +74,7 @@ export function Conversation({
         <div className="grow" />
       ) : unbound ? (
         <Empty icon={Unlink} title="Nothing was said here">
-          Move this chat to a project or a home to begin it.
+          Move this chat to begin it.
         </Empty>
       ) : (
         <Start chat={chat} folder={folder} />

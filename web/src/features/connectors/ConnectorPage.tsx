@@ -58,6 +58,9 @@ const REMARKS: Partial<Record<Connector['state'], string>> = {
   ready: 'It connects when an agent calls it.',
 };
 
+/** How Node.js, Python and the shell say that a file is missing. */
+const NOT_FOUND = /Cannot find module|No such file|ENOENT/;
+
 function Status({ connector }: Props) {
   const { id, state, error, server, signedIn, canChange } = connector;
   const test = useAction(() => testConnector(id));
@@ -104,6 +107,12 @@ function Status({ connector }: Props) {
           {cause}
           {said.length > 0 && (
             <pre className="mt-2 text-xs/5 whitespace-pre-wrap">{said.join('\n')}</pre>
+          )}
+          {server.type !== 'http' && NOT_FOUND.test(said.join()) && (
+            <p className="mt-2">
+              If that file exists, the program’s boundary hides it. Allow its folder under Access,
+              below.
+            </p>
           )}
         </Notice>
       )}

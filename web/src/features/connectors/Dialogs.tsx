@@ -200,8 +200,8 @@ export function DeleteDialog({ connector: { id, name }, onClose }: Props) {
       onClose={onClose}
     >
       <p>
-        Every project loses its tools. Its secrets, and whatever its program has stored, are gone
-        for good.
+        Every chat loses its tools. Its secrets, and whatever its program has stored, are gone for
+        good.
       </p>
     </Submitting>
   );

@@ -32,7 +32,7 @@ export function Reach({ connector }: { connector: Connector }) {
         <Card>
           <CardRow
             title="Working folder"
-            detail="It can read and change the folder of the project or home that calls it, known in its JSON as ${workspaceFolder}."
+            detail="It can read and change the folder of the chat that calls it, known in its JSON as ${workspaceFolder}."
           >
             <Switch
               label="Working folder"

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { agentsQuery } from '@/api/agents';
 import type { Connector } from '@/api/connectors';
 import { homeFolder } from '@/api/folders';
+import { hasProjects } from '@/api/parts';
 import { allProjectsQuery } from '@/api/projects';
 import {
   agentLayer,
@@ -67,7 +68,7 @@ export function UsedIn({ connector }: { connector: Connector }) {
               <Card>
                 <Row
                   name="Everywhere"
-                  detail="Every project and home that does not switch it off."
+                  detail={`Every ${hasProjects() ? 'project and ' : ''}home that does not switch it off.`}
                   layer={settingsLayer}
                   switches={{ off, on }}
                   tool={tool}

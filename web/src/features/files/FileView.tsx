@@ -1,14 +1,14 @@
 import { useQuery } from '@tanstack/react-query';
-import { ArrowLeft, FileQuestion, History as HistoryIcon } from 'lucide-react';
+import { FileQuestion, History as HistoryIcon } from 'lucide-react';
 import { Suspense, useState } from 'react';
 import { type Stat, statsQuery } from '@/api/browse';
 import { folderText } from '@/api/documents';
 import { type Browsed, isVersioned } from '@/api/versions';
-import { nameOf, parentOf } from '@/lib/paths';
 import { useUnsaved } from '@/shared/useEditor';
 import { Button, IconButton } from '@/ui/Button';
 import { Menu } from '@/ui/Menu';
 import { Empty, Loaded, Loading } from '@/ui/States';
+import { FileFrame } from './FileFrame';
 import { formatOf } from './formats';
 import { History } from './History';
 import { JustChanged } from './JustChanged';
@@ -52,62 +52,51 @@ export function FileView({ folder, path, actions }: Props) {
     return <Source folder={folder} path={path} stat={stat} />;
   }
 
+  const bar = (
+    <>
+      <Pin folder={folder} path={path} />
+      {stat?.isRecent && <JustChanged />}
+      <span className="grow" />
+      {stat && format?.isText && (
+        <div role="group" aria-label="View" className="flex shrink-0 rounded-lg bg-tint p-0.5">
+          {(['Preview', 'Source'] as const).map((choice) => (
+            <button
+              key={choice}
+              type="button"
+              aria-pressed={choice === mode && !showsHistory}
+              onClick={() => {
+                setMode(choice);
+                showHistory(false);
+              }}
+              className="h-6 rounded-md px-2 text-xs font-medium text-muted hover:text-ink aria-pressed:bg-raised aria-pressed:text-ink aria-pressed:shadow-card pointer-coarse:h-8"
+            >
+              {choice}
+            </button>
+          ))}
+        </div>
+      )}
+      {isVersioned(folder) && stat?.kind === 'file' && (
+        <IconButton
+          icon={HistoryIcon}
+          label="History"
+          aria-pressed={showsHistory}
+          className="aria-pressed:bg-tint aria-pressed:text-ink"
+          onClick={() => showHistory(!showsHistory)}
+        />
+      )}
+      {query.data && (
+        <Menu label="File actions" items={actions.menu({ path, kind: stat?.kind ?? 'link' })} />
+      )}
+    </>
+  );
   return (
-    <div
-      data-file
-      role="group"
-      aria-label={path}
-      tabIndex={-1}
-      className="flex min-w-0 grow flex-col outline-none"
-    >
-      <div className="flex h-11 shrink-0 items-center gap-1 border-b pr-3 pl-2">
-        <IconButton icon={ArrowLeft} label="Close the file" onClick={() => open()} />
-        <p title={path} className="flex min-w-0">
-          {parentOf(path) && (
-            <span className="shrink-[1000] truncate text-muted">{parentOf(path)}/</span>
-          )}
-          <span className="truncate font-medium">{nameOf(path)}</span>
-        </p>
-        <Pin folder={folder} path={path} />
-        {stat?.isRecent && <JustChanged />}
-        <span className="grow" />
-        {stat && format?.isText && (
-          <div role="group" aria-label="View" className="flex shrink-0 rounded-lg bg-tint p-0.5">
-            {(['Preview', 'Source'] as const).map((choice) => (
-              <button
-                key={choice}
-                type="button"
-                aria-pressed={choice === mode && !showsHistory}
-                onClick={() => {
-                  setMode(choice);
-                  showHistory(false);
-                }}
-                className="h-6 rounded-md px-2 text-xs font-medium text-muted hover:text-ink aria-pressed:bg-raised aria-pressed:text-ink aria-pressed:shadow-card pointer-coarse:h-8"
-              >
-                {choice}
-              </button>
-            ))}
-          </div>
-        )}
-        {isVersioned(folder) && stat?.kind === 'file' && (
-          <IconButton
-            icon={HistoryIcon}
-            label="History"
-            aria-pressed={showsHistory}
-            className="aria-pressed:bg-tint aria-pressed:text-ink"
-            onClick={() => showHistory(!showsHistory)}
-          />
-        )}
-        {query.data && (
-          <Menu label="File actions" items={actions.menu({ path, kind: stat?.kind ?? 'link' })} />
-        )}
-      </div>
+    <FileFrame path={path} bar={bar}>
       <Download value={() => actions.download({ path, kind: 'file' })}>
         <Suspense fallback={<Loading />}>
           <Loaded query={query}>{body}</Loaded>
         </Suspense>
       </Download>
-    </div>
+    </FileFrame>
   );
 }
 

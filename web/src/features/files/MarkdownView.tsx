@@ -27,7 +27,7 @@ export default function MarkdownView({ folder, path, bytes }: Shown) {
       },
       img({ src, alt }: ComponentProps<'img'>) {
         const file = linkedFile(path, src);
-        if (!file || !imageTypeOf(file)) return <UnloadedImage src={src} alt={alt} />;
+        if (!folder || !file || !imageTypeOf(file)) return <UnloadedImage src={src} alt={alt} />;
         return <NearImage folder={folder} path={file} alt={alt} />;
       },
     }),

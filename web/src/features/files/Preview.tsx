@@ -12,7 +12,7 @@ import type { Format } from './formats';
 import { ImageView } from './ImageView';
 import { Unshown } from './Unshown';
 
-const VIEWS = {
+export const VIEWS = {
   image: ImageView,
   markdown: lazy(() => import('./MarkdownView')),
   table: lazy(() => import('./TableView')),
@@ -22,10 +22,12 @@ const VIEWS = {
 export function Preview({ folder, stat, format }: { folder: Browsed; stat: Stat; format: Format }) {
   if (format.view === 'site')
     return !isVersioned(folder) && <SitePreview folder={folder} path={stat.path} />;
-  if (stat.size > format.mostBytes) {
-    return <Unshown why={`It is over ${formatBytes(format.mostBytes)}, too large to preview.`} />;
-  }
+  if (stat.size > format.mostBytes) return <TooLarge mostBytes={format.mostBytes} />;
   return <OfBytes folder={folder} stat={stat} view={format.view} />;
+}
+
+export function TooLarge({ mostBytes }: Pick<Format, 'mostBytes'>) {
+  return <Unshown why={`It is over ${formatBytes(mostBytes)}, too large to preview.`} />;
 }
 
 /** Unsaved edits are shown in place of the file. */

@@ -2,7 +2,8 @@ import type { Browsed } from '@/api/versions';
 
 /** What each preview is given. */
 export interface Shown {
-  folder: Browsed;
+  /** Where the images that it names lie. An asset has none. */
+  folder?: Browsed;
   path: string;
   bytes: Uint8Array;
 }

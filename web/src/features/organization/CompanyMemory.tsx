@@ -10,6 +10,7 @@ import {
   withdrawEntry,
 } from '@/api/company';
 import type { Entry } from '@/api/memory';
+import { hasProjects } from '@/api/parts';
 import { useMe, useRole } from '@/api/session';
 import { EntryList, ShowRetired, Writing } from '@/shared/MemoryEntries';
 import { Button } from '@/ui/Button';
@@ -82,7 +83,7 @@ function Entries({ org, all, audience }: { org: string; all: Audience[]; audienc
       </EntryList>
       {chars > 0 && hasMembers && (
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1 pt-1 text-xs text-muted">
-          <p className="grow">{READERS[kind]}</p>
+          <p className="grow">{(kind === 'company' || hasProjects()) && READERS[kind]}</p>
           <Meter label="Room used" value={chars} max={maxChars} className="w-16" />
           {chars.toLocaleString()} of {maxChars.toLocaleString()} characters
         </div>

@@ -3,7 +3,7 @@ import { type Process as Saved, useProcess } from '@/api/process';
 import type { Project } from '@/api/types';
 import { useStored } from '@/lib/stored';
 import { Button } from '@/ui/Button';
-import { Notice } from '@/ui/Notice';
+import { Notice, withCode } from '@/ui/Notice';
 import { PageBody } from '@/ui/Page';
 import { Loaded } from '@/ui/States';
 import { Beginning } from './Beginning';
@@ -32,7 +32,7 @@ function Body({ project, saved }: { project: Project; saved: Saved }) {
       {notes.length > 0 && (
         <Notice tone="info" action={<Button onClick={() => setNotes([])}>Got it</Button>}>
           {notes.map((note) => (
-            <p key={note}>{note}</p>
+            <p key={note}>{withCode(note)}</p>
           ))}
         </Notice>
       )}

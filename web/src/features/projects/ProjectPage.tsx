@@ -25,7 +25,6 @@ import { Section } from '@/ui/Section';
 import { Loading } from '@/ui/States';
 import { GroupedTabs } from '@/ui/Tabs';
 import { AgentLink } from './AgentLink';
-import { Assets } from './Assets';
 import { DeleteProject } from './DeleteProject';
 import { EditProject } from './dialogs';
 import { ExportProject } from './ExportProject';
@@ -150,8 +149,6 @@ function Part({ project, tab }: { project: Project; tab: ProjectTab }) {
       );
     case 'memory':
       return <Memory project={project} />;
-    case 'assets':
-      return <Assets project={project} />;
     case 'agent':
       return (
         <Settable>

@@ -42,7 +42,7 @@ function useCreate() {
   });
   const fields = (
     <>
-      <FieldRow label="Agent" hint="It brings its character and memory.">
+      <FieldRow label="Agent" hint="Pick one to bring in its character and memory.">
         <AgentPicker optional value={agent} onChange={setAgent} />
       </FieldRow>
       {PRESETS.map(({ key, label, detail }) => (

@@ -3,6 +3,7 @@ import { Link, useLocation, useNavigate, useSearch } from '@tanstack/react-route
 import { clsx } from 'clsx';
 import { SearchX, TextSearch } from 'lucide-react';
 import { useEffect, useRef } from 'react';
+import { hasProjects } from '@/api/parts';
 import { MOST_HITS, searchQuery } from '@/api/search';
 import type { Hit, Project } from '@/api/types';
 import { plural } from '@/lib/format';
@@ -78,11 +79,12 @@ function Results({ q, hits }: { q: string; hits: Hit[] }) {
       <p role="status" className={hits.length > 0 ? 'px-1 text-muted' : 'sr-only'}>
         {hits.length < MOST_HITS
           ? plural(hits.length, 'result')
-          : `The newest ${MOST_HITS} results. Add a word or pick a project to find older ones.`}
+          : `The newest ${MOST_HITS} results. Add a word ${hasProjects() ? 'or pick a project ' : ''}to find older ones.`}
       </p>
       {hits.length === 0 ? (
         <Empty icon={SearchX} title={`Nothing found for “${q}”`}>
-          Every word must be in the same message. Try fewer words, or another project.
+          Every word must be in the same message. Try fewer words
+          {hasProjects() && ', or another project'}.
         </Empty>
       ) : (
         <Card>

@@ -70,7 +70,7 @@ function EmailDialog({ email, onClose }: DialogProps) {
         inputMode="email"
         autoComplete="email"
         defaultValue={email ?? ''}
-        hint="You sign in with it. Workstead sends no mail."
+        hint="You sign in with it. No mail is sent to confirm it."
       />
     </FormDialog>
   );

@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { clsx } from 'clsx';
 import { FileUp, FolderUp } from 'lucide-react';
 import { MAX_IMPORT_BYTES, uploadImport } from '@/api/imports';
+import { hasProjects } from '@/api/parts';
 import { formatBytes } from '@/lib/format';
 import { asOneFile } from '@/lib/tar';
 import { dropped, type Upload } from '@/lib/uploads';
@@ -13,13 +14,19 @@ import { Card, CardRow, Section } from '@/ui/Section';
 import { Spinner } from '@/ui/Spinner';
 import { ImportReview } from './ImportReview';
 
-const SOURCES = [
-  ['ChatGPT or Claude', 'The zip of a data export. If it came as several, choose them all.'],
-  ['OpenClaw or Pithagoras', 'The workspace or data folder, with its home files and projects.'],
-  ['Craft Agents', 'A workspace’s folder, with its projects, notes and assets.'],
-  ['llms.py or ServiceStack AI Chat', 'A user’s folder, with its projects.'],
-  ['Workstead', 'A project’s archive, from this install or another.'],
-];
+function sources() {
+  const holding = (what: string) => (hasProjects() ? `, with its ${what}` : '');
+  return [
+    ['ChatGPT or Claude', 'The zip of a data export. If it came as several, choose them all.'],
+    [
+      'OpenClaw or Pithagoras',
+      `The workspace or data folder${holding('home files and projects')}.`,
+    ],
+    ['Craft Agents', `A workspace’s folder${holding('projects, notes and assets')}.`],
+    ['llms.py or ServiceStack AI Chat', `A user’s folder${holding('projects')}.`],
+    ...(hasProjects() ? [['Workstead', 'A project’s archive, from this install or another.']] : []),
+  ];
+}
 
 export function Import() {
   const upload = useMutation({
@@ -41,7 +48,7 @@ export function Import() {
         )}
         {upload.error && <Notice tone="bad">{upload.error.message}</Notice>}
         <Card>
-          {SOURCES.map(([title, detail]) => (
+          {sources().map(([title, detail]) => (
             <CardRow key={title} title={title} detail={detail} />
           ))}
         </Card>

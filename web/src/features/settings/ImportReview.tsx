@@ -3,6 +3,7 @@ import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { agentsQuery } from '@/api/agents';
 import { discardImport, type Import, previewImport, runImport } from '@/api/imports';
+import { hasProjects } from '@/api/parts';
 import { useWorkspace } from '@/api/workspaces';
 import { Avatar } from '@/shared/Avatar';
 import { Button } from '@/ui/Button';
@@ -56,7 +57,7 @@ export function ImportReview({ first, onClose }: { first: Import; onClose: () =>
           <Card>
             <CardRow
               title="Agent"
-              detail="Its home takes the home files, and chats with no project."
+              detail={`Its home takes the home files, and ${hasProjects() ? 'chats with no project' : 'the chats'}.`}
             >
               <HomePicker
                 value={agent}

@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { hasProjects } from '@/api/parts';
 import { connectSite, disconnectSite, publishConfigQuery } from '@/api/publish';
 import { Publications } from '@/shared/Publications';
 import { Button } from '@/ui/Button';
@@ -15,7 +16,9 @@ export function Publishing() {
   return (
     <>
       <Section title="Published" lead="All that has been published from this workspace.">
-        <Publications hint="Publish a site from its project, or a chat or a picture from its menu." />
+        <Publications
+          hint={`Publish ${hasProjects() ? 'a site from its project, or ' : ''}a chat or a picture from its menu.`}
+        />
       </Section>
       <Section title="Remote site">
         <Loaded query={query}>

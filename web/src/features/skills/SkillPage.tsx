@@ -3,9 +3,11 @@ import { Link, useNavigate, useParams } from '@tanstack/react-router';
 import { Download, Trash2, Upload } from 'lucide-react';
 import { useState } from 'react';
 import { agentsQuery } from '@/api/agents';
+import { hasProjects } from '@/api/parts';
 import { deleteSkill, type Skill, skillsQuery } from '@/api/skills';
 import { restore } from '@/api/trash';
 import { AddSkills } from '@/shared/AddSkills';
+import { everywhere } from '@/shared/everywhere';
 import { NotFound, PageState } from '@/shared/PageState';
 import { Attachment, toSkill } from '@/shared/SkillControls';
 import { offerUndo } from '@/shared/undo';
@@ -98,11 +100,18 @@ function Overview({ skill }: { skill: Skill }) {
         lead="A change holds from the next message, in open chats too. An agent that is pinned to a version ignores later ones."
       >
         <Card>
-          <CardRow title="Every project" detail="All chats of this workspace, in homes too.">
+          <CardRow
+            title={`Every ${everywhere()}`}
+            detail={`All chats of this workspace${hasProjects() ? ', in homes too' : ''}.`}
+          >
             <EveryProject skill={skill} />
           </CardRow>
           {agents.map((agent) => (
-            <CardRow key={agent.id} title={agent.name} detail="Its home and its projects.">
+            <CardRow
+              key={agent.id}
+              title={agent.name}
+              detail={hasProjects() ? 'Its home and its projects.' : 'Its home.'}
+            >
               <Attachment skill={skill} agent={agent} label={agent.name} />
             </CardRow>
           ))}

@@ -7,6 +7,7 @@ import { addSkills, attachSkill, detachSkill, skillsQuery } from '@/api/skills';
 import type { Agent } from '@/api/types';
 import { plural } from '@/lib/format';
 import { AddSkills } from '@/shared/AddSkills';
+import { everywhere } from '@/shared/everywhere';
 import { type AnySkill, attachmentOf, grouped, SkillRow, toSkill } from '@/shared/SkillControls';
 import { useAction } from '@/shared/useAction';
 import { Button } from '@/ui/Button';
@@ -98,7 +99,7 @@ function Row({ skill }: { skill: AnySkill }) {
           )}
         </MenuOf>
         <span aria-hidden className="text-muted">
-          Every project
+          Every {everywhere()}
         </span>
         <EveryProject skill={skill} />
       </div>

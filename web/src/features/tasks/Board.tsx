@@ -13,10 +13,12 @@ import { Button } from '@/ui/Button';
 import { Scroller } from '@/ui/Scroller';
 import { Loaded, ShowMore } from '@/ui/States';
 import { NewTask } from './NewTask';
+import { Starts } from './Starts';
 import { standingOf, State } from './State';
 
 /** A column for each step, and one for the tasks that have ended. Where they do not fit side by side, they stack. */
-export function Board({ project, steps }: { project: Project; steps: Process['steps'] }) {
+export function Board({ project, process }: { project: Project; process: Process }) {
+  const { steps, starts } = process;
   const open = useInfiniteQuery(tasksQuery(project.id, true));
   const ended = useInfiniteQuery(tasksQuery(project.id, false));
   const [isStarting, setStarting] = useState(false);
@@ -39,6 +41,7 @@ export function Board({ project, steps }: { project: Project; steps: Process['st
           New task
         </Button>
       </div>
+      {starts.length > 0 && <Starts project={project.id} starts={starts} />}
       <Loaded query={open}>
         {() => (
           <Scroller

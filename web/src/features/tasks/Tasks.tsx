@@ -16,12 +16,12 @@ export function Tasks({ project }: { project: Project }) {
   const navigate = useNavigate();
   return (
     <Loaded query={useProcess(project.id)}>
-      {({ type, steps }) =>
-        type === 'workflow' && steps.length > 0 ? (
-          <Board project={project} steps={steps} />
+      {(process) =>
+        process.type === 'workflow' && process.steps.length > 0 ? (
+          <Board project={project} process={process} />
         ) : (
           <PageBody>
-            {steps.length > 0 ? (
+            {process.steps.length > 0 ? (
               <Cycle project={project} />
             ) : (
               <Empty

@@ -1,10 +1,14 @@
-import { Link } from '@tanstack/react-router';
+import { useMutation } from '@tanstack/react-query';
+import { Link, useNavigate } from '@tanstack/react-router';
 import { clsx } from 'clsx';
-import { AppWindow } from 'lucide-react';
-import { type Job, stopJob } from '@/api/jobs';
+import { AppWindow, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { type Job, startJob, stopJob } from '@/api/jobs';
 import { useAction } from '@/shared/useAction';
 import { Ago } from '@/ui/Ago';
 import { Button } from '@/ui/Button';
+import { Field } from '@/ui/Field';
+import { FormDialog } from '@/ui/FormDialog';
 import { toShown } from './links';
 
 const STATES = {
@@ -23,12 +27,13 @@ interface Props {
 
 /** A folder's jobs, the newest first, and a way to each port's preview. */
 export function JobList({ folder, jobs, ports, shown }: Props) {
+  const [isStarting, setStarting] = useState(false);
   return (
     <div role="group" aria-label="Jobs" className="flex max-h-[36%] shrink-0 flex-col border-b">
       <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-3 py-1 pr-3 pl-4">
         <h3 className="text-xs font-medium">Jobs</h3>
-        <p className="grow text-xs text-muted">
-          {jobs.length === 0 && 'What an agent runs in the background shows here.'}
+        <p className="min-w-0 grow basis-0 truncate text-xs text-muted">
+          {jobs.length === 0 && 'What runs in the background shows here.'}
         </p>
         {ports.map((port) => (
           <Link
@@ -41,7 +46,17 @@ export function JobList({ folder, jobs, ports, shown }: Props) {
             Preview port {port}
           </Link>
         ))}
+        <Button
+          changes
+          look="quiet"
+          icon={Plus}
+          className="text-xs"
+          onClick={() => setStarting(true)}
+        >
+          New job
+        </Button>
       </div>
+      {isStarting && <NewJob folder={folder} onClose={() => setStarting(false)} />}
       {jobs.length > 0 && (
         <ul className="relative overflow-y-auto px-2 pb-1.5">
           {jobs.toReversed().map((job) => (
@@ -50,6 +65,35 @@ export function JobList({ folder, jobs, ports, shown }: Props) {
         </ul>
       )}
     </div>
+  );
+}
+
+function NewJob({ folder, onClose }: { folder: string; onClose: () => void }) {
+  const navigate = useNavigate();
+  const start = useMutation({
+    mutationFn: (command: string) => startJob(folder, command),
+    onSuccess({ id }) {
+      onClose();
+      void navigate(toShown(id));
+    },
+  });
+  return (
+    <FormDialog
+      title="New job"
+      action="Start"
+      state={start}
+      onSubmit={(field) => start.mutate(field('command'))}
+      onClose={onClose}
+    >
+      <Field
+        label="Command"
+        name="command"
+        placeholder="npm run dev"
+        autoCapitalize="off"
+        spellCheck={false}
+        hint="It runs in this folder until it ends or is stopped. Agents can read its output, unlike a shell’s."
+      />
+    </FormDialog>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { UserPlus } from 'lucide-react';
 import { useState } from 'react';
+import { hasProjects } from '@/api/parts';
 import { useMe, useRole } from '@/api/session';
 import {
   addToWorkspace,
@@ -45,8 +46,8 @@ export function Members({ workspace, onClose }: Props) {
         {({ items, others, mayManage, abandoned }) => (
           <div className="space-y-4">
             <p className="wrap-anywhere text-muted">
-              They share the agents and the board of {workspace.name}, and each project that is not
-              for named people.
+              They share the agents and the board of {workspace.name}
+              {hasProjects() && ', and each project that is not for named people'}.
             </p>
             <Card>
               {items.map((person) => (
@@ -114,8 +115,9 @@ function Remove({ workspace, person, onClose }: Props & { person: Participant })
     >
       <p className="wrap-anywhere text-muted">
         {isMe ? 'Your' : `${person.name}’s`} runs and terminals in {workspace.name} end at once.
-        Chats and files stay. A project that names nobody else is closed until an admin takes it
-        over.
+        Chats and files stay.
+        {hasProjects() &&
+          ' A project that names nobody else is closed until an admin takes it over.'}
       </p>
     </FormDialog>
   );
