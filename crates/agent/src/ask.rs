@@ -116,11 +116,8 @@ impl Asker {
             failures += 1;
             let delay = match error.kind {
                 ErrorKind::ContextTooLong => return Ok(Err(error)),
-                ErrorKind::Transient => retry::delay(failures, None, self.spread),
-                ErrorKind::RateLimited { retry_after } => retry::delay(failures, retry_after, self.spread),
-                ErrorKind::BadKey | ErrorKind::UnknownModel | ErrorKind::NoCredit | ErrorKind::Rejected => {
-                    None
-                }
+                kind if kind.may_pass() => retry::delay(failures, kind.retry_after(), self.spread),
+                _ => None,
             };
             let delay = delay.ok_or_else(|| failure(&error))?;
             let delay_ms = u64::try_from(delay.as_millis()).unwrap_or(u64::MAX);
@@ -201,7 +198,7 @@ pub fn failure(error: &Error) -> Failure {
         ErrorKind::NoCredit => "no-credit",
         ErrorKind::ContextTooLong => "too-long",
         ErrorKind::RateLimited { .. } => "rate-limited",
-        ErrorKind::Transient => "provider-unavailable",
+        ErrorKind::Busy { .. } | ErrorKind::Transient => "provider-unavailable",
         ErrorKind::Rejected => "provider-refused",
     };
     Failure::new(code, &error.message)

@@ -17,7 +17,12 @@ use crate::{Briefing, Halt, Host, ask::Asker, calls, log::Log, tools::Toolbox};
 /// Takes a run from wherever its conversation stands to its end.
 ///
 /// Dropping the future stops the model call or the commands under way.
-pub async fn run(id: RunId, host: &impl Host, conversation: Conversation, model: Model) -> Result<(), Halt> {
+pub async fn run(
+    id: RunId,
+    host: &impl Host,
+    conversation: Conversation,
+    mut model: Model,
+) -> Result<(), Halt> {
     let Briefing { events, tools } = host.brief(&conversation).await?;
     let next = conversation.next(id);
     let mut log = Log { host, conversation, tools: Arc::new(tools), is_briefed: next == Next::Ask };
@@ -29,6 +34,7 @@ pub async fn run(id: RunId, host: &impl Host, conversation: Conversation, model:
     }
     log.record(opening).await?;
 
+    model.look_up_window().await;
     let mut asker = Asker::new(id, model);
     loop {
         match log.conversation.next(id) {

@@ -56,6 +56,11 @@ impl Body {
         }
     }
 
+    /// Its size without the images and PDFs.
+    pub fn text_bytes(&self) -> u64 {
+        (self.bytes.len() as u64).saturating_sub(self.media.bytes)
+    }
+
     fn leads_to(&self, request: &Request<'_>) -> bool {
         // With no tools, rig rewrites calls as text and numbers them by their place in the whole.
         !self.tools.is_empty()

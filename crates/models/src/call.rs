@@ -189,6 +189,7 @@ impl<'a> Call<'a> {
     }
 
     async fn post(&self) -> Result<reqwest::Response, Error> {
+        self.model.check_fit(&self.body)?;
         let bytes = match self.limit {
             Some(limit) => self.limited(limit).map_err(|error| self.model.unsendable(&error))?,
             None => self.body.bytes.clone(),
@@ -223,7 +224,7 @@ impl<'a> Call<'a> {
 
     /// No text has more tokens than bytes, in any script. Images and PDFs weigh the most that they can count as.
     fn weight(&self) -> u64 {
-        (self.body.bytes.len() as u64).saturating_sub(self.body.media.bytes) + self.body.media.tokens
+        self.body.text_bytes() + self.body.media.tokens
     }
 
     /// The body with the limit where its wire has it. The prompt and the history keep their bytes.

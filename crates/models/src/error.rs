@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, HeaderValue, StatusCode};
 use serde_json::Value;
 
 use crate::Provider;
@@ -29,10 +29,29 @@ pub enum ErrorKind {
     RateLimited {
         retry_after: Option<Duration>,
     },
+    /// A server fault, and how long the provider says that it will last.
+    Busy {
+        retry_after: Duration,
+    },
     /// Another attempt may work: a server fault, a cut stream, silence or no connection.
     Transient,
     /// The same request would fail again.
     Rejected,
+}
+
+impl ErrorKind {
+    /// Whether the same request is worth another attempt.
+    pub fn may_pass(self) -> bool {
+        matches!(self, Self::RateLimited { .. } | Self::Busy { .. } | Self::Transient)
+    }
+
+    pub fn retry_after(self) -> Option<Duration> {
+        match self {
+            Self::RateLimited { retry_after } => retry_after,
+            Self::Busy { retry_after } => Some(retry_after),
+            _ => None,
+        }
+    }
 }
 
 // Providers agree on few status codes, so the wording and the error codes in the body decide too.
@@ -45,6 +64,7 @@ const NO_CREDIT: &[&str] = &[
     "billing_hard_limit",
     "billing_not_active",
     "limit: 0,",
+    "key limit exceeded",
 ];
 const BAD_KEY: &[&str] =
     &["invalid_api_key", "api_key_invalid", "authentication_error", "api key not valid", "incorrect api key"];
@@ -62,6 +82,26 @@ const TOO_LONG: &[&str] = &[
     "model token limit",
     "reduce the length",
     "request too large",
+    "request_too_large",
+    "prompt exceeds max length",
+    "maximum allowed input length",
+    "range of input length",
+    "prompt token count",
+    "decoded body exceeds",
+];
+/// Parts of the codes with which a stream refuses a request, as opposed to failing at it.
+const REFUSED: &[&str] =
+    &["invalid_request", "invalid_prompt", "bio_policy", "policy_violation", "data_residency_mismatch"];
+/// The same for one of its images.
+pub(crate) const BAD_IMAGE: &[&str] = &[
+    "invalid_image",
+    "invalid_base64_image",
+    "image_too_",
+    "image_parse_error",
+    "image_content_policy",
+    "image_file_",
+    "unsupported_image",
+    "empty_image",
 ];
 const NO_MODEL: &[&str] =
     &["model_not_found", "unknown model", "invalid model", "not a valid model", "model not exist"];
@@ -121,11 +161,15 @@ impl Provider {
         let said = wording(report)
             .unwrap_or_else(|| if body.trim_start().starts_with('<') { "" } else { body }.into());
         let whole = if report.is_null() { said.clone() } else { report.to_string() };
-        let kind = classify(code, &whole.to_lowercase(), retry_after(headers, report));
+        let whole = whole.to_lowercase();
+        let kind = classify(code, &whole, retry_after(headers, report, &whole));
         let detail = match code {
             Some(code) if said.is_empty() => format!("HTTP {code}"),
             Some(code) => format!("HTTP {code}: {said}"),
-            None => said,
+            None => match report["code"].as_str().filter(|name| !said.contains(name)) {
+                Some(name) => format!("{name}: {said}"),
+                None => said,
+            },
         };
         let key = self.setting("API_KEY");
         let cause = match kind {
@@ -145,8 +189,14 @@ impl Provider {
             }
             ErrorKind::ContextTooLong => "says that the conversation is too long for this model. Send less at once, or choose a model with a larger context".into(),
             ErrorKind::RateLimited { .. } => "has hit its rate limit".into(),
-            ErrorKind::Transient => "failed to answer".into(),
+            ErrorKind::Busy { .. } | ErrorKind::Transient => "failed to answer".into(),
             ErrorKind::Rejected => "rejected the request".into(),
+        };
+        // OpenAI and Anthropic overrule a status with this.
+        let kind = match headers.get("x-should-retry").map(HeaderValue::as_bytes) {
+            Some(b"false") if kind.may_pass() => ErrorKind::Rejected,
+            Some(b"true") if kind == ErrorKind::Rejected => ErrorKind::Transient,
+            _ => kind,
         };
         self.error(kind, &cause, &detail)
     }
@@ -166,6 +216,7 @@ fn classify(code: Option<u64>, text: &str, retry_after: Option<Duration>) -> Err
     // Gemini words a limit per minute as OpenAI words an empty account.
     let quota_spent = says(&["exceeded your current quota"]) && !says(&["resource_exhausted"]);
     let model_missing = says(&["model"]) && says(&["not found", "not_found", "does not exist"]);
+    let fault = retry_after.map_or(ErrorKind::Transient, |retry_after| ErrorKind::Busy { retry_after });
     match code {
         _ if says(NO_CREDIT) || quota_spent => ErrorKind::NoCredit,
         Some(402) => ErrorKind::NoCredit,
@@ -179,22 +230,25 @@ fn classify(code: Option<u64>, text: &str, retry_after: Option<Duration>) -> Err
         Some(400 | 404) if model_missing => ErrorKind::UnknownModel,
         Some(404) if says(&["model", "no endpoints found"]) => ErrorKind::UnknownModel,
         Some(403) if says(&["key", "auth", "permission"]) => ErrorKind::BadKey,
-        Some(408 | 409) => ErrorKind::Transient,
+        Some(408 | 409) => fault,
         Some(300..=499) => ErrorKind::Rejected,
         None if says(&["rate_limit", "rate limit"]) => ErrorKind::RateLimited { retry_after },
-        None if says(&["invalid_request", "invalid_prompt"]) => ErrorKind::Rejected,
-        _ => ErrorKind::Transient,
+        None if says(REFUSED) || says(BAD_IMAGE) => ErrorKind::Rejected,
+        _ => fault,
     }
 }
 
-fn retry_after(headers: &HeaderMap, report: &Value) -> Option<Duration> {
+fn retry_after(headers: &HeaderMap, report: &Value, text: &str) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let seconds = |text: &str| Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
     let until = |text: &str| {
         Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default())
     };
     let in_body = || report["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str());
+    // An error inside a stream has no headers. OpenAI's says "try again in 11.5s".
+    let in_words = || seconds(text.split_once("try again in ")?.1.split_once('s')?.0);
     (header("retry-after-ms").and_then(seconds).map(|delay| delay / 1000))
         .or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| until(text))))
         .or_else(|| seconds(in_body()?.strip_suffix('s')?))
+        .or_else(in_words)
 }

@@ -69,8 +69,8 @@ impl History<'_> {
         for (index, turn) in turns.iter().enumerate() {
             match &**turn {
                 Turn::User { text, images } => self.user(text, images, &mut messages),
-                Turn::Assistant { model, parts } if speaks(turn) => {
-                    let own = *model == self.profile.id;
+                Turn::Assistant { parts, .. } if speaks(turn) => {
+                    let own = self.profile.owns(turn);
                     let content =
                         parts.iter().filter_map(|part| self.part(part, own, &mut sent_ids)).collect();
                     let origin = self.profile.codec.origin();

@@ -19,6 +19,7 @@ mod listing;
 mod media;
 mod model;
 mod native;
+mod ollama;
 mod profile;
 mod provider;
 mod reply;

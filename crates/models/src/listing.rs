@@ -62,7 +62,7 @@ impl Client {
         Err(provider.error(ErrorKind::Rejected, &format!("lists more than {MAX_PAGES} pages of models"), ""))
     }
 
-    async fn get(&self, provider: &Provider, url: Url) -> Result<Value, Error> {
+    pub(crate) async fn get(&self, provider: &Provider, url: Url) -> Result<Value, Error> {
         let sent = self.send(provider, url, provider.headers()?, None).await;
         let mut response = sent.map_err(|error| match error.kind {
             // No model was named: what is missing is the `/models` route.

@@ -15,6 +15,7 @@ use crate::body::{BETAS, Body};
 use crate::call::{Call, Meter};
 use crate::client::{MAX_DOCUMENT_BYTES, read_document, too_large};
 use crate::decode::{Decoder, OnDelta};
+use crate::error::BAD_IMAGE;
 use crate::media::is_pdf;
 use crate::profile::Profile;
 use crate::{Client, Error, ErrorKind, Provider, reply};
@@ -55,12 +56,21 @@ pub struct Model {
     pub(crate) profile: Profile,
     pub(crate) meter: Meter,
     pub(crate) last_body: Option<Body>,
+    /// Set where the server would cut a longer request, and not refuse it.
+    served_window: Option<u64>,
 }
 
 impl Model {
     pub(crate) fn new(client: Client, provider: Provider, name: &str, cache_key: &str) -> Self {
         let profile = Profile::new(&provider, name, cache_key);
-        Self { client, meter: Meter::new(&provider, &profile), profile, provider, last_body: None }
+        Self {
+            client,
+            meter: Meter::new(&provider, &profile),
+            profile,
+            provider,
+            last_body: None,
+            served_window: None,
+        }
     }
 
     /// `provider/name`.
@@ -68,9 +78,21 @@ impl Model {
         &self.profile.id
     }
 
-    /// In tokens, if the catalog knows the model.
+    /// In tokens, if the server has told it or the catalog knows the model.
     pub fn context_window(&self) -> Option<u64> {
-        self.profile.spec?.context_window.map(u64::from)
+        self.served_window.or_else(|| self.profile.spec?.context_window.map(u64::from))
+    }
+
+    /// Asks the server, if it is one that chooses the window itself.
+    pub async fn look_up_window(&mut self) {
+        if self.provider.is_ollama() {
+            self.served_window =
+                Box::pin(self.client.ollama_window(&self.provider, &self.profile.name)).await;
+        }
+    }
+
+    pub(crate) fn check_fit(&self, body: &Body) -> Result<(), Error> {
+        self.served_window.map_or(Ok(()), |window| self.provider.check_fit(body.text_bytes(), window))
     }
 
     /// Encodes a request, so that a budget can be asked before it is sent.
@@ -174,7 +196,11 @@ impl Model {
         let sent_pdfs = self.profile.sight.pdfs && blobs().any(is_pdf);
         let sent_images = self.profile.sight.images && !blobs().all(is_pdf);
         let refuses = |things: &[&str]| says(things) && says(REFUSALS);
-        let refuses_images = refuses(&["image", "multimodal", "multi-modal"]);
+        let refuses_images = says(BAD_IMAGE) || refuses(&["image", "multimodal", "multi-modal"]);
+        // Reasoning is sealed for one account, so a change of key would otherwise end the chat for good.
+        let refuses_reasoning = says(&["encrypted content", "encrypted_content"])
+            && says(&["invalid", "verified"])
+            || says(&["thinking"]) && says(&["signature", "must contain thinking"]);
         // Servers word this in any way, even as "must be text or image_url", so PDFs are suspected first.
         let refuses_pdfs = error.kind == ErrorKind::Rejected
             || refuses_images
@@ -182,6 +208,9 @@ impl Model {
         let may_be_refusal =
             matches!(error.kind, ErrorKind::Rejected | ErrorKind::Transient | ErrorKind::UnknownModel);
         let forgone = match error.kind {
+            ErrorKind::Rejected if refuses_reasoning && self.profile.disown(request.turns) => {
+                "its earlier reasoning"
+            }
             ErrorKind::Rejected if says(&["summar"]) && self.profile.forgo_summaries() => "visible reasoning",
             _ if may_be_refusal && sent_pdfs && refuses_pdfs => {
                 self.profile.sight.pdfs = false;

@@ -1,5 +1,7 @@
 //! What is known of one model at one provider, and what to ask of it.
 
+use std::sync::Arc;
+
 use rig_core::catalog::{Catalog, ModelSpec};
 use rig_core::completion::Effort;
 use rig_core::providers::anthropic::completion::{CacheTtl, claude_spec};
@@ -12,6 +14,7 @@ use rig_core::providers::registry::ProviderId;
 use serde_json::{Value, json};
 use workstead_core::budget::Price;
 use workstead_core::provider::Wire;
+use workstead_core::turn::Turn;
 
 use crate::Provider;
 use crate::codec::Codec;
@@ -48,6 +51,8 @@ pub(crate) struct Profile {
     /// Fields that every request has besides its prompt, tools and history.
     pub options: Value,
     pub sight: Sight,
+    /// Turns whose reasoning the provider would not take back.
+    disowned: Vec<Arc<Turn>>,
 }
 
 impl Profile {
@@ -70,7 +75,21 @@ impl Profile {
             local: host_of(&provider.base_url).is_some_and(|host| is_loopback(&host)),
             options: options(provider, name, spec, cache_key),
             sight: Sight::new(provider.wire, name, spec),
+            disowned: Vec::new(),
         }
+    }
+
+    /// Whether a turn goes back with its reasoning and signatures.
+    pub fn owns(&self, turn: &Arc<Turn>) -> bool {
+        matches!(&**turn, Turn::Assistant { model, .. } if *model == self.id)
+            && !self.disowned.iter().any(|other| Arc::ptr_eq(other, turn))
+    }
+
+    /// Has these turns sent like another model's. False if all were already.
+    pub fn disown(&mut self, turns: &[Arc<Turn>]) -> bool {
+        let owned: Vec<_> = turns.iter().filter(|turn| self.owns(turn)).cloned().collect();
+        self.disowned.extend_from_slice(&owned);
+        !owned.is_empty()
     }
 
     /// Stops asking for summaries of reasoning. False if none were asked for.

@@ -38,13 +38,14 @@ pub(crate) const ANTHROPIC: Preset =
     hosted("anthropic", "Anthropic", Wire::Anthropic, "https://api.anthropic.com");
 const GEMINI: Preset = hosted("gemini", "Gemini", Wire::Gemini, "https://generativelanguage.googleapis.com");
 const OPENROUTER: Preset = hosted("openrouter", "OpenRouter", Wire::Chat, "https://openrouter.ai/api/v1");
+pub(crate) const OLLAMA: Preset = local("ollama", "Ollama", "http://localhost:11434/v1");
 
 pub const PRESETS: &[Preset] = &[
     OPENAI,
     ANTHROPIC,
     GEMINI,
     OPENROUTER,
-    local("ollama", "Ollama", "http://localhost:11434/v1"),
+    OLLAMA,
     local("llama-cpp", "llama.cpp", "http://localhost:8080/v1"),
 ];
 

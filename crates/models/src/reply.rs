@@ -11,10 +11,14 @@ use crate::profile::Profile;
 
 /// Words in the finish reasons with which chat servers give up half way.
 const FAILURE_WORDS: &[&str] = &["error", "abort", "cancel", "fail", "insufficient", "malformed", "timeout"];
+/// The filters that rig does not know as such.
+const FILTERS: &[&str] =
+    &["RECITATION", "IMAGE_RECITATION", "LANGUAGE", "ESCALATION", "PUP_LIMITED_DISABLED", "sensitive"];
 
 /// The reply, or the provider's reason for not finishing it.
 pub(crate) fn from_response(profile: &Profile, response: CompletionResponse) -> Result<Reply, String> {
     let finish = finish(profile.wire, &response)?;
+    let cost_usd = response.usage.cost.map(|cost| cost.total + billed_upstream(&response.raw["usage"]));
     let last = response.choice.len().saturating_sub(1);
     let blocks = response.choice.into_iter().enumerate();
     Ok(Reply {
@@ -22,8 +26,25 @@ pub(crate) fn from_response(profile: &Profile, response: CompletionResponse) -> 
         parts: blocks.filter_map(|(at, block)| part(profile.wire, block, finish, at == last)).collect(),
         finish,
         usage: usage(&response.usage),
-        cost_usd: response.usage.cost.map(|cost| cost.total),
+        cost_usd,
     })
+}
+
+/// With a person's own key for the maker, OpenRouter's `cost` is only its fee.
+fn billed_upstream(usage: &Value) -> f64 {
+    if usage["is_byok"] != true {
+        return 0.0;
+    }
+    let cost = |name: &str| usage["cost_details"][name].as_f64().filter(|cost| *cost >= 0.0);
+    let parts = ["upstream_inference_prompt_cost", "upstream_inference_completions_cost"];
+    cost("upstream_inference_cost").unwrap_or_else(|| parts.into_iter().filter_map(cost).sum())
+}
+
+/// OpenRouter reports this failure of Gemini's as a stop, once reasoning has been sent.
+fn is_malformed(response: &CompletionResponse) -> bool {
+    let reason = || response.raw["choices"][0]["native_finish_reason"].as_str();
+    response.choice.iter().all(|block| matches!(block, AssistantContent::Reasoning(_)))
+        && reason().is_some_and(|reason| reason.eq_ignore_ascii_case("malformed_response"))
 }
 
 fn finish(wire: Wire, response: &CompletionResponse) -> Result<Finish, String> {
@@ -33,12 +54,12 @@ fn finish(wire: Wire, response: &CompletionResponse) -> Result<Finish, String> {
     };
     match (response.finish_reason(), &response.error) {
         (Some(FinishReason::ContentFilter), _) => Ok(Finish::Refused),
-        (Some(FinishReason::Other(reason)), _) if ["RECITATION", "sensitive"].contains(&&*reason) => {
-            Ok(Finish::Refused)
-        }
+        (Some(FinishReason::Other(reason)), _) if FILTERS.contains(&&*reason) => Ok(Finish::Refused),
+        (Some(FinishReason::Other(reason)), _) if reason == "CONTINUATION" => Ok(Finish::Length),
         (_, Some(error)) => Err(error.clone()),
         (Some(FinishReason::Length), None) => Ok(Finish::Length),
         (Some(FinishReason::Other(reason)), None) if failed(&reason) => Err(reason),
+        _ if is_malformed(response) => Err("the reply was malformed".to_owned()),
         // A model may have nothing to add, but then it has still read something.
         _ if response.choice.is_empty() && response.usage.input_tokens.unwrap_or(0) == 0 => {
             Err("the reply held nothing".to_owned())
@@ -127,5 +148,15 @@ mod tests {
         assert_eq!(cost("https://gateway.example/v1", "gpt-4.1", &usage).await, None);
         usage["cost"] = json!(0.25);
         assert_eq!(cost("https://openrouter.ai/api/v1", "openai/gpt-4.1", &usage).await, Some(0.25));
+        for (is_byok, upstream, total) in
+            [(false, json!(5), 0.25), (true, json!(5), 5.25), (true, Value::Null, 3.25)]
+        {
+            usage["is_byok"] = is_byok.into();
+            usage["cost_details"] = json!({
+                "upstream_inference_cost": upstream,
+                "upstream_inference_prompt_cost": 1, "upstream_inference_completions_cost": 2,
+            });
+            assert_eq!(cost("https://openrouter.ai/api/v1", "openai/gpt-4.1", &usage).await, Some(total));
+        }
     }
 }

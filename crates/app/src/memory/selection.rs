@@ -14,7 +14,6 @@ use workstead_core::{
     retry,
     run::{GUEST, RunRecord, RunStatus},
 };
-use workstead_models::ErrorKind;
 use workstead_store::Db;
 
 use super::{Desk, memory_full, replace, secrets::Secrets, settings::selects};
@@ -88,10 +87,10 @@ impl From<Unanswered> for Setback {
 
 impl From<workstead_models::Error> for Setback {
     fn from(error: workstead_models::Error) -> Self {
-        match error.kind {
-            ErrorKind::Transient => Self::Passing(error.message, None),
-            ErrorKind::RateLimited { retry_after } => Self::Passing(error.message, retry_after),
-            _ => Self::Lasting(error.message),
+        if error.kind.may_pass() {
+            Self::Passing(error.message, error.kind.retry_after())
+        } else {
+            Self::Lasting(error.message)
         }
     }
 }

@@ -12,6 +12,7 @@ use http::{
 use reqwest::multipart::Form;
 use serde_json::Value;
 use url::Url;
+use workstead_core::retry;
 
 use super::{MAX_MEDIA_BYTES, Studio, billed, unbilled};
 use crate::{Error, ErrorKind, Failed, client::read_up_to};
@@ -88,12 +89,12 @@ impl Studio {
     pub(super) async fn fetch(&self, url: Url) -> Result<Bytes, Failed> {
         let mut tries = 1;
         loop {
-            match self.get(url.clone()).await {
-                Err(Error { kind: ErrorKind::Transient | ErrorKind::RateLimited { .. }, .. })
-                    if tries < MAX_TRIES => {}
+            let asked = match self.get(url.clone()).await {
+                Err(Error { kind, .. }) if kind.may_pass() && tries < MAX_TRIES => kind.retry_after(),
                 outcome => return outcome.map_err(billed),
-            }
-            tokio::time::sleep(FIRST_PAUSE * 2_u32.pow(tries)).await;
+            };
+            let pause = asked.unwrap_or(FIRST_PAUSE * 2_u32.pow(tries));
+            tokio::time::sleep(pause.min(retry::MAX_DELAY)).await;
             tries += 1;
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use workstead_core::provider::Wire;
 use workstead_models::ErrorKind::{
-    self, BadKey, ContextTooLong, NoCredit, RateLimited, Rejected, Transient, UnknownModel,
+    self, BadKey, Busy, ContextTooLong, NoCredit, RateLimited, Rejected, Transient, UnknownModel,
 };
 use workstead_models::{Client, Provider};
 use workstead_scripted::{Scripted, call, document, events, raw, refuse, say};
@@ -28,12 +28,18 @@ async fn refusals_are_classified_and_sent_once() {
         (coded(404, json!({"type": "not_found_error", "message": "model: mock"})), UnknownModel),
         (refuse(400, "mock is not a valid model ID"), UnknownModel),
         (refuse(402, "Pay"), NoCredit),
+        (refuse(403, "Key limit exceeded"), NoCredit),
         (coded(429, json!({"code": "insufficient_quota", "message": quota})), NoCredit),
         (refuse(400, "Your credit balance is too low"), NoCredit),
         (coded(400, json!({"code": "context_length_exceeded", "message": "No"})), ContextTooLong),
         (refuse(400, "prompt is too long: 210000 tokens > 200000 maximum"), ContextTooLong),
         (refuse(400, "The input token count (2000000) exceeds the maximum"), ContextTooLong),
         (refuse(400, "request (900 tokens) exceeds the available context size"), ContextTooLong),
+        (refuse(400, "Input length 9000 exceeds the maximum allowed input length of 8000"), ContextTooLong),
+        (refuse(400, "Range of input length should be [1, 8000]"), ContextTooLong),
+        (refuse(400, "prompt token count of 9000 exceeds the limit of 8000"), ContextTooLong),
+        (refuse(400, "Prompt exceeds max length"), ContextTooLong),
+        (refuse(400, "decoded body exceeds 1000 bytes"), ContextTooLong),
         (refuse(413, "Too big"), ContextTooLong),
         (refuse(429, "Slow down"), RateLimited { retry_after: None }),
         (refuse(429, "Slow down").header("retry-after", 7), limited(7.0)),
@@ -49,6 +55,9 @@ async fn refusals_are_classified_and_sent_once() {
         ),
         (refuse(500, "Oops"), Transient),
         (refuse(529, "Overloaded"), Transient),
+        (refuse(503, "Down").header("retry-after", 40), Busy { retry_after: Duration::from_secs(40) }),
+        (refuse(500, "Oops").header("x-should-retry", false), Rejected),
+        (refuse(400, "Not yet").header("x-should-retry", true), Transient),
         (raw(["<html>Bad gateway</html>"]).status(502), Transient),
         (refuse(408, "Too slow"), Transient),
         (refuse(400, "temperature must be a number"), Rejected),
@@ -125,7 +134,24 @@ async fn a_failure_inside_a_success_is_classified() {
     let ended = |reason| json!({"choices": [{"delta": {"content": ""}, "finish_reason": reason}]});
     let mut out_of_credit = ended("error");
     out_of_credit["error"] = json!({"code": 402, "message": "Top up"});
+    let mut malformed = ended("stop");
+    malformed["choices"][0]["native_finish_reason"] = "MALFORMED_RESPONSE".into();
+    malformed["choices"][0]["delta"]["reasoning"] = "Let me see".into();
+    let coded = |code, message| json!({"type": "error", "code": code, "message": message});
     let cases = [
+        (Wire::Chat, malformed, Transient),
+        (Wire::Responses, coded("rate_limit_exceeded", "Please try again in 11.5s. See"), limited(11.5)),
+        (Wire::Responses, coded("rate_limit_exceeded", "Try again in 35 seconds."), limited(35.0)),
+        (
+            Wire::Responses,
+            coded("rate_limit_exceeded", "Try again in 28ms."),
+            RateLimited { retry_after: None },
+        ),
+        (Wire::Responses, coded("server_error", "Oops"), Transient),
+        (Wire::Responses, coded("bio_policy", "No"), Rejected),
+        (Wire::Responses, coded("misalignment_policy_violation", "No"), Rejected),
+        (Wire::Responses, coded("data_residency_mismatch", "No"), Rejected),
+        (Wire::Responses, coded("image_too_small", "No"), Rejected),
         (Wire::Chat, ended("error"), Transient),
         (Wire::Chat, ended("insufficient_system_resource"), Transient),
         (Wire::Chat, out_of_credit, NoCredit),

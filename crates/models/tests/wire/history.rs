@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use workstead_core::provider::Wire;
 use workstead_core::turn::{Blob, Call, Content, Turn};
 use workstead_models::ErrorKind;
-use workstead_scripted::{Sent, call, calls, refuse, say};
+use workstead_scripted::{Sent, call, calls, events, refuse, say};
 
 use crate::{Chat, WIRES, provider};
 
@@ -102,6 +102,25 @@ async fn reasoning_goes_back_only_to_the_model_that_made_it() {
                 assert_eq!(text.matches(kept).count(), 1, "{kept} from {from:?} to {to:?}: {text}");
             }
         }
+    }
+}
+
+#[tokio::test]
+async fn reasoning_that_is_refused_is_left_out_and_later_reasoning_is_not() {
+    for (wire, words) in [
+        (Wire::Responses, "The encrypted content c2ln could not be verified."),
+        (Wire::Anthropic, "messages.1.content.0: Invalid `signature` in `thinking` block"),
+    ] {
+        let mut chat = Chat::new(wire).await;
+        chat.step(call("read", json!({})).reasoning(THOUGHT)).await;
+        for kind in [ErrorKind::Transient, ErrorKind::Rejected] {
+            assert_eq!(chat.ask(refuse(400, words)).await.unwrap_err().kind, kind);
+        }
+        chat.step(call("read", json!({})).reasoning("A later thought")).await;
+        let sent = chat.sent().await;
+        let text = sent.text();
+        assert_eq!((answered_calls(&sent), text.matches(SIGNATURE).count()), (2, 1), "{text}");
+        assert!(!text.contains(THOUGHT) && text.contains("A later thought"), "{text}");
     }
 }
 
@@ -204,4 +223,14 @@ async fn a_model_that_refuses_images_is_next_asked_without_them() {
     assert!(error.kind == ErrorKind::Transient && error.message.contains("without images"), "{error}");
     assert_eq!(images_in(&chat.sent().await), 0);
     assert_eq!(chat.ask(refusal).await.unwrap_err().kind, ErrorKind::Rejected);
+}
+
+#[tokio::test]
+async fn an_image_that_a_stream_refuses_by_its_code_is_left_out() {
+    let mut chat = Chat::new(Wire::Responses).await;
+    add_images(&mut chat);
+    let error = json!({"code": "image_too_small", "message": "No"});
+    let refusal = events([json!({"type": "response.failed", "response": {"error": error}})]);
+    assert_eq!(chat.ask(refusal).await.unwrap_err().kind, ErrorKind::Transient);
+    assert_eq!(images_in(&chat.sent().await), 0);
 }

@@ -207,6 +207,18 @@ async fn a_cut_or_filtered_answer_says_so() {
             assert_eq!((&*reply.text(), reply.finish), ("So far", finish), "{wire:?}");
         }
     }
+    let filters = ["RECITATION", "LANGUAGE", "ESCALATION", "PUP_LIMITED_DISABLED"];
+    for (reason, finish) in
+        filters.map(|it| (it, Finish::Refused)).into_iter().chain([("CONTINUATION", Finish::Length)])
+    {
+        let last =
+            json!({"candidates": [{"content": {"parts": [{"text": "So far"}]}, "finishReason": reason}]});
+        assert_eq!(
+            Chat::new(Wire::Gemini).await.ask(events([last])).await.unwrap().finish,
+            finish,
+            "{reason}"
+        );
+    }
 }
 
 #[tokio::test]

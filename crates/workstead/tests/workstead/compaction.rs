@@ -1,7 +1,7 @@
 //! What happens when a chat outgrows the model's context.
 
 use serde_json::json;
-use workstead_scripted::{Reply, Sent, refuse, say};
+use workstead_scripted::{Reply, Sent, document, refuse, say};
 
 use crate::harness::{Install, Json, Signal, assert_has, assert_lacks, write};
 
@@ -72,4 +72,30 @@ async fn a_summary_that_is_empty_or_cut_off_replaces_nothing() {
         install.ends(&install.send(&chat, "Go").await, "failed").await;
         assert_eq!(install.logged(&chat, "compacted").await.len(), 0);
     }
+}
+
+#[tokio::test]
+async fn ollama_is_asked_for_its_window_since_it_would_cut_a_chat_unasked() {
+    let install = Install::serving().await;
+    let base_url = format!("{}/v1", install.model.url());
+    install.put("/providers/ollama", json!({"wire": "chat", "baseUrl": base_url})).await;
+    let loaded = json!({"models": [
+        {"name": "other:latest", "context_length": 100}, {"name": "small:latest", "context_length": 8000},
+    ]});
+    install.model.respond_to_gets(move |_| document(&loaded));
+    install.model.respond(|sent| match &*sent.path {
+        "/api/generate" => document(&json!({"done": true})),
+        _ if is_summary(sent) => say("The gist"),
+        _ => say("Done").usage(7000, 10),
+    });
+    let chat = install.post("/chats", json!({"model": "ollama/small"})).await["id"].text().to_owned();
+    install.ask(&chat, "first ".repeat(200)).await;
+    assert_eq!(install.model.requests()[0].body, json!({"model": "small"}));
+    assert_eq!(install.model.gets().pop().unwrap().path, "/api/ps");
+    install.ask(&chat, "More").await;
+    assert_has(&install.sent().text(), "The gist");
+
+    let run = install.ends(&install.send(&chat, "flood ".repeat(10_000)).await, "failed").await;
+    assert_has(&run.to_string(), "OLLAMA_CONTEXT_LENGTH");
+    assert!(install.model.requests().iter().all(|sent| sent.text().matches("flood").count() < 10_000));
 }
