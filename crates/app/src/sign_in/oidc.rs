@@ -1,11 +1,12 @@
 //! The OIDC code flow: who the provider says that a person is.
 
 use openidconnect::{
-    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
-    EndpointSet, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
-    TokenResponse,
+    AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, IdToken, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier,
+    RedirectUrl, Scope, TokenResponse,
     core::{
-        CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreProviderMetadata, CoreUserInfoClaims,
+        CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
+        CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata, CoreUserInfoClaims,
     },
 };
 use secrecy::ExposeSecret;
@@ -26,6 +27,17 @@ type Client = CoreClient<
     EndpointMaybeSet,
     EndpointMaybeSet,
 >;
+
+type Token = IdToken<MoreClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct MoreClaims {
+    /// Microsoft Entra never sends `email_verified`. This says that the address's domain is proven to be its tenant's.
+    #[serde(default)]
+    xms_edov: serde_json::Value,
+}
+
+impl AdditionalClaims for MoreClaims {}
 
 /// What ties a provider's answer to the request that was sent.
 #[derive(Serialize, Deserialize)]
@@ -63,17 +75,27 @@ pub(super) async fn finish(oidc: &Oidc, http: &Http, secrets: Secrets, code: Str
     let exchange = client.exchange_code(AuthorizationCode::new(code)).map_err(failed)?;
     let tokens = exchange.set_pkce_verifier(secrets.verifier).request_async(http).await.map_err(failed)?;
     let id_token = tokens.id_token().ok_or_else(|| failed(std::io::Error::other("it sent no ID token")))?;
-    let claims = id_token.claims(&client.id_token_verifier(), &secrets.nonce).map_err(failed)?;
+    let id_token: Token = id_token.to_string().parse().map_err(failed)?;
+    let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+    let claims = id_token.claims(&verifier, &secrets.nonce).map_err(failed)?;
+    // Zitadel names a whole project as the audience. Then `azp` says whom the token was issued to.
+    let is_ours = match claims.authorized_party() {
+        Some(party) => **party == oidc.client_id,
+        None => claims.audiences().iter().all(|audience| **audience == oidc.client_id),
+    };
+    if !is_ours {
+        return Err(failed(std::io::Error::other("its ID token has no `azp` that names this client")));
+    }
+    let is_verified = claims.email_verified().or(claims.additional_claims().xms_edov.as_bool());
 
     // A provider may keep the profile out of the ID token, and give it only when asked.
     let asked: CoreUserInfoClaims;
-    let (email, is_verified, name) = if claims.email_verified().is_none() && client.user_info_url().is_some()
-    {
+    let (email, is_verified, name) = if is_verified.is_none() && client.user_info_url().is_some() {
         let request = client.user_info(tokens.access_token().clone(), Some(claims.subject().clone()));
         asked = request.map_err(failed)?.request_async(http).await.map_err(failed)?;
         (asked.email(), asked.email_verified(), asked.name())
     } else {
-        (claims.email(), claims.email_verified(), claims.name())
+        (claims.email(), is_verified, claims.name())
     };
     Ok(Identity {
         subject: claims.subject().to_string(),

@@ -1,7 +1,8 @@
-//! The ways to sign in. Single sign-on needs a browser, so its tests are the web app's.
+//! The ways to sign in. The web app's tests take single sign-on through a browser and a real provider.
 
 mod invitations;
 mod jwt;
+mod oidc;
 mod passwords;
 mod tokens;
 
