@@ -10,7 +10,7 @@ mod resources;
 use std::{error::Error, iter, time::Duration};
 
 use rmcp::{
-    ClientHandler, RoleClient, ServiceError,
+    ClientHandler, ErrorData, RoleClient, ServiceError,
     model::{
         CallToolRequestParams, ClientCapabilities, ClientConfig, ErrorCode, Implementation, JsonObject,
         ProgressNotificationParam, ProtocolVersion, SubscriptionFilter,
@@ -165,8 +165,7 @@ impl Connection {
         };
         match answer {
             Ok(result) => Ok(content::output(result, &self.mask)),
-            // This is how many servers say that they have forgotten a session.
-            Err(ServiceError::McpError(error)) if !error.message.to_lowercase().contains("session") => {
+            Err(ServiceError::McpError(error)) if !is_forgotten(&error) => {
                 Ok(content::refusal(&error.message, &self.mask))
             }
             Err(ServiceError::ResponseTooLarge { max_line_length }) => {
@@ -185,6 +184,12 @@ impl Connection {
             _ => remote::problem(error, error.auth_challenge()),
         })
     }
+}
+
+/// Many servers say only in words that they have forgotten a session. An argument may be called so too.
+fn is_forgotten(error: &ErrorData) -> bool {
+    ![ErrorCode::INVALID_PARAMS, ErrorCode::RESOURCE_NOT_FOUND].contains(&error.code)
+        && error.message.to_lowercase().contains("session")
 }
 
 struct NotOpened {

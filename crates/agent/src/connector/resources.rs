@@ -2,7 +2,7 @@
 
 use rmcp::{
     ServiceError,
-    model::{CallToolResult, ContentBlock, JsonObject, ReadResourceRequestParams},
+    model::{CallToolResult, ContentBlock, JsonObject, ReadResourceRequestParams, ResourceTemplate},
 };
 use serde_json::{Value, json};
 use workstead_core::connector::ConnectorTool;
@@ -21,7 +21,20 @@ pub(super) async fn read(service: &Service, arguments: &JsonObject) -> Result<Ca
             let read = service.read_resource(ReadResourceRequestParams::new(uri)).await?;
             read.contents.into_iter().map(ContentBlock::resource).collect()
         }
-        None => service.list_all_resources().await?.into_iter().map(ContentBlock::ResourceLink).collect(),
+        None => list(service).await?,
     };
     Ok(CallToolResult::success(content))
+}
+
+/// A server may offer all that it has through templates, or know nothing of them.
+async fn list(service: &Service) -> Result<Vec<ContentBlock>, ServiceError> {
+    let resources = service.list_all_resources().await?;
+    let templates = match service.list_all_resource_templates().await {
+        Err(ServiceError::McpError(_)) => Vec::new(),
+        listed => listed?,
+    };
+    let line = |ResourceTemplate { uri_template, name, description, .. }| {
+        ContentBlock::text(format!("[Template {uri_template}: {}]", description.unwrap_or(name)))
+    };
+    Ok(templates.into_iter().map(line).chain(resources.into_iter().map(ContentBlock::ResourceLink)).collect())
 }

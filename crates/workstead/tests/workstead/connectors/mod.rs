@@ -106,14 +106,23 @@ async fn the_makers_server_is_one_line_until_loaded_and_every_kind_of_result_rea
     assert!(!install.sent().tools().contains(&"mcp__all__echo".into()));
 
     let uri = links.rsplit("[Resource ").next().unwrap().split(": ").next().unwrap();
-    let [read, wrong] = install
+    let [read, wrong, listed, missing] = install
         .results(
             &chat,
-            [tool("all", "read_resource", json!({"uri": uri})), tool("all", "get-sum", json!({"a": "x"}))],
+            [
+                tool("all", "read_resource", json!({"uri": uri})),
+                tool("all", "get-sum", json!({"a": "x"})),
+                tool("all", "read_resource", json!({})),
+                tool("all", "read_resource", json!({"uri": "demo://session/none"})),
+            ],
         )
         .await;
     assert_has(&read, "Resource 2");
     assert_has(&wrong, "Invalid");
+    assert_has(&listed, "[Template demo://");
+    assert_has(&listed, "[Resource demo://");
+    assert_has(&missing, "not found");
+    assert_lacks(&missing, "outcome");
 
     let audit = install.get(&format!("/orgs/{}/audit", install.get("/me").await["orgId"].text())).await;
     assert!(audit.each("action").contains(&"connector.added"));
