@@ -20,7 +20,11 @@ const SCRIPT: &str = r#"
 set -e
 export LC_ALL=C no_proxy= NO_PROXY= GIT_ALLOW_PROTOCOL=http:https GIT_LITERAL_PATHSPECS=1
 ulimit -f 1000000 2>/dev/null || true
-git init -q --bare repository
+# Git fetches only between repositories of one hash, whatever its own default is.
+id=$(git ls-remote -- "$REPOSITORY" HEAD)
+id=${id%%[!0-9a-f]*}
+[ ${#id} = 64 ] && hash=sha256 || hash=sha1
+GIT_DEFAULT_HASH=$hash git init -q --bare repository
 cd repository
 mkdir -p info
 echo '* -export-ignore -export-subst' > info/attributes

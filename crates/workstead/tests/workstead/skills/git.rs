@@ -90,3 +90,14 @@ async fn a_repository_or_a_folder_in_it_is_fetched_but_not_from_a_private_addres
     let local = json!({"url": format!("file://{}/repository", install.root.display())});
     install.attempt(Method::POST, "/skills-from-git", local).await.refused(422, "invalid");
 }
+
+#[tokio::test]
+async fn a_repository_may_name_its_objects_by_sha_256() {
+    let install = Install::serving().await;
+    let folder = install.laid_out("repository", &[("SKILL.md", &*manifest("one", "Long ids"))]);
+    for step in ["init -q --object-format=sha256", "add .", "commit -qm One"] {
+        git(&folder, step, b"");
+    }
+    install.json(&["skill", "add", &serve(folder).await.0]).await;
+    assert_has(&install.skill_text("one", "SKILL.md").await, "Long ids");
+}
