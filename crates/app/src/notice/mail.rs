@@ -175,7 +175,7 @@ impl App {
         });
         let tls = tls.await.map_err(|error| error.to_string())?;
         let opening = async {
-            let (tls, hello) = (tls?, ClientId::default());
+            let (tls, hello) = (tls?, server.greeting());
             let at_once = tls.clone().filter(|_| security == MailSecurity::Tls);
             let mut connection =
                 AsyncSmtpConnection::connect_tokio1(addresses.as_slice(), None, &hello, at_once, None)
@@ -194,6 +194,14 @@ impl App {
 }
 
 impl MailServer {
+    /// The sender's domain. Google's relay hangs up on the library's default, which is `[127.0.0.1]`.
+    fn greeting(&self) -> ClientId {
+        match mailbox(&self.from).map(|from| Host::parse(from.email.domain())) {
+            Ok(Ok(Host::Domain(domain))) => ClientId::Domain(domain),
+            _ => ClientId::default(),
+        }
+    }
+
     fn checked(NewMailServer { host, port, security, user, from, .. }: NewMailServer) -> Result<Self> {
         let host = match pasted(&host).parse::<IpAddr>() {
             Ok(address) => address.to_string(),

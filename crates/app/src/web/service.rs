@@ -54,6 +54,7 @@ impl SearchService {
             (Self::Searxng, 429) => "Its limiter is holding Workstead back. Try later, or switch that off.",
             (Self::Brave | Self::Tavily, 401 | 403) => "Check the key in Settings.",
             (Self::Brave, 422) => "Shorten the query, or check the key in Settings.",
+            (Self::Tavily, 400) => "Shorten the query. It takes 400 characters at most.",
             (_, 402 | 429 | 432 | 433) => "The plan's limit is reached. Try later.",
             (_, 300..=399 | 404 | 405) => "Check the base URL in Settings.",
             _ => "Try later.",
@@ -127,6 +128,12 @@ impl Endpoint {
                     service.label()
                 ))
             })?;
+        // SearXNG answers so when the engines behind it have blocked it.
+        if hits.is_empty() && answer["unresponsive_engines"].get(0).is_some() {
+            return Err(Failure::new(
+                "SearXNG found nothing, but not all of its engines answered. Try later.",
+            ));
+        }
         let hit = |hit: &Value| {
             let text = |field: &str| hit[field].as_str().unwrap_or_default().into();
             Some(Hit { url: hit["url"].as_str()?.into(), title: text("title"), excerpt: text(excerpt) })

@@ -304,6 +304,10 @@ async fn a_provider_that_does_not_answer_is_not_stored_and_its_key_goes_nowhere_
     let site = Site::start(move |path| match path {
         "/moved/search" => Redirect::temporary(&target).into_response(),
         "/page/search" => Html("<p>Welcome").into_response(),
+        "/long/search" => StatusCode::BAD_REQUEST.into_response(),
+        "/blocked/search" => {
+            r#"{"results": [], "unresponsive_engines": [["one", "CAPTCHA"]]}"#.into_response()
+        }
         _ => (StatusCode::FORBIDDEN, format!("{KEY} is wrong")).into_response(),
     })
     .await;
@@ -311,6 +315,8 @@ async fn a_provider_that_does_not_answer_is_not_stored_and_its_key_goes_nowhere_
         ("tavily", "", KEY, "search-failed", "Check the key"),
         ("tavily", "/moved", KEY, "search-failed", "Check the base URL"),
         ("tavily", "/page", KEY, "search-failed", "is not Tavily's"),
+        ("tavily", "/long", KEY, "search-failed", "400 characters"),
+        ("searxng", "/blocked", "", "search-failed", "engines"),
         ("searxng", "", "", "search-failed", "search.formats"),
         ("brave", "", " ", "invalid", "needs a key"),
         ("brave", "?key=1", KEY, "invalid", "no login or query"),

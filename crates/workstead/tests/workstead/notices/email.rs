@@ -71,6 +71,7 @@ async fn a_person_alone_is_written_to_over_starttls_or_tls() {
         assert_eq!((&mail["rcpt"], &mail["bcc"]), (&json!(["me@example.com"]), &Value::Null));
         assert_eq!(mail["subject"], "Отчёт · Failed: 日本語の報告");
         assert_eq!(mail["from"], "Workstead <robot@example.com>");
+        assert_eq!(mail["ehlo"], "example.com");
         assert_eq!(mail["auto-submitted"], "auto-generated");
         let own: Vec<_> =
             mail["body"].text().lines().filter(|line| !line.is_empty() && !line.starts_with('>')).collect();

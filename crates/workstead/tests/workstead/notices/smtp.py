@@ -13,9 +13,10 @@ from aiosmtpd.smtp import SMTP, AuthResult
 class Printer:
     count = 0
 
-    async def handle_DATA(self, _server, _session, envelope):
+    async def handle_DATA(self, _server, session, envelope):
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         headers = {name.lower(): str(value) for name, value in message.items()}
+        headers["ehlo"] = session.host_name
         self.count += 1
         read = {**headers, "rcpt": envelope.rcpt_tos, "body": message.get_content(), "number": self.count}
         print(json.dumps(read), flush=True)
