@@ -16,13 +16,16 @@ def _read(path: Path) -> str:
         return ""
 
 
-def _statuses(pid: int) -> Iterator[str]:
-    folder = Path("/proc", str(pid))
-    yield _read(folder / "status")
+def tree(pid: int) -> Iterator[int]:
+    yield pid
     with suppress(OSError):
-        for thread in (folder / "task").iterdir():
+        for thread in Path(f"/proc/{pid}/task").iterdir():
             for child in _read(thread / "children").split():
-                yield from _statuses(int(child))
+                yield from tree(int(child))
+
+
+def _statuses(pid: int) -> Iterator[str]:
+    return (_read(Path(f"/proc/{each}/status")) for each in tree(pid))
 
 
 def _mib(status: str, field: str) -> float:

@@ -91,6 +91,16 @@ TARGETS = [
     Target("Questions missed, local model, selection off", Figure.UNCUED_HYBRID_MISSES, BM25, 1 / 2),
     Target("1,000 runs at once (ms)", Figure.CROWD_MS, MODEL_ALONE, 1.15),
     Target("Runs a minute on three workers", Figure.THREE_WORKERS_RATE, ONE_WORKER, 2.7, is_floor=True),
+    *(
+        Target(large.value, large, Baseline("a small install", [Workstead], small), 2)
+        for large, small in [
+            (Figure.LARGE_READY_MS, Figure.SMALL_READY_MS),
+            (Figure.LARGE_IDLE_MIB, Figure.SMALL_IDLE_MIB),
+            (Figure.LARGE_LIST_MS, Figure.SMALL_LIST_MS),
+            (Figure.LARGE_COMMAND_MS, Figure.SMALL_COMMAND_MS),
+            (Figure.LARGE_SCREEN_MS, Figure.SMALL_SCREEN_MS),
+        ]
+    ),
 ]
 
 

@@ -14,6 +14,7 @@ from . import (
     drive,
     file_search,
     handover,
+    large_install,
     long,
     one_shot,
     open_chat,
@@ -55,6 +56,7 @@ GROUPS: dict[str, list[Trial[Any]]] = {
     "schedules": [Trial(schedules.idle, [Workstead])],
     "handover": [Trial(handover.between_steps, [Workstead])],
     "browser": [Trial(open_chat.long_and_short, [Workstead])],
+    "large": [Trial(large_install.beside_a_small_one, [Workstead])],
     "crowd": [Trial(crowd.at_once, [Workstead])],
     "workers": [Trial(workers.one_and_three, [Workstead])],
 }

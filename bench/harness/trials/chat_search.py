@@ -4,7 +4,6 @@ import json
 import random
 import sqlite3
 from contextlib import closing
-from itertools import accumulate
 from statistics import mean, median
 from time import perf_counter
 from uuid import UUID
@@ -12,13 +11,13 @@ from uuid import UUID
 from ..errors import InvalidRunError
 from ..figures import Figure, Sample
 from ..model import Model
+from ..populate import sentence, tagged
 from ..process import Process
 from ..products import Workstead
 from .server import free_port, wait_until_ready
 
 MESSAGES_PER_CHAT = 10
 CHATS_PER_PROJECT = 50
-WORDS = [f"w{rank}" for rank in range(1, 50_001)]
 QUERIES = ["w1", "w300", "w20000", "w1+w300", "w1&projectId={project}"]
 """A common word, a middling one, a rare one, two at once, and a common one in one project."""
 
@@ -64,7 +63,6 @@ def _fill(product: Workstead, chats: int) -> None:
             [(str(project), org, workspace) for project in projects],
         )
         chance = random.Random(1)
-        zipf = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
         for number in range(chats):
             chat, project = str(UUID(int=number)), chance.choice(projects)
             db.execute(
@@ -74,8 +72,8 @@ def _fill(product: Workstead, chats: int) -> None:
                 (chat, org, workspace, user, str(project)),
             )
             for seq in range(1, MESSAGES_PER_CHAT + 1):
-                text = " ".join(chance.choices(WORDS, cum_weights=zipf, k=12))
+                text = sentence(chance)
                 body = json.dumps({"type": "message", "text": text, "attachments": []})
                 db.execute("INSERT INTO events VALUES (?1, ?2, ?3, ?2, 0, ?4)", (org, chat, seq, body))
-                passage = (org, chat, seq, f"#{project.hex} {text}")
+                passage = (org, chat, seq, tagged(text, str(project), workspace))
                 db.execute("INSERT INTO passages (org_id, chat_id, seq, terms) VALUES (?, ?, ?, ?)", passage)

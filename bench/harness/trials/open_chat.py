@@ -1,26 +1,21 @@
 """Opening a chat of 10,000 messages in Chromium, beside opening one of 10."""
 
 import json
-import os
-import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
-from pathlib import Path
 from statistics import median
 from uuid import uuid4
 
+from .. import browser
 from ..errors import InvalidRunError
 from ..figures import Figure, Sample
-from ..install import REPOSITORY
 from ..model import Model
-from ..process import LIMIT_SECONDS, Process
+from ..process import Process
 from ..products import Workstead
 from .server import free_port, wait_until_ready
 
 SHORT, LONG = 10, 10_000
 ROUNDS = 5
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 QUESTION = "What does step {} do, and why?"
 ANSWER = "Step {} reads `config.toml`, then:\n\n- checks **each** key\n- names the first that is wrong"
 LAST_WORDS = "Step 1 reads"
@@ -70,24 +65,9 @@ def _chat(product: Workstead, port: int, messages: int) -> str:
 
 
 def _open(product: Workstead, port: int, chats: list[str]) -> list[dict[str, float]]:
-    browser = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
-    if not browser:
-        raise InvalidRunError("put chromium on PATH, or set CHROMIUM to its path")
     job = {
-        "web": str(REPOSITORY / "web/package.json"),
-        "browser": browser,
         "token": product.client(port).token,
         "urls": [f"http://127.0.0.1:{port}/chats/{chat}" for chat in chats],
         "lastWords": LAST_WORDS,
     }
-    done = subprocess.run(
-        ["node", Path(__file__).with_suffix(".mjs")],
-        input=json.dumps(job),
-        env=product.env,
-        capture_output=True,
-        text=True,
-        timeout=LIMIT_SECONDS,
-    )
-    if done.returncode != 0:
-        raise InvalidRunError(f"the browser failed (it needs `npm ci` in web/): {done.stderr[-800:]}")
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return browser.drive(product, "open_chat", job)

@@ -1,4 +1,4 @@
-// The browser's side of open_chat.py: reads a job, and prints a line of JSON for each chat opened.
+// Opens each chat in turn, and prints when its last message showed.
 
 import { createRequire } from 'node:module';
 import { json } from 'node:stream/consumers';
