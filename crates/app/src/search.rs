@@ -21,9 +21,8 @@ use crate::{App, Page, Result};
 const MAX_HITS: usize = 50;
 /// So that one long chat does not crowd out the others.
 const MAX_HITS_PER_CHAT: usize = 3;
-/// How many matches are looked at: at first, and if those lie in too few chats to fill the list.
-const FIRST_LOOK: u32 = 500;
-const SECOND_LOOK: u32 = 20_000;
+/// How many matches are looked at, each if those before lie in too few chats to fill the list.
+const FURTHER_LOOKS: [usize; 2] = [500, 20_000];
 const TOOL_HITS: usize = 10;
 const TOOL_MESSAGE_BYTES: usize = 2_000;
 
@@ -70,14 +69,17 @@ impl App {
         let Some(last) = terms.last() else { return Ok(Vec::new()) };
         let (mut db, mut search) =
             (self.store.read().await?, Search { terms, is_prefix: false, project, except, except_task });
-        let mut found = db.search(caller, search, FIRST_LOOK).await?;
+        let mut look = 2 * limit;
+        let mut found = db.search(caller, search, look).await?;
         // A prefix costs more than a word, so it is tried only for one that may be half typed.
         if found.is_empty() && last.len() > 1 {
             search.is_prefix = true;
-            found = db.search(caller, search, FIRST_LOOK).await?;
+            found = db.search(caller, search, look).await?;
         }
-        if found.len() == FIRST_LOOK as usize && most_hits(&found) < limit {
-            found = db.search(caller, search, SECOND_LOOK).await?;
+        for further in FURTHER_LOOKS {
+            if found.len() == look && sure_hits(&found) < limit {
+                (found, look) = (db.search(caller, search, further).await?, further);
+            }
         }
 
         let (mut hits, mut chats) = (Vec::new(), HashMap::new());
@@ -115,10 +117,10 @@ impl App {
     }
 }
 
-/// How many of these matches could be shown.
-fn most_hits(found: &[(ChatId, Seq)]) -> usize {
+/// How many of these matches will be shown at least.
+fn sure_hits(found: &[(ChatId, Seq)]) -> usize {
     let mut counts = HashMap::new();
-    for (chat, _) in found {
+    for (chat, _) in found.iter().filter(|(_, seq)| *seq != TITLE) {
         *counts.entry(chat).or_default() += 1;
     }
     counts.into_values().map(|count| MAX_HITS_PER_CHAT.min(count)).sum()

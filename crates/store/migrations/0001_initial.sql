@@ -885,6 +885,8 @@ CREATE TABLE usage (
     nanos       BIGINT NOT NULL,
     PRIMARY KEY (org_id, day, user_id, project_id, agent_id, model, is_priced)
 );
+CREATE INDEX usage_by_user ON usage (user_id, day);
+CREATE INDEX usage_by_project ON usage (project_id, day);
 
 -- Notices.
 

@@ -1,8 +1,9 @@
 //! The full-text index. Its one query is all that is written twice.
 //!
-//! A passage's first term is `#` and the hex id of its chat's project or agent, which no text can give. It lets
-//! the index itself narrow a search to one project.
+//! A passage begins with two tags, which no text can give: `#` and the hex id of its chat's project or agent, and the
+//! same for its workspace. They let the index itself narrow a search to either.
 
+use uuid::Uuid;
 use workstead_core::{
     id::{ChatId, ProjectId, Seq, TaskId},
     record::{Caller, Owner},
@@ -47,15 +48,17 @@ macro_rules! hits {
     };
 }
 
-fn tag(owner: Owner) -> String {
-    format!("#{}", owner.id().simple())
+fn tag(id: Uuid) -> String {
+    format!("#{}", id.simple())
 }
 
 impl Db {
     /// A place that is indexed already stays as it is.
     pub async fn index(&mut self, chat: ChatId, seq: Seq, terms: &str) -> Result<()> {
         let insert = "INSERT INTO passages (org_id, chat_id, seq, terms)
-                      SELECT org_id, id, $2, RTRIM('#' || REPLACE(COALESCE(project_id, agent_id, unbound_from), '-', '') || ' ' || $3)
+                      SELECT org_id, id, $2, RTRIM(
+                          REPLACE('#' || COALESCE(project_id, agent_id, unbound_from) || ' #' || workspace_id, '-', '')
+                          || ' ' || $3)
                       FROM chats WHERE id = $1 ON CONFLICT DO NOTHING";
         sql!(insert, chat.to_string(), seq, terms).execute(self.link()).await?;
         Ok(())
@@ -63,7 +66,7 @@ impl Db {
 
     pub(crate) async fn move_passages(&mut self, chat: ChatId, to: Owner) -> Result<()> {
         let update = "UPDATE passages SET terms = $2 || SUBSTR(terms, 34) WHERE chat_id = $1";
-        sql!(update, chat.to_string(), tag(to)).execute(self.link()).await?;
+        sql!(update, chat.to_string(), tag(to.id())).execute(self.link()).await?;
         Ok(())
     }
 
@@ -78,7 +81,7 @@ impl Db {
         &mut self,
         caller: &Caller,
         search: Search<'_>,
-        limit: u32,
+        limit: usize,
     ) -> Result<Vec<(ChatId, Seq)>> {
         let (select, quote, and, prefix) = if self.is_sqlite() {
             (
@@ -94,9 +97,9 @@ impl Db {
         } else {
             (hits!("passages p", "p.lexemes @@ CAST($1 AS TEXT)::TSQUERY", "p.id"), '\'', " & ", ":*")
         };
-        let within = search.project.map(|id| tag(Owner::Project(id)));
+        let within = tag(search.project.map_or(caller.workspace.0, |project| project.0));
         let quoted: Vec<_> =
-            within.iter().chain(search.terms).map(|term| format!("{quote}{term}{quote}")).collect();
+            [&within].into_iter().chain(search.terms).map(|term| format!("{quote}{term}{quote}")).collect();
         let query = quoted.join(and) + if search.is_prefix { prefix } else { "" };
         let (project, except) =
             (search.project.map(|id| id.to_string()), search.except.map(|id| id.to_string()));
@@ -106,7 +109,7 @@ impl Db {
             caller.workspace.to_string(),
             project,
             except,
-            i64::from(limit),
+            i64::try_from(limit).unwrap_or(i64::MAX),
             checked_user(caller),
             search.except_task.map(|id| format!("%{id}%"))
         )

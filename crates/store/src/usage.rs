@@ -57,6 +57,28 @@ macro_rules! open_projects {
     };
 }
 
+/// The rows of the organization `$1` whose day is `$when`, for a holder: a member, a project or the organization
+/// itself. Each kind has its own part, so that each has its index.
+macro_rules! rows_of {
+    ($holder:literal, $when:literal) => {
+        concat!(
+            "(SELECT * FROM usage WHERE org_id = $1 AND ",
+            $holder,
+            " = $1 AND ",
+            $when,
+            " UNION ALL SELECT * FROM usage WHERE org_id || '' = $1 AND user_id = ",
+            $holder,
+            " AND ",
+            $when,
+            " UNION ALL SELECT * FROM usage WHERE org_id || '' = $1 AND project_id = ",
+            $holder,
+            " AND ",
+            $when,
+            ") AS usage"
+        )
+    };
+}
+
 macro_rules! totals_by {
     ($key:literal) => {
         concat!(
@@ -65,8 +87,9 @@ macro_rules! totals_by {
             " AS key, CAST(SUM(calls) AS BIGINT) AS calls, CAST(SUM(input) AS BIGINT) AS input,
                  CAST(SUM(output) AS BIGINT) AS output, CAST(SUM(nanos) AS BIGINT) AS nanos,
                  CAST(SUM(calls * (1 - is_priced)) AS BIGINT) AS unpriced, CAST(SUM(estimated) AS BIGINT) AS estimated
-             FROM usage WHERE org_id = $1 AND day BETWEEN $3 AND $4 AND $5 IN (org_id, user_id, project_id)
-                 AND ($6 = 0 OR user_id = $2 OR project_id IN (",
+             FROM ",
+            rows_of!("$5", "day BETWEEN $3 AND $4"),
+            " WHERE ($6 = 0 OR user_id = $2 OR project_id IN (",
             open_projects!("p.id"),
             ")) GROUP BY 1"
         )
@@ -234,9 +257,11 @@ impl Db {
 
     /// By a project, a member or the organization itself.
     pub async fn spent(&mut self, org: OrgId, holder: Uuid, days: Range<Date>) -> Result<Amount> {
-        let select = "SELECT CAST(COALESCE(SUM(input + output), 0) AS BIGINT) AS tokens,
-                             CAST(COALESCE(SUM(nanos), 0) AS BIGINT) AS nanos
-                      FROM usage WHERE org_id = $1 AND day >= $3 AND day < $4 AND $2 IN (org_id, user_id, project_id)";
+        let select = concat!(
+            "SELECT CAST(COALESCE(SUM(input + output), 0) AS BIGINT) AS tokens,
+                    CAST(COALESCE(SUM(nanos), 0) AS BIGINT) AS nanos FROM ",
+            rows_of!("$2", "day >= $3 AND day < $4")
+        );
         let select =
             sql!(select, org.to_string(), holder.to_string(), days.start.to_string(), days.end.to_string());
         amount(&select.slow().fetch_one(self.link()).await?)

@@ -62,8 +62,13 @@ impl Folder {
         let folder = self.clone();
         blocking(move || {
             let (mut bytes, mut shared) = (0, HashSet::new());
-            for chat in chats {
-                for blob in entries(&folder.of(org, chat))? {
+            // Few chats have any, so the folders are listed rather than tried.
+            let chats: HashSet<_> = chats.into_iter().collect();
+            let is_asked = |chat: &DirEntry| {
+                chat.file_name().to_str().and_then(|id| id.parse().ok()).is_some_and(|id| chats.contains(&id))
+            };
+            for chat in entries(&folder.0.join(org.to_string()))?.into_iter().filter(is_asked) {
+                for blob in entries(&chat.path())? {
                     let file = found(blob.metadata())?;
                     let file = file.filter(|file| file.nlink() == 1 || shared.insert(file.ino()));
                     bytes += file.map_or(0, |file| (file.blocks() * 512).max(least));

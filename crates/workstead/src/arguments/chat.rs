@@ -43,6 +43,9 @@ pub enum ChatCommand {
         /// The archived ones instead
         #[arg(long)]
         archived: bool,
+        /// Every one, not only the first 100
+        #[arg(long)]
+        all: bool,
     },
     /// Give a chat another title
     Rename { id: ChatId, title: String },

@@ -13,6 +13,9 @@ pub enum ProjectCommand {
         /// The archived ones instead
         #[arg(long)]
         archived: bool,
+        /// Every one, not only the first 100
+        #[arg(long)]
+        all: bool,
     },
     /// Show a project's settings
     Show(Which),

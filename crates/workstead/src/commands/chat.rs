@@ -6,7 +6,7 @@ use workstead_app::{chat::ChatChange, copy::NewFork, run::Run};
 use workstead_core::{id::ChatId, record::Chat};
 
 use super::{
-    action, context,
+    action, context, latest,
     place::Place,
     run::{see_through, watch},
     trash,
@@ -25,7 +25,7 @@ pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> R
     let pinned = |pinned| ChatChange { pinned: Some(pinned), ..ChatChange::default() };
     let archived = |archived| ChatChange { archived: Some(archived), ..ChatChange::default() };
     match command {
-        ChatCommand::List { place, status, archived } => {
+        ChatCommand::List { place, status, archived, all } => {
             let place = Place::named(client, &place).await?.map(|place| place.filter());
             let status = status.map(|status| format!("status={}", encoded(&status)));
             let filter = [format!("archived={archived}")]
@@ -34,7 +34,7 @@ pub async fn run(client: &Client, command: ChatCommand, terminal: Terminal) -> R
                 .chain(status)
                 .collect::<Vec<_>>()
                 .join("&");
-            terminal.result(&client.list::<Chat>("/chats", &filter).await?, |chats| {
+            terminal.result(&latest::<Chat>(client, "/chats", &filter, all).await?, |chats| {
                 match chats.items.as_slice() {
                     [] => "No chats yet. `workstead run \"your task\"` starts one.".into(),
                     chats => chats.iter().map(row).collect::<Vec<_>>().join("\n"),

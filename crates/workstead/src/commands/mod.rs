@@ -52,12 +52,14 @@ mod workspace;
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
+use serde::de::DeserializeOwned;
+use workstead_app::Page;
 
 use crate::{
     arguments::{ClientCommand, Command},
     client::Client,
     settings,
-    terminal::Terminal,
+    terminal::{self, NOTICE, Terminal},
 };
 
 pub async fn run(command: Option<Command>, workspace: Option<&str>, terminal: Terminal) -> Result<ExitCode> {
@@ -135,4 +137,16 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
         ClientCommand::User(command) => user::run(client, command, terminal).await?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The first page of a list that grows without end, or with `all` the whole.
+async fn latest<T: DeserializeOwned>(client: &Client, path: &str, filter: &str, all: bool) -> Result<Page<T>> {
+    if all {
+        return client.list(path, filter).await;
+    }
+    let page: Page<T> = client.get(&format!("{path}?{filter}")).await?;
+    if page.next.is_some() {
+        terminal::remark(NOTICE, &format!("These are the latest {}. `--all` lists every one.\n", page.items.len()));
+    }
+    Ok(page)
 }

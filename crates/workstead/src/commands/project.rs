@@ -2,7 +2,7 @@ use anyhow::Result;
 use workstead_app::project::{AgentLink, NewAgentLink, NewProject, Project, ProjectChange};
 use workstead_core::{record::Agent, tools::Switches};
 
-use super::{agent, document, export, files, library, place, removal, tools};
+use super::{agent, document, export, files, latest, library, place, removal, tools};
 use crate::{
     arguments::{AssetsCommand, Creation, LibraryCommand, ProjectCommand, ProjectText},
     client::Client,
@@ -23,7 +23,7 @@ pub async fn run(client: &Client, command: ProjectCommand, terminal: Terminal) -
     let archived = |archived| ProjectChange { archived: Some(archived), ..ProjectChange::default() };
     match command {
         ProjectCommand::Create(creation) => create(client, creation, terminal).await,
-        ProjectCommand::List { archived } => list(client, archived, terminal).await,
+        ProjectCommand::List { archived, all } => list(client, archived, all, terminal).await,
         ProjectCommand::Show(which) => {
             show(client, &place::project(client, which.key()).await?, terminal).await
         }
@@ -96,8 +96,8 @@ async fn create(client: &Client, creation: Creation, terminal: Terminal) -> Resu
     })
 }
 
-async fn list(client: &Client, archived: bool, terminal: Terminal) -> Result<()> {
-    let projects = client.list::<Project>("/projects", &format!("archived={archived}")).await?;
+async fn list(client: &Client, archived: bool, all: bool, terminal: Terminal) -> Result<()> {
+    let projects = latest::<Project>(client, "/projects", &format!("archived={archived}"), all).await?;
     let agents = agent::all(client).await?.items;
     let none = if archived {
         "No project is archived."

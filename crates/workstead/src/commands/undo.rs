@@ -52,8 +52,8 @@ async fn choose(client: &Client, which: &WhichRun, terminal: Terminal) -> Result
         (_, Some(chat)) => chat,
         (None, None) => {
             let filter = Place::choose(client, &which.place, terminal).await?.filter();
-            let chats = client.list::<Chat>("/chats", &filter).await?.items;
-            chats.into_iter().max_by_key(|chat| chat.updated_at).context(NO_RUN)?.id
+            let latest: Page<Chat> = client.get(&format!("/chats?{filter}&limit=1")).await?;
+            latest.items.first().context(NO_RUN)?.id
         }
     };
     let log: Page<Event> = client.get(&format!("/chats/{chat}/log")).await?;

@@ -202,3 +202,15 @@ async fn completions_need_no_settings_no_data_folder_and_no_reader() {
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     assert!(!absent.exists());
 }
+
+#[tokio::test]
+async fn a_long_list_stops_at_the_latest_unless_all_are_asked_for() {
+    let install = Install::serving().await;
+    for _ in 0..101 {
+        install.chat().await;
+    }
+    let latest = install.cli(&["chat", "list"]).await.exited(0);
+    assert_eq!(latest.out.lines().count(), 100);
+    assert_has(&latest.err, "`--all` lists every one");
+    assert_eq!(install.json(&["chat", "list", "--all"]).await.each("id").len(), 101);
+}
