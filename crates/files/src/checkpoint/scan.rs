@@ -25,6 +25,10 @@ use crate::{Entry, Folder, Kind, RelPath, Stop};
 /// Once a checkpoint holds this much, further files and folders are skipped.
 const MAX_ENTRIES: u64 = 250_000;
 const MAX_BYTES: u64 = 2 << 30;
+/// No undo could name a longer one.
+const MAX_PATH_BYTES: usize = 4095;
+/// Each folder's path repeats all those above it, so a deep nest would fill the memory and the disk.
+const MAX_DEPTH: usize = 256;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Update {
@@ -137,7 +141,8 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let path = level.path.join(name);
-            let after = match is_exact.then(|| level.dir.symlink_metadata(name)) {
+            let is_in_reach = path.as_str().len() <= MAX_PATH_BYTES && path.names().count() <= MAX_DEPTH;
+            let after = match (is_exact && is_in_reach).then(|| level.dir.symlink_metadata(name)) {
                 Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => absent,
                 Some(Err(_)) | None => Seen::skipped(Skip::Unreadable, Stamp::default()),
                 Some(Ok(found)) => {

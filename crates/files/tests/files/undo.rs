@@ -290,6 +290,20 @@ fn what_is_skipped_is_named_and_never_deleted() {
 }
 
 #[test]
+fn what_lies_too_deep_is_skipped_and_the_rest_is_undone() {
+    let bench = Bench::with("echo old > a");
+    let run = bench.ran(
+        "echo new > a; mkdir -p $(printf 'd/%.0s' $(seq 300)) top
+         for n in $(seq 25); do mkdir next; mv top next/$(printf %0200d 0); mv next top; done",
+    );
+    let skipped = run.review().skipped;
+    let depths: Vec<_> = skipped.iter().map(|(path, why)| (path.split('/').count(), *why)).collect();
+    assert_eq!(depths, [(257, Skip::Unreadable), (22, Skip::Unreadable)]);
+    run.undo();
+    assert_eq!(bench.text("a"), "old\n");
+}
+
+#[test]
 fn a_file_is_restored_if_the_command_that_changed_it_also_ignored_it_or_a_tool_wrote_it() {
     let bench = Bench::with("echo secret > .gitignore; echo old | tee a > secret");
     let before = bench.tree();
