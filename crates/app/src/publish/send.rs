@@ -1,5 +1,7 @@
 //! Sending a snapshot, which makes a publication or a new version of one.
 
+use std::fs;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -15,7 +17,7 @@ use super::{
     KEY_START, LinkTemplate, NewSnapshot, Publication, Snapshot, manage::given, owner_of, shelf::Waiting,
     snapshot::gone, what,
 };
-use crate::{App, Error, Result, audit, blocking, new_id, now, trash, vault};
+use crate::{App, Error, ErrorKind, Result, audit, blocking, new_id, now, trash, vault};
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -97,9 +99,14 @@ impl App {
 
         let (published, id, number) = (self.published_shelf(caller.workspace), record.id, record.shown);
         let dropped: Vec<_> = dropped.iter().map(|version| published.version(id, version.number)).collect();
-        let waiting = waiting.clone();
+        let (version, files, waiting) = (published.version(id, number), waiting.files(), waiting.clone());
         unless_sent(blocking(move || Ok(published.keep(&waiting, id, number).map_err(Into::into))).await?)?;
-        let publication = links.commit(db, caller, record).await?;
+        let committed = links.commit(db, caller, record).await;
+        // After any other failure, the commit may have gone through.
+        if committed.as_ref().is_err_and(|error| error.kind == ErrorKind::DiskFull) {
+            blocking(move || Ok(fs::rename(version, files)?)).await?;
+        }
+        let publication = committed?;
         blocking(move || Ok(dropped.iter().try_for_each(|version| trash::remove(version))?)).await?;
         Ok(publication)
     }

@@ -1,12 +1,12 @@
 //! Runs outlive processes, and each is advanced by one at a time.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use futures::future::join_all;
 use serde_json::json;
-use workstead_scripted::say;
+use workstead_scripted::{call, say};
 
-use crate::harness::{Answer, Install, Json, LongCommand, Method, Process, Signal, assert_has};
+use crate::harness::{Answer, Install, Json, LongCommand, Method, Process, Signal, assert_has, bash, write};
 
 #[tokio::test]
 async fn an_answer_lost_in_a_crash_is_asked_for_again_with_what_was_queued() {
@@ -135,26 +135,61 @@ async fn a_second_server_is_refused_and_the_first_is_still_found() {
     install.json(&["run", "Go"]).await;
 }
 
+/// Starts a server for which `folder` has 16 MB. False if this machine allows no private mount.
+async fn start_with_small_disk(install: &mut Install, folder: &Path) -> bool {
+    let mount = r#"mount -t tmpfs -o size=16m tmpfs "$0" && exec "$@""#;
+    let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, folder.to_str().unwrap()];
+    let tried = install.program(wrapper[0]).args(&wrapper[1..]).arg("true").status().await;
+    let can_mount = tried.is_ok_and(|it| it.success());
+    if can_mount {
+        install.start_under(&wrapper).await;
+    } else {
+        eprintln!("Skipped: this machine allows no private mount.");
+    }
+    can_mount
+}
+
+#[tokio::test]
+async fn a_folder_that_fills_in_mid_run_keeps_its_files_whole_and_the_run_goes_on() {
+    let mut install = Install::new().await;
+    // A worker would mount a disk of its own.
+    install.stay_on_one_machine();
+    let folder = install.folder("small");
+    if !start_with_small_disk(&mut install, &folder).await {
+        return;
+    }
+    install.post("/projects", json!({"name": "Site", "workingDirectory": folder})).await;
+    let chat = install.post("/chats", json!({"projectId": "site"})).await;
+    let calls = [
+        bash("echo old > plan; echo filler > .ignore; cat /dev/zero > filler"),
+        write("plan", "new"),
+        call("edit", json!({"path": "plan", "old_string": "old", "new_string": "new"})),
+        write("other", "new"),
+        bash("rm filler .ignore; ls -A; cat plan"),
+        write("plan", "new"),
+        bash("cat plan"),
+    ];
+    let [refusals @ .., left, _, written] = install.results(chat["id"].text(), calls).await;
+    for refusal in refusals {
+        assert_has(&refusal, "No space left on device");
+    }
+    assert_eq!((&*left, &*written), ("plan\nold", "new"));
+}
+
 #[tokio::test]
 async fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
     let mut install = Install::new().await;
     install.stay_on_sqlite();
-    let mount = r#"mount -t tmpfs -o size=16m tmpfs "$WORKSTEAD_DATA" && exec "$@""#;
-    let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"];
-    if !install
-        .program(wrapper[0])
-        .args(&wrapper[1..])
-        .arg("true")
-        .status()
-        .await
-        .is_ok_and(|it| it.success())
-    {
-        return eprintln!("Skipped: this machine allows no private mount.");
+    install.set("WORKSTEAD_PUBLISH__ENABLED", "true");
+    let data = install.folder("data");
+    if !start_with_small_disk(&mut install, &data).await {
+        return;
     }
-    install.start_under(&wrapper).await;
     let chat = install.chat().await;
     install.ask(&chat, "Before").await;
     let before = install.log(&chat).await;
+    let snapshot = install.post("/publish/snapshots", json!({"chat": chat})).await;
+    let publish = format!("/publish/snapshots/{}/send", snapshot["id"].text());
 
     let filler = format!("/proc/{}/root{}/data/filler", install.server().id(), install.root.display());
     let fill = async |install: &Install| {
@@ -171,6 +206,7 @@ async fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
         install.request(Method::POST, &format!("/chats/{chat}/messages")).json(&json!({"text": "Refused"})),
         install.request(Method::POST, &format!("/chats/{chat}/attachments?name=a")).body("bytes"),
         install.request(Method::POST, "/projects").json(&json!({"name": "Site", "instructions": "x"})),
+        install.request(Method::POST, &publish),
     ] {
         assert_has(&Answer::to(request).await.refused(507, "disk-full"), "Free some space");
     }
@@ -178,6 +214,7 @@ async fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
 
     fs::remove_file(&filler).unwrap();
     install.post("/projects", json!({"name": "Site"})).await;
+    install.post(&publish, json!({})).await;
     install.ask(&chat, "After").await;
     assert_eq!(install.dialogue(), ["user: Before", "assistant: done", "user: After"]);
 
