@@ -82,3 +82,70 @@ async fn size_limits_hold_to_the_byte_and_are_stated() {
         send(limit).await.ok();
     }
 }
+
+#[tokio::test]
+async fn each_stated_limit_is_taken_and_one_more_is_refused_by_its_number() {
+    type Body = fn(usize) -> Value;
+    fn text(chars: usize) -> String {
+        "é".repeat(chars)
+    }
+    fn many(count: usize, one: fn(String) -> Value) -> Vec<Value> {
+        (0..count).map(|number| one(format!("n{number}"))).collect()
+    }
+    let install = Install::serving().await;
+    install.post("/projects", json!({"name": "Site"})).await;
+    install.post("/agents", json!({"name": "Pi"})).await;
+    let steps = json!([{"name": "Work", "placements": [{"agent": "pi"}]}]);
+    install.put("/projects/site/process", json!({"type": "workflow", "steps": steps})).await;
+    let limits: [(&str, usize, Body); 12] = [
+        ("PATCH /agents/pi", 60, |n| json!({"actions": [{"label": text(n), "prompt": "Go"}]})),
+        ("PATCH /agents/pi", 20_000, |n| json!({"actions": [{"label": "Go", "prompt": text(n)}]})),
+        ("PATCH /agents/pi", 100, |n| json!({"writeLimit": {"on": true, "paths": many(n, Value::from)}})),
+        ("PUT /agents/pi/playbook", 30, |n| json!({"stages": many(n, |it| json!({"title": it}))})),
+        ("PUT /agents/pi/playbook", 100, |n| json!({"stages": [{"title": text(n)}]})),
+        ("PUT /agents/pi/playbook", 4000, |n| json!({"stages": [{"title": "Plan", "how": text(n)}]})),
+        ("PUT /statuses", 20, |n| json!({"items": many(n, |it| json!({"id": it, "name": it}))})),
+        ("PUT /projects/site/proposal-settings", 3600, |n| json!({"checkSeconds": n})),
+        ("POST /projects/site/memory", 4000, |n| json!({"text": text(n)})),
+        ("POST /folders/site/stat", 1000, |n| json!({"paths": many(n, Value::from)})),
+        (
+            "POST /folders/site/routines",
+            20_000,
+            |n| json!({"name": "A", "prompt": text(n), "timing": "0 0 29 2 *"}),
+        ),
+        ("POST /projects/site/tasks", 100_000, |n| json!({"text": text(n)})),
+    ];
+    for (route, limit, body) in limits {
+        let (method, path) = route.split_once(' ').unwrap();
+        let send = |count| install.attempt(method.parse().unwrap(), path, body(count));
+        assert_has(&send(limit + 1).await.refused(422, "invalid"), &format!(" {limit} "));
+        send(limit).await.ok();
+    }
+}
+
+#[tokio::test]
+async fn endless_nesting_is_refused_by_every_reader() {
+    let install = Install::serving().await;
+    install.post("/projects", json!({"name": "Site"})).await;
+    let (json, yaml) = ("[".repeat(40_000) + &"]".repeat(40_000), "- ".repeat(40_000));
+    for (method, path, body, cause) in [
+        (Method::POST, "/imports", format!(r#"[{{"chat_messages": {json}}}]"#), "recursion limit"),
+        (Method::POST, "/connectors", json!({"config": json}).to_string(), "recursion limit"),
+        (
+            Method::POST,
+            "/skills",
+            format!("---\nname: a\ndescription: b\nmetadata:\n{yaml}\n---\n"),
+            "not valid YAML",
+        ),
+        (
+            Method::PUT,
+            "/projects/site/process/file",
+            format!("type: cycle\nsteps:\n{yaml}"),
+            "not a process file",
+        ),
+    ] {
+        let answer = Answer::to(install.request(method, path).body(body)).await;
+        assert_eq!(answer.status, 422, "{answer:#?}");
+        assert_has(answer.problem()["detail"].text(), cause);
+    }
+}

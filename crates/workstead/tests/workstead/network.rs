@@ -259,3 +259,15 @@ async fn a_program_that_outlasts_its_run_goes_on_waiting_as_a_job_would() {
     let is_served = || fs::read(project.folder.join("page")).is_ok_and(|page| page == b"served");
     crate::harness::until("the page", is_served).await;
 }
+
+#[tokio::test]
+async fn worksteads_own_port_is_refused_though_it_is_listed() {
+    let Some((install, _, chat)) = isolated().await else { return };
+    let rights = json!({"network": "on", "hosts": ["127.0.0.1"]});
+    install.patch("/projects/site", json!({"rights": rights})).await;
+    let url = format!("{}/healthz", install.origin);
+    let calls = [bash(&format!("curl -s --noproxy '' {url}")), call("web_fetch", json!({"url": url}))];
+    for result in install.results(&chat, calls).await {
+        assert_has(&result, "Workstead's own port");
+    }
+}
