@@ -11,8 +11,7 @@ import { AttachmentTile, StoredImage } from './Attachments';
 import { BlockedHosts } from './BlockedHosts';
 import { Disclosure } from './Disclosure';
 import type { CallRow } from './fold';
-import { Made } from './lazy';
-import { ProposedRoutine } from './ProposedRoutine';
+import { Made, ProposedRoutine } from './lazy';
 import { summarize } from './tools';
 
 /** A diff of up to this many lines shows without a click. */
@@ -98,7 +97,11 @@ export function ToolCall({ row }: { row: CallRow }) {
         </Suspense>
       )}
       {!!result?.blockedHosts.length && <BlockedHosts hosts={result.blockedHosts} />}
-      {call.name === 'propose_routine' && result && <ProposedRoutine result={result.text} />}
+      {call.name === 'propose_routine' && result && (
+        <Suspense>
+          <ProposedRoutine result={result.text} />
+        </Suspense>
+      )}
     </>
   );
 }

@@ -13,6 +13,11 @@ export const UndoMemory = lazyRouteComponent(() => import('./RunChangesBar'), 'U
 
 export const Made = lazyRouteComponent(() => import('./Made'), 'Made');
 
+export const ProposedRoutine = lazyRouteComponent(
+  () => import('./ProposedRoutine'),
+  'ProposedRoutine',
+);
+
 export const VoiceMode = lazyRouteComponent(() => import('./voice/VoiceMode'), 'VoiceMode');
 
 export const RunHold = lazyRouteComponent(() => import('./RunHold'), 'RunHold');
