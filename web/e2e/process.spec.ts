@@ -210,7 +210,6 @@ test.describe('on a phone, in the dark', () => {
     expect(model.everything).toContain('Rejected. Not before May.');
     await row.getByRole('switch').tap();
     await expect(row).toContainText('Off');
-    await row.getByRole('button', { expanded: false }).tap();
     await expect(app.field('History').getByRole('listitem')).toHaveCount(2);
     await inspect(page, 'history');
   });

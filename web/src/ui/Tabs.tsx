@@ -35,7 +35,7 @@ function Links<Id>({ tabs, link, className }: Props<Id> & { className?: string }
 export function Tabs<Id>(props: Props<Id>) {
   return (
     <nav aria-label="Sections" className="shrink-0 border-b">
-      <div className="column flex flex-wrap gap-x-4 lg:gap-x-6">
+      <div className="column flex flex-wrap gap-x-4">
         <Links {...props} />
       </div>
     </nav>

@@ -65,7 +65,7 @@ export function Column({ status, statuses, project, grouped, moving, onMove, onA
       ref={setNodeRef}
       aria-label={status.name}
       className={clsx(
-        'flex max-w-sm min-w-68 flex-1 flex-col rounded-xl bg-canvas md:min-w-48',
+        'flex max-w-sm min-w-40 flex-1 flex-col rounded-xl bg-canvas max-md:has-[li]:min-w-68 md:min-w-48',
         isOver && 'ring-2 ring-accent/60',
       )}
     >

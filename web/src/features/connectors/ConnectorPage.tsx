@@ -105,14 +105,14 @@ function Status({ connector }: Props) {
       {cause && (
         <Notice tone={state === 'failed' ? 'bad' : 'warn'}>
           {cause}
-          {said.length > 0 && (
-            <pre className="mt-2 text-xs/5 whitespace-pre-wrap">{said.join('\n')}</pre>
-          )}
           {server.type !== 'http' && NOT_FOUND.test(said.join()) && (
             <p className="mt-2">
-              If that file exists, the program’s boundary hides it. Allow its folder under Access,
-              below.
+              If the file that it misses exists, its boundary hides it. Allow its folder under
+              Access, below.
             </p>
+          )}
+          {said.length > 0 && (
+            <pre className="mt-2 text-xs/5 whitespace-pre-wrap">{said.join('\n')}</pre>
           )}
         </Notice>
       )}

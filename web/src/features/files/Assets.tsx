@@ -46,7 +46,7 @@ export function Assets({ project }: { project: Project }) {
                 store={store}
                 files={files}
                 name={(path) => (
-                  <Link to="." search={{ file: path }} className="hover:underline">
+                  <Link to="." search={{ file: path }} className="link">
                     {path}
                   </Link>
                 )}

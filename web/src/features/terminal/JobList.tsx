@@ -33,7 +33,7 @@ export function JobList({ folder, jobs, ports, shown }: Props) {
       <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-3 py-1 pr-3 pl-4">
         <h3 className="text-xs font-medium">Jobs</h3>
         <p className="min-w-0 grow basis-0 truncate text-xs text-muted">
-          {jobs.length === 0 && 'What runs in the background shows here.'}
+          {jobs.length === 0 && 'None in the background.'}
         </p>
         {ports.map((port) => (
           <Link
