@@ -1,6 +1,6 @@
 //! The trash, from which what was deleted can be restored for a while.
 
-use std::{fs, io, path::Path};
+use std::io;
 
 use uuid::Uuid;
 use workstead_core::{
@@ -8,6 +8,7 @@ use workstead_core::{
     record::{Caller, Cursor, Workspace},
     trash::{KEPT_FOR, Remains, Trashed},
 };
+pub(crate) use workstead_files::remove;
 
 use crate::{App, Error, Page, Paging, Result, attachment, blocking, feed::Change, now, skill};
 
@@ -115,13 +116,5 @@ impl App {
                 .collect::<io::Result<()>>()?)
         })
         .await
-    }
-}
-
-pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
     }
 }

@@ -8,7 +8,7 @@ mod shown;
 mod sign_in;
 mod tools;
 
-use std::{collections::BTreeMap, fs};
+use std::collections::BTreeMap;
 
 use secrecy::SecretString;
 use serde::Deserialize;
@@ -167,8 +167,7 @@ impl App {
         self.live.announce(caller, Change::Connectors);
         let folder = self.config.record(caller, record.id.0);
         self.everywhere(Order::EndBoundary(folder.scratch())).await?;
-        // It has none unless it has run.
-        blocking(move || Ok(fs::remove_dir_all(folder.0))).await.map(drop)
+        blocking(move || Ok(workstead_files::remove(&folder.0))).await.map(drop)
     }
 
     /// Connects afresh and lists its tools. A failure is no error: the answer tells of it.

@@ -24,6 +24,7 @@ pub(crate) use self::moving::flush;
 use self::place::{LastLink, Place};
 pub use self::snapshot::Snapshot;
 use crate::checkpoint::{Journal, Recorder, Tree};
+use crate::private::entry;
 use crate::{Browse, Change, Content, Entry, Error, Files, Kind, RelPath, Stat, Writable, Written};
 
 /// Opening a pipe must not wait for its other end, nor a terminal become this process's own.
@@ -191,7 +192,7 @@ impl Files for Folder {
         self.refuse_kept(&place)?;
         let (parent, name) = (place.parent(), &place.name);
         match place.kind.ok_or(Error::NotFound)? {
-            Kind::Folder if recursive => place.removing(|| parent.remove_dir_all(name))?,
+            Kind::Folder if recursive => place.removing(|| entry::remove_unforced(parent, name))?,
             Kind::Folder if parent.read_dir(name)?.next().is_some() => return Err(Error::NotEmpty),
             Kind::Folder => place.removing(|| parent.remove_dir(name))?,
             _ => place.removing(|| parent.remove_file(name))?,

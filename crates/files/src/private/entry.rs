@@ -101,6 +101,15 @@ pub fn force(dir: &Dir, name: &OsStr, facts: &Facts) -> io::Result<Dir> {
 
 /// With all that is in it, at any depth, read-only folders included.
 pub fn remove(dir: &Dir, name: &OsStr) -> io::Result<()> {
+    remove_by(dir, name, force)
+}
+
+/// The same, but it changes no mode. `remove_dir_all` recurses, so a deep nest would overflow the stack.
+pub fn remove_unforced(dir: &Dir, name: &OsStr) -> io::Result<()> {
+    remove_by(dir, name, |parent, name, _| enter(parent, name))
+}
+
+fn remove_by(dir: &Dir, name: &OsStr, enter: fn(&Dir, &OsStr, &Facts) -> io::Result<Dir>) -> io::Result<()> {
     let mut open: Vec<(OsString, Dir, Vec<OsString>)> = Vec::new();
     let mut next = Some(name.to_owned());
     loop {
@@ -108,7 +117,7 @@ pub fn remove(dir: &Dir, name: &OsStr) -> io::Result<()> {
             let parent = open.last().map_or(dir, |(_, inner, _)| inner);
             match Facts::of(parent, &name)? {
                 Some(facts) if facts.kind().is_dir() => {
-                    let inner = force(parent, &name, &facts)?;
+                    let inner = enter(parent, &name, &facts)?;
                     let inside = names(&inner)?;
                     open.push((name, inner, inside));
                 }

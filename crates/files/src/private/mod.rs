@@ -4,7 +4,7 @@
 //! So only the first costs more than a look at each file.
 
 mod changes;
-mod entry;
+pub(crate) mod entry;
 mod git;
 mod marks;
 mod merge;

@@ -102,3 +102,18 @@ fn a_stream_that_fails_leaves_the_old_file_and_nothing_else() {
     assert_eq!(fs::read(dir.path().join("assets/a")).unwrap(), b"old");
     assert_eq!(fs::read_dir(dir.path().join("assets")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_deep_nest_is_removed_on_a_small_stack() {
+    let scratch = tempdir().unwrap();
+    for top in ["deleted", "purged"] {
+        fs::create_dir_all(scratch.path().join(top).join("d/".repeat(400))).unwrap();
+    }
+    let (folder, purged) = (Folder::open(scratch.path()).unwrap(), scratch.path().join("purged"));
+    let remove = move || {
+        folder.delete(&RelPath::new("deleted").unwrap(), true).unwrap();
+        workstead_files::remove(&purged).unwrap();
+    };
+    thread::Builder::new().stack_size(48 << 10).spawn(remove).unwrap().join().unwrap();
+    assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
+}
