@@ -158,10 +158,12 @@ pub fn inner_path(typed: &str) -> Result<String, NameError> {
     let names: Vec<_> = typed.split('/').filter(|name| !["", "."].contains(name)).collect();
     let is_another_root =
         typed.starts_with('/') || names.first().is_none_or(|first| first.ends_with(':') || *first == "~");
-    if is_another_root || names.contains(&"..") || typed.contains(['*', '\\']) {
+    let path = names.join("/");
+    // A blank at either end would be trimmed when it is checked again, which makes it another path.
+    if is_another_root || names.contains(&"..") || typed.contains(['*', '\\']) || path.trim() != path {
         return Err(NameError::Path(typed.into()));
     }
-    Ok(names.join("/"))
+    Ok(path)
 }
 
 pub fn provider_name(typed: &str) -> Result<&str, NameError> {

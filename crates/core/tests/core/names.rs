@@ -6,6 +6,14 @@ fn slug(name: &str) -> Result<String, NameError> {
 }
 
 #[test]
+fn a_path_has_blanks_only_inside() {
+    assert_eq!(name::inner_path(" my docs/a b/ "), Ok("my docs/a b".into()));
+    for typed in ["docs /", "./ ../a"] {
+        assert_eq!(name::inner_path(typed), Err(NameError::Path(typed.into())));
+    }
+}
+
+#[test]
 fn names_become_slugs() {
     for (name, expected) in [
         ("Cool Project", "cool-project"),
