@@ -3,6 +3,9 @@
 mod folder;
 mod merge;
 mod moving;
+#[expect(dead_code, reason = "the rest serves the tests of text")]
+#[path = "../../../core/tests/core/mutate.rs"]
+mod mutate;
 mod paths;
 mod private;
 mod search;

@@ -3,11 +3,13 @@
 use std::fs;
 use std::io::{Cursor, Write};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use flate2::{Compression, write::GzEncoder};
+use proptest::{collection::vec, prelude::*, sample::select};
 use tar::{Builder, EntryType, Header};
 use tempfile::TempDir;
-use workstead_files::unpack::{Limits, Unpacked, to_folder};
+use workstead_files::unpack::{Limits, Refusal, Unpacked, to_folder};
 
 const LIMITS: Limits = Limits { bytes: 1 << 20, entries: 10 };
 
@@ -33,12 +35,12 @@ fn packed(entries: &[(&str, usize)]) -> Vec<u8> {
     tar.into_inner().unwrap().finish().unwrap()
 }
 
-fn unpack(archive: Vec<u8>) -> (TempDir, Result<Unpacked, String>) {
+fn unpack(archive: Vec<u8>) -> (TempDir, Result<Unpacked, Refusal>) {
     let scratch = TempDir::new().unwrap();
     fs::create_dir(scratch.path().join("in")).unwrap();
     let unpacked = to_folder(Cursor::new(archive), &scratch.path().join("in"), LIMITS);
     assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
-    (scratch, unpacked.map_err(|refusal| refusal.to_string()))
+    (scratch, unpacked)
 }
 
 #[test]
@@ -82,7 +84,46 @@ fn what_escapes_expands_too_far_or_is_damaged_is_refused() {
         (cut, "cannot be read"),
         (b"Hello".into(), "neither a zip nor a tar.gz"),
     ] {
-        let refusal = unpack(archive).1.unwrap_err();
+        let refusal = unpack(archive).1.unwrap_err().to_string();
         assert!(refusal.contains(cause), "{cause}: {refusal}");
+    }
+}
+
+/// Entries whose names and links get in each other's way.
+fn tangled() -> impl Strategy<Value = Vec<u8>> {
+    let path = || vec(select(&["a", "a", "b", ".", "..", ""]), 1..4).prop_map(|names| names.join("/"));
+    let entry =
+        prop_oneof![path(), (path(), path()).prop_map(|(name, target)| format!("{name} -> {target}"))];
+    vec(entry, 1..5).prop_map(|all| packed(&all.iter().map(|entry| (entry.as_str(), 0)).collect::<Vec<_>>()))
+}
+
+fn damaged() -> impl Strategy<Value = Vec<u8>> {
+    let options = zip::write::SimpleFileOptions::DEFAULT;
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.add_directory("a", options).unwrap();
+    zip.add_symlink("a/link", "../b", options).unwrap();
+    zip.start_file("b", options.large_file(true)).unwrap();
+    zip.write_all(&[b'x'; 100]).unwrap();
+    let gzipped = packed(&[("@long", 300), ("a", 1), ("b/", 0), ("b/link -> ../a", 0)]);
+    let mut plain = Vec::new();
+    std::io::copy(&mut flate2::read::GzDecoder::new(&*gzipped), &mut plain).unwrap();
+    crate::mutate::bytes(vec![zip.finish().unwrap().into_inner(), gzipped, plain])
+}
+
+fn leads_out(path: &Path, root: &Path) -> bool {
+    let is_folder = path.symlink_metadata().unwrap().is_dir();
+    path.canonicalize().is_ok_and(|real| !real.starts_with(root))
+        || (is_folder && fs::read_dir(path).unwrap().any(|entry| leads_out(&entry.unwrap().path(), root)))
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(256))]
+
+    #[test]
+    fn no_archive_leads_out_or_passes_for_a_fault_of_the_disk(archive in prop_oneof![tangled(), damaged()]) {
+        let (scratch, unpacked) = unpack(archive);
+        prop_assert!(!matches!(unpacked, Err(Refusal::Io(_))), "{unpacked:?}");
+        let root = scratch.path().join("in").canonicalize().unwrap();
+        prop_assert!(unpacked.is_err() || !leads_out(&root, &root));
     }
 }

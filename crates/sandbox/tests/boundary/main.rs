@@ -13,6 +13,9 @@ mod hooks;
 mod limits;
 mod logins;
 mod modes;
+#[expect(dead_code, reason = "the rest serves the tests of text")]
+#[path = "../../../core/tests/core/mutate.rs"]
+mod mutate;
 mod network;
 mod processes;
 mod rig;

@@ -5,6 +5,10 @@ use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::process::Stdio;
 
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+use workstead_sandbox::End;
+
 use crate::rig::{FENCED, FULL, Machine, Rig, Started, on};
 
 const SERVER: &str = "192.0.2.1";
@@ -123,5 +127,42 @@ fn a_port_of_the_machine_cannot_be_reached() {
         listener.set_nonblocking(true).unwrap();
         rig.fails(&format!("echo x > /dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port()));
         assert!(listener.accept().is_err());
+    });
+}
+
+#[test]
+fn no_damaged_request_gets_past_the_gate_or_holds_the_proxy_up() {
+    let requests = crate::mutate::bytes(vec![
+        format!("CONNECT {REGISTRY}:80 HTTP/1.1\r\nHost: {REGISTRY}\r\n\r\nGET /page HTTP/1.0\r\n\r\n")
+            .into(),
+        format!(
+            "GET http://me@{REGISTRY}:80/page HTTP/1.1\r\nConnection: te, a\r\nContent-Length: 1\r\n\r\na"
+        )
+        .into(),
+        b"\x05\x01\x00\x05\x01\x00\x01\xc0\x00\x02\x02\x00\x50GET /page HTTP/1.0\r\n\r\n".into(),
+        b"\x05\x02\x02\x00\x05\x01\x00\x03\x09192.0.2.2\x00\x50GET /page HTTP/1.0\r\n\r\n".into(),
+    ]);
+    let mut runner = TestRunner::deterministic();
+    let requests: Vec<_> =
+        (0..runner.config().cases).map(|_| requests.new_tree(&mut runner).unwrap().current()).collect();
+    let send = r#"
+import json, os, socket
+for request in json.load(open("requests")):
+    with socket.create_connection(("127.0.0.1", int(os.environ["HTTP_PROXY"].strip("/").split(":")[-1]))) as proxy:
+        try:
+            proxy.sendall(bytes(request))
+            proxy.shutdown(socket.SHUT_WR)
+            answer = proxy.makefile("rb").read()
+        except OSError:
+            continue
+        assert not answer.startswith((b"HTTP/1.1 2", b"HTTP/1.0 2", b"\5\0\5\0")), request
+"#;
+    on(&[Machine::Full], |rig| {
+        let _registry = with_registry(rig);
+        std::fs::write(rig.folder.join("requests"), serde_json::to_string(&requests).unwrap()).unwrap();
+        let sent = rig.run(&format!("python3 -c '{send}'"));
+        assert_eq!((sent.end, sent.output.as_str()), (End::Exited(0), ""));
+        rig.person(&format!("echo {REGISTRY} > $ROOT/hosts"));
+        assert_eq!(rig.ok(&format!("curl -sf http://{REGISTRY}/page")), "served\n");
     });
 }

@@ -1,3 +1,6 @@
+use std::fs;
+
+use proptest::{prelude::*, sample::select};
 use workstead_files::Error;
 use workstead_files::private::{Branch, Repository};
 
@@ -105,4 +108,25 @@ fn nothing_forged_comes_back() {
     let copy = site.make();
     site.sh_in(&copy, "rm -rf .git; ln -s $ROOT/other/.git .git");
     assert!(copy.files.repository().is_none() && subjects(&copy).is_empty());
+}
+
+#[test]
+fn a_damaged_repository_gives_whole_commits_or_an_error() {
+    let site = Site::new("repo .");
+    let copy = site.make();
+    let script = "seq 200 > long; git add long; commit one; echo more >> long; git add long; commit two; git gc -q
+        commit three; chmod -R u+w .git; ls .git/objects/pack/*.idx .git/objects/pack/*.pack .git/packed-refs";
+    let files: Vec<_> = site.sh_in(&copy, script).lines().map(|name| copy.files.path().join(name)).collect();
+    let damage = select(files)
+        .prop_flat_map(|file| (crate::mutate::bytes(vec![fs::read(&file).unwrap()]), Just(file)))
+        .no_shrink();
+    proptest!(crate::seeded(24), |((damaged, file) in damage)| {
+        let whole = fs::read(&file)?;
+        fs::write(&file, damaged)?;
+        site.sh("rm -rf .git; git init -q --template=");
+        if site.carry(&copy).is_ok() {
+            site.branches();
+        }
+        fs::write(&file, whole)?;
+    });
 }
