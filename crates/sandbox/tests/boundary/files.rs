@@ -111,6 +111,22 @@ fn cargo_of_the_one_who_runs_the_tests_builds_and_tests_a_crate() {
 }
 
 #[test]
+fn pytest_of_the_one_who_runs_the_tests_reaches_a_server_on_localhost() {
+    let test = r#"
+import socket
+def test_server(tmp_path):
+    with socket.create_server(("localhost", 0)) as server:
+        socket.create_connection(server.getsockname()).sendall(b"a")
+        assert (tmp_path / "got").write_bytes(server.accept()[0].recv(1)) == 1
+"#;
+    let mut rig = Rig::new(Machine::Full, None);
+    let own = ["PATH", "HOME", "PYENV_ROOT", "PYENV_VERSION"];
+    rig.variables = own.iter().filter_map(|name| Some((*name, std::env::var(name).ok()?))).collect();
+    let script = format!("python3 -m venv --without-pip .venv; echo '{test}' > test_it.py; pytest -q");
+    assert!(rig.ok(&script).contains("1 passed"));
+}
+
+#[test]
 fn root_cannot_read_what_only_root_may() {
     on(&NATIVE, |rig| {
         rig.person("mkdir -p $ROOT/etc/keys; cd $ROOT/etc; echo open > motd; echo CANARY | tee shadow keys/a; chmod go= shadow keys");
