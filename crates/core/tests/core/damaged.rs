@@ -169,9 +169,9 @@ proptest! {
         for path in beside.iter().chain([&path]) {
             listing.add_file(path);
         }
-        let open = |wanted: &str| match wanted == path {
-            true => Ok(Box::new(Cursor::new(file.clone())) as Box<dyn Read>),
-            false => Err("there is none".into()),
+        let open = |wanted: &str| {
+            let file = (wanted == path).then(|| file.clone()).ok_or("there is none")?;
+            Ok(Box::new(Cursor::new(file)) as Box<dyn Read>)
         };
         if let Ok(plan) = detect(&listing, &open).and_then(|found| found.plan(listing, &open)) {
             let of_projects = plan.projects.iter().flat_map(|it| [&it.files, &it.kept, &it.assets]);

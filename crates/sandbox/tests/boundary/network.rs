@@ -145,7 +145,7 @@ fn no_damaged_request_gets_past_the_gate_or_holds_the_proxy_up() {
     let mut runner = TestRunner::deterministic();
     let requests: Vec<_> =
         (0..runner.config().cases).map(|_| requests.new_tree(&mut runner).unwrap().current()).collect();
-    let send = r#"
+    let client = r#"
 import json, os, socket
 for request in json.load(open("requests")):
     with socket.create_connection(("127.0.0.1", int(os.environ["HTTP_PROXY"].strip("/").split(":")[-1]))) as proxy:
@@ -160,7 +160,7 @@ for request in json.load(open("requests")):
     on(&[Machine::Full], |rig| {
         let _registry = with_registry(rig);
         std::fs::write(rig.folder.join("requests"), serde_json::to_string(&requests).unwrap()).unwrap();
-        let sent = rig.run(&format!("python3 -c '{send}'"));
+        let sent = rig.run(&format!("python3 -c '{client}'"));
         assert_eq!((sent.end, sent.output.as_str()), (End::Exited(0), ""));
         rig.person(&format!("echo {REGISTRY} > $ROOT/hosts"));
         assert_eq!(rig.ok(&format!("curl -sf http://{REGISTRY}/page")), "served\n");
