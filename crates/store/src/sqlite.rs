@@ -91,6 +91,8 @@ impl Pool {
 fn connect(file: &Path) -> Result<Connection> {
     let connection = Connection::open(file)?;
     connection.execute_batch(SETTINGS)?;
+    // Or many statements are compiled anew at each use. A query that needs a partial index must spell its condition out.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
     // SQLite's own wait would block the thread.
     connection.busy_timeout(Duration::ZERO)?;
