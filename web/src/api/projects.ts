@@ -3,6 +3,8 @@ import { api, body, itemsOf, paging, refresh } from './client';
 import { hasProjects } from './parts';
 import type { Body } from './types';
 
+const LARGEST_PAGE = 500;
+
 const at = (project: string) => ({ params: { path: { project } } });
 
 interface Filter {
@@ -10,7 +12,7 @@ interface Filter {
   archived?: true;
 }
 
-const listProjects = async (filter: Filter, after?: string) =>
+const listProjects = async (filter: Filter & { limit?: number }, after?: string) =>
   hasProjects()
     ? body(api.GET('/projects', { params: { query: { ...filter, after } } }))
     : { items: [], next: null };
@@ -28,10 +30,11 @@ export const allProjectsQuery = (filter: Filter = {}) =>
   queryOptions({
     queryKey: ['projects', 'all', filter],
     async queryFn() {
-      let page = await listProjects(filter);
+      const asked = { ...filter, limit: LARGEST_PAGE };
+      let page = await listProjects(asked);
       const all = [...page.items];
       while (page.next) {
-        page = await listProjects(filter, page.next);
+        page = await listProjects(asked, page.next);
         all.push(...page.items);
       }
       return all;
