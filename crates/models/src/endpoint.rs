@@ -14,11 +14,7 @@ pub(crate) fn host_of(url: &str) -> Option<Host> {
 }
 
 pub(crate) fn is_loopback<S: AsRef<str>>(host: &Host<S>) -> bool {
-    match host {
-        Host::Domain(name) => name.as_ref() == "localhost",
-        Host::Ipv4(address) => address.is_loopback() || address.is_unspecified(),
-        Host::Ipv6(address) => address.is_loopback(),
-    }
+    workstead_core::host::is_loopback(host) || matches!(host, Host::Ipv4(address) if address.is_unspecified())
 }
 
 /// A base URL's path, without the part of a route that people paste along with it.

@@ -15,12 +15,6 @@ impl Db {
         row.map(|row| Ok((row.integer("version")?, row.json("definition")?))).transpose()
     }
 
-    pub async fn process_version(&mut self, project: ProjectId, version: i64) -> Result<Option<Process>> {
-        let select = "SELECT definition FROM processes WHERE project_id = $1 AND version = $2";
-        let row = sql!(select, project.to_string(), version).fetch_optional(self.link()).await?;
-        row.map(|row| row.json("definition")).transpose()
-    }
-
     pub async fn insert_process(
         &mut self,
         caller: &Caller,

@@ -4,7 +4,7 @@ use jsonwebtoken::DecodingKey;
 use openidconnect::IssuerUrl;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use url::{Host, Url};
+use url::Url;
 
 /// The size of the smallest hash that a secret signs with.
 const MIN_SECRET_BYTES: usize = 32;
@@ -50,11 +50,7 @@ pub(super) fn is_secure(url: &Url) -> bool {
 }
 
 pub(super) fn is_loopback(url: &Url) -> bool {
-    url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    })
+    url.host().is_some_and(|host| workstead_core::host::is_loopback(&host))
 }
 
 #[derive(Deserialize)]

@@ -140,13 +140,21 @@ async fn as_client(client: &Client, command: ClientCommand, terminal: Terminal) 
 }
 
 /// The first page of a list that grows without end, or with `all` the whole.
-async fn latest<T: DeserializeOwned>(client: &Client, path: &str, filter: &str, all: bool) -> Result<Page<T>> {
+async fn latest<T: DeserializeOwned>(
+    client: &Client,
+    path: &str,
+    filter: &str,
+    all: bool,
+) -> Result<Page<T>> {
     if all {
         return client.list(path, filter).await;
     }
     let page: Page<T> = client.get(&format!("{path}?{filter}")).await?;
     if page.next.is_some() {
-        terminal::remark(NOTICE, &format!("These are the latest {}. `--all` lists every one.\n", page.items.len()));
+        terminal::remark(
+            NOTICE,
+            &format!("These are the latest {}. `--all` lists every one.\n", page.items.len()),
+        );
     }
     Ok(page)
 }
