@@ -4,6 +4,7 @@ mod bucket;
 mod migrate;
 mod newer;
 mod refusals;
+mod stored;
 
 use std::{
     collections::BTreeMap,
