@@ -1,4 +1,4 @@
-"""For `scripts/check-api`: gives generated requests real ids, and pins all that names an address, program or folder."""
+"""For `scripts/check-api`: gives requests real ids, and pins every address, program and folder."""
 
 import json
 import os
@@ -36,7 +36,7 @@ class Mock(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
-    do_GET = do_POST
+    do_GET = do_POST  # noqa: N815
 
     def log_message(self, *_):
         pass
@@ -52,7 +52,9 @@ threading.Thread(target=ThreadingHTTPServer((HOST, int(PORT)), Mock).serve_forev
 
 def api(method, path, body=None):
     content = {"data": body} if isinstance(body, str) else {"json": body}
-    answer = requests.request(method, API + path.format_map(things), headers={"Authorization": OWNER}, **content)
+    answer = requests.request(
+        method, API + path.format_map(things), headers={"Authorization": OWNER}, **content
+    )
     answer.raise_for_status()
     return answer.json() if "json" in answer.headers.get("content-type", "") else None
 
@@ -104,7 +106,9 @@ def proposal():
 def approval(text="Write a page"):
     careful = make("/projects", named(rights={"delegation": "ask"}))
     run = ask(make("/chats", {"projectId": careful}), text, wait=1)
-    return next((item["id"] for item in api("GET", "/inbox")["items"] if careful in json.dumps(item)), None), run
+    return next(
+        (item["id"] for item in api("GET", "/inbox")["items"] if careful in json.dumps(item)), None
+    ), run
 
 
 def feedback():
@@ -117,7 +121,9 @@ def feedback():
 
 def process(kind, step="Work"):
     steps = [{"name": step, "placements": [{"agent": things["agent"]}]}, {"name": "Check", "review": {}}]
-    return api("PUT", "/projects/{project}/process", {"type": kind, "steps": steps})["steps"][0]["placements"][0]["id"]
+    return api("PUT", "/projects/{project}/process", {"type": kind, "steps": steps})["steps"][0][
+        "placements"
+    ][0]["id"]
 
 
 def task():
@@ -133,7 +139,9 @@ def decision():
 
 def edit():
     requests.put(
-        f"{API}/orgs/{things['org']}/drive/system/README.md", uuid.uuid4().hex, headers={"Authorization": OWNER}
+        f"{API}/orgs/{things['org']}/drive/system/README.md",
+        uuid.uuid4().hex,
+        headers={"Authorization": OWNER},
     )
     return first("/orgs/{org}/proposed-edits")
 
@@ -168,14 +176,18 @@ RECIPES = {
     "mode": lambda: make("/modes", named()),
     "user": lambda: make("/users", person()),
     "token": lambda: api("POST", "/tokens", named()) and first("/tokens"),
-    "invitation": lambda: api("POST", "/orgs/{org}/invitations", person()) and first("/orgs/{org}/invitations"),
+    "invitation": lambda: (
+        api("POST", "/orgs/{org}/invitations", person()) and first("/orgs/{org}/invitations")
+    ),
     "blob": lambda: make("/chats/{chat}/attachments?name=a.txt", "Text"),
     "routine": lambda: make("/folders/{project}/routines", named(prompt="Go", timing="0 0 29 2 *")),
     "job": lambda: make("/folders/{project}/jobs", {"command": "true"}),
     "terminal": lambda: make("/folders/{project}/terminals", {}),
     "channel": lambda: make("/channels", {"kind": "slack", "address": f"http://{MOCK}/{uuid.uuid4()}"}),
     "connector": lambda: api("POST", "/connectors", named(config=PINS["config"]))["items"][0]["id"],
-    "skill": lambda: api("POST", "/skills", f"---\nname: {named()['name']}\ndescription: A\n---\nB")["added"][0]["id"],
+    "skill": lambda: api("POST", "/skills", f"---\nname: {named()['name']}\ndescription: A\n---\nB")["added"][
+        0
+    ]["id"],
     "import": lambda: make("/imports", [{"name": "A", "chat_messages": [{"sender": "human", "text": "B"}]}]),
     "publication": lambda: make("/projects/{project}/publish", {}),
     "snapshot": lambda: make("/publish/snapshots", {"project": things["project"]}),
@@ -190,8 +202,20 @@ RECIPES = {
     "/sessions/current": lambda: "Bearer " + api("POST", "/tokens", named())["token"],
 }
 # What a parameter stands for, by its name or by the word before it.
-MEANS = {"p": "project", "folder": "project", "projectId": "project", "agentId": "agent", "budgets": "project"}
-MEANS |= {"trash": "trashed", "quotas": "user", "memory": "entry", "schedules": "placement", "feedback": "feedback"}
+MEANS = {
+    "p": "project",
+    "folder": "project",
+    "projectId": "project",
+    "agentId": "agent",
+    "budgets": "project",
+}
+MEANS |= {
+    "trash": "trashed",
+    "quotas": "user",
+    "memory": "entry",
+    "schedules": "placement",
+    "feedback": "feedback",
+}
 # Bodies that work, where chance seldom finds one. Generated fields are laid over them.
 GOOD = {
     "/folders/{folder}/move": {"from": "plan.md", "to": "moved.md"},
@@ -243,7 +267,9 @@ things, chance = Things(), random.Random(7)
 
 def thing(name, generated):
     name = MEANS.get(name, name)
-    return things[name] if name in RECIPES and chance.random() < (0.5 if name == "path" else 0.9) else generated
+    return (
+        things[name] if name in RECIPES and chance.random() < (0.5 if name == "path" else 0.9) else generated
+    )
 
 
 def pinned(value, name=None):
@@ -257,7 +283,9 @@ def pinned(value, name=None):
     if name == "model" and isinstance(value, str) and "/" in value:
         return "openai/" + value
     return (
-        thing(name, value) if isinstance(value, str) and name not in ("token", "version", "folder", "path") else value
+        thing(name, value)
+        if isinstance(value, str) and name not in ("token", "version", "folder", "path")
+        else value
     )
 
 

@@ -13,7 +13,7 @@ from aiosmtpd.smtp import SMTP, AuthResult
 class Printer:
     count = 0
 
-    async def handle_DATA(self, _server, session, envelope):
+    async def handle_DATA(self, _server, session, envelope):  # noqa: N802
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         headers = {name.lower(): str(value) for name, value in message.items()}
         headers["ehlo"] = session.host_name
@@ -24,7 +24,9 @@ class Printer:
 
 
 def check(_server, _session, _envelope, _mechanism, given):
-    return AuthResult(success=(given.login, given.password) == (b"robot", "pässword 1".encode()), handled=False)
+    return AuthResult(
+        success=(given.login, given.password) == (b"robot", "pässword 1".encode()), handled=False
+    )
 
 
 async def main(security):
