@@ -11,6 +11,7 @@ use rustix::fs::{
     AtFlags, FileType, Mode, OFlags, SeekFrom, Stat, Timespec, Timestamps, chmodat, seek, statat,
 };
 use rustix::io::Errno;
+use uuid::Uuid;
 
 use super::marks::Mark;
 use crate::checkpoint::open_below;
@@ -109,23 +110,35 @@ pub fn remove_unforced(dir: &Dir, name: &OsStr) -> io::Result<()> {
     remove_by(dir, name, |parent, name, _| enter(parent, name))
 }
 
+/// What another removes meanwhile is no error.
 fn remove_by(dir: &Dir, name: &OsStr, enter: fn(&Dir, &OsStr, &Facts) -> io::Result<Dir>) -> io::Result<()> {
+    /// Each takes a file descriptor, so a folder below these is moved to the top, and removed from there.
+    const MOST_OPEN: usize = 128;
     let mut open: Vec<(OsString, Dir, Vec<OsString>)> = Vec::new();
+    let step = |open: &mut Vec<(OsString, Dir, Vec<OsString>)>, next: Option<OsString>| {
+        let emptied = if next.is_none() { open.pop() } else { None };
+        let parent = open.last().map_or(dir, |(_, inner, _)| inner);
+        let Some(name) = next else { return emptied.map_or(Ok(()), |(name, ..)| parent.remove_dir(name)) };
+        let Some(facts) = Facts::of(parent, &name)? else { return Ok(()) };
+        if !facts.kind().is_dir() {
+            return parent.remove_file(&name);
+        }
+        let inner = enter(parent, &name, &facts)?;
+        if open.len() < MOST_OPEN {
+            let inside = names(&inner)?;
+            open.push((name, inner, inside));
+        } else {
+            let lifted = Uuid::now_v7().to_string();
+            parent.rename(&name, &open[0].1, &lifted)?;
+            open[0].2.push(lifted.into());
+        }
+        Ok(())
+    };
     let mut next = Some(name.to_owned());
     loop {
-        if let Some(name) = next {
-            let parent = open.last().map_or(dir, |(_, inner, _)| inner);
-            match Facts::of(parent, &name)? {
-                Some(facts) if facts.kind().is_dir() => {
-                    let inner = enter(parent, &name, &facts)?;
-                    let inside = names(&inner)?;
-                    open.push((name, inner, inside));
-                }
-                Some(_) => parent.remove_file(&name)?,
-                None => {}
-            }
-        } else if let Some((emptied, ..)) = open.pop() {
-            open.last().map_or(dir, |(_, inner, _)| inner).remove_dir(emptied)?;
+        match step(&mut open, next) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => {}
         }
         let Some((.., inside)) = open.last_mut() else { return Ok(()) };
         next = inside.pop();

@@ -117,3 +117,18 @@ fn a_deep_nest_is_removed_on_a_small_stack() {
     thread::Builder::new().stack_size(48 << 10).spawn(remove).unwrap().join().unwrap();
     assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn two_who_remove_one_folder_both_succeed() {
+    let scratch = tempdir().unwrap();
+    let top = scratch.path().join("top");
+    for number in 0..300 {
+        fs::create_dir_all(top.join(format!("{number}/inner"))).unwrap();
+    }
+    thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| workstead_files::remove(&top).unwrap());
+        }
+    });
+    assert!(!top.exists());
+}
