@@ -39,6 +39,13 @@ struct MoreClaims {
 
 impl AdditionalClaims for MoreClaims {}
 
+impl MoreClaims {
+    /// Some tenants get it as text.
+    fn owns_domain(&self) -> Option<bool> {
+        self.xms_edov.as_bool().or_else(|| Some(matches!(self.xms_edov.as_str()?, "1" | "true")))
+    }
+}
+
 /// What ties a provider's answer to the request that was sent.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Secrets {
@@ -86,7 +93,7 @@ pub(super) async fn finish(oidc: &Oidc, http: &Http, secrets: Secrets, code: Str
     if !is_ours {
         return Err(failed(std::io::Error::other("its ID token has no `azp` that names this client")));
     }
-    let is_verified = claims.email_verified().or(claims.additional_claims().xms_edov.as_bool());
+    let is_verified = claims.email_verified().or(claims.additional_claims().owns_domain());
 
     // A provider may keep the profile out of the ID token, and give it only when asked.
     let asked: CoreUserInfoClaims;

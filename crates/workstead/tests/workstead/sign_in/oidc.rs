@@ -68,14 +68,17 @@ async fn hosted_providers_tokens_count_if_they_are_for_this_client_and_vouch_for
         json!({}),
         json!({"email_verified": "false"}),
         json!({"xms_edov": false}),
+        json!({"xms_edov": "0"}),
         json!({"email_verified": false, "xms_edov": true}),
     ] {
         sign_in("ada", unverified).await.refused(403, "unverified");
     }
+    let cy = install.person("cy", "Acme", "member").await;
     let both = ["project", "workstead"];
     for (person, name, claims) in [
-        (&ada, "ada", json!({"xms_edov": true})),
+        (&ada, "ada", json!({"xms_edov": "1"})),
         (&bo, "bo", json!({"email_verified": "true"})),
+        (&cy, "cy", json!({"xms_edov": true})),
         (&bo, "bo", json!({"updated_at": "2026-01-02T03:04:05.678Z"})),
         (&bo, "bo", json!({"aud": both, "azp": "workstead"})),
     ] {
