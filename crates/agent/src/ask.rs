@@ -198,7 +198,7 @@ pub fn failure(error: &Error) -> Failure {
         ErrorKind::NoCredit => "no-credit",
         ErrorKind::ContextTooLong => "too-long",
         ErrorKind::RateLimited { .. } => "rate-limited",
-        ErrorKind::Busy { .. } | ErrorKind::Transient => "provider-unavailable",
+        ErrorKind::Busy { .. } | ErrorKind::Transient | ErrorKind::Declined => "provider-unavailable",
         ErrorKind::Rejected => "provider-refused",
     };
     Failure::new(code, &error.message)

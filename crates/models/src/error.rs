@@ -35,6 +35,8 @@ pub enum ErrorKind {
     },
     /// Another attempt may work: a server fault, a cut stream, silence or no connection.
     Transient,
+    /// A fault or a limit of the provider's, which it says not to try again.
+    Declined,
     /// The same request would fail again.
     Rejected,
 }
@@ -189,12 +191,12 @@ impl Provider {
             }
             ErrorKind::ContextTooLong => "says that the conversation is too long for this model. Send less at once, or choose a model with a larger context".into(),
             ErrorKind::RateLimited { .. } => "has hit its rate limit".into(),
-            ErrorKind::Busy { .. } | ErrorKind::Transient => "failed to answer".into(),
+            ErrorKind::Busy { .. } | ErrorKind::Transient | ErrorKind::Declined => "failed to answer".into(),
             ErrorKind::Rejected => "rejected the request".into(),
         };
         // OpenAI and Anthropic overrule a status with this.
         let kind = match headers.get("x-should-retry").map(HeaderValue::as_bytes) {
-            Some(b"false") if kind.may_pass() => ErrorKind::Rejected,
+            Some(b"false") if kind.may_pass() => ErrorKind::Declined,
             Some(b"true") if kind == ErrorKind::Rejected => ErrorKind::Transient,
             _ => kind,
         };

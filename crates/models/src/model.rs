@@ -80,7 +80,11 @@ impl Model {
 
     /// In tokens, if the server has told it or the catalog knows the model.
     pub fn context_window(&self) -> Option<u64> {
-        self.served_window.or_else(|| self.profile.spec?.context_window.map(u64::from))
+        if self.provider.is_ollama() {
+            self.served_window
+        } else {
+            self.profile.spec?.context_window.map(u64::from)
+        }
     }
 
     /// Asks the server, if it is one that chooses the window itself.

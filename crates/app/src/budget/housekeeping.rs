@@ -86,6 +86,7 @@ impl App {
     ) -> Result<Reply, Unanswered> {
         let (turns, images) = ([Arc::new(Turn::User { text, images: Vec::new() })], HashMap::new());
         let request = Request { system, turns: &turns, tools: &[], images: &images, purpose: Some(purpose) };
+        model.look_up_window().await;
         let mut call = model.prepare(request).map_err(Unanswered::Model)?;
         let sheet = if bill.may_have_terms { self.sheet(&bill.account, None).await? } else { Sheet::blank() };
         let (rules, guess) = (sheet.rules(&mut call), guess(&call));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use workstead_core::provider::Wire;
 use workstead_models::ErrorKind::{
-    self, BadKey, Busy, ContextTooLong, NoCredit, RateLimited, Rejected, Transient, UnknownModel,
+    self, BadKey, Busy, ContextTooLong, Declined, NoCredit, RateLimited, Rejected, Transient, UnknownModel,
 };
 use workstead_models::{Client, Provider};
 use workstead_scripted::{Scripted, call, document, events, raw, refuse, say};
@@ -56,7 +56,7 @@ async fn refusals_are_classified_and_sent_once() {
         (refuse(500, "Oops"), Transient),
         (refuse(529, "Overloaded"), Transient),
         (refuse(503, "Down").header("retry-after", 40), Busy { retry_after: Duration::from_secs(40) }),
-        (refuse(500, "Oops").header("x-should-retry", false), Rejected),
+        (refuse(500, "Oops").header("x-should-retry", false), Declined),
         (refuse(400, "Not yet").header("x-should-retry", true), Transient),
         (raw(["<html>Bad gateway</html>"]).status(502), Transient),
         (refuse(408, "Too slow"), Transient),
