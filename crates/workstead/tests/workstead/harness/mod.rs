@@ -225,7 +225,7 @@ pub fn assert_lacks(text: &str, part: &str) {
 }
 
 /// Fails the test rather than let it hang.
-async fn patiently<T>(what: &str, work: impl Future<Output = T>) -> T {
+pub async fn patiently<T>(what: &str, work: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
 }
 
