@@ -20,7 +20,7 @@ function watch(visits) {
     state.asking += 1;
     try {
       const answer = await fetch(...request);
-      if (answer.status >= 500 || answer.status === 401) state.refused.push(answer.url);
+      if (!answer.ok) state.refused.push(answer.url);
       return answer;
     } finally {
       state.asking -= 1;
@@ -29,9 +29,10 @@ function watch(visits) {
   };
 }
 
+/** A page that cannot be shown has no navigation, and so never counts. */
 function settled(quiet) {
   const { at, asking } = window.watched;
-  return !asking && document.querySelector('h1') && performance.now() - at > quiet && window.watched;
+  return !asking && document.querySelector('nav') && performance.now() - at > quiet && window.watched;
 }
 
 const browser = await chromium.launch({ executablePath });

@@ -62,14 +62,15 @@ class Install:
     product: Workstead
     port: int
     ids: Mapping[str, str]
-    """Of the organization, the first agent, and the shared workspace's newest chat and its project."""
+    """Of the organization, the first agent, the shared workspace, and its newest chat with its project."""
 
     def serve(self) -> Process:
         return Process(self.product, self.product.serve(self.port), FILL_SECONDS)
 
     def address(self, path: str) -> str:
-        path = path.format_map(self.ids)
-        return path if "workspace=" in path else f"{path}{'&' if '?' in path else '?'}workspace={SHARED}"
+        if "workspace=" not in path:
+            path += "&workspace={workspace}" if "?" in path else "?workspace={workspace}"
+        return path.format_map(self.ids)
 
     def send(self, path: str, body: Json | None = None) -> str:
         return self.product.client(self.port).send(f"/api/v1/{self.address(path)}", body)
@@ -120,6 +121,7 @@ def _filled(beside: Workstead, model: Model, members: int) -> Install:
         ids = {
             "org": client.field("orgId", "/api/v1/me"),
             "agent": json.loads(client.send("/api/v1/agents"))["items"][0]["id"],
+            "workspace": client.field("id", f"/api/v1/workspaces/{SHARED}"),
             "chat": chat["id"],
             "project": chat["projectId"],
         }
