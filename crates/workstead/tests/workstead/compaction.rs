@@ -93,7 +93,9 @@ async fn ollama_is_asked_for_its_window_since_it_would_cut_a_chat_unasked() {
     assert_eq!(install.model.requests()[0].body, json!({"model": "small"}));
     assert_eq!(install.model.gets().pop().unwrap().path, "/api/ps");
     install.ask(&chat, "More").await;
-    assert_has(&install.sent().text(), "The gist");
+    // A selection of memory asks for the window too, at any time after its run.
+    let asked = install.model.requests().into_iter().rfind(|sent| sent.path != "/api/generate");
+    assert_has(&asked.unwrap().text(), "The gist");
 
     let run = install.ends(&install.send(&chat, "flood ".repeat(10_000)).await, "failed").await;
     assert_has(&run.to_string(), "OLLAMA_CONTEXT_LENGTH");

@@ -9,7 +9,7 @@ use workstead_scripted::say;
 use super::{Work, assert_whole, back_up, furnish, on_sqlite};
 use crate::harness::{Answer, Install, Json, Method, Signal, assert_has, bash, patiently, write};
 
-const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/workstead/samples/stored");
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/workstead/backup/releases");
 /// A sample is made in the far future, so that nothing in it has expired when it is opened.
 const IN_THE_FUTURE: [&str; 4] = [
     "env",

@@ -1,9 +1,7 @@
-use std::net::TcpListener;
-
 use serde_json::{Value, json};
 
 use super::{everything, odd, odd_tool, tool};
-use crate::harness::{Answer, Install, Json, Method, Process, Signal, assert_has, assert_lacks};
+use crate::harness::{Answer, Install, Json, Method, Process, Signal, assert_has, assert_lacks, free_port};
 
 const KEY: &str = "key-0123456789";
 
@@ -41,7 +39,7 @@ impl Service {
 #[tokio::test]
 async fn the_makers_server_works_over_http_also_after_it_has_forgotten_the_session() {
     let install = Install::serving().await;
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+    let port = free_port().to_string();
     let start = async || {
         let mut node = install.program("node");
         let server =

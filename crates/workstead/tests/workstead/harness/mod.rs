@@ -224,6 +224,14 @@ pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "{part:?} is in:\n{text}");
 }
 
+/// One that no connection takes before its server has.
+pub fn free_port() -> u16 {
+    let mut bash = std::process::Command::new("bash");
+    bash.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let said = bash.args(["-c", ". scripts/lib.sh && free_ports 1"]).output().unwrap().stdout;
+    String::from_utf8(said).unwrap().trim().parse().unwrap()
+}
+
 /// Fails the test rather than let it hang.
 pub async fn patiently<T>(what: &str, work: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))

@@ -3,7 +3,6 @@
 use std::{
     collections::BTreeSet,
     fs::{self, Permissions},
-    net::TcpListener,
     os::unix::fs::PermissionsExt,
     path::PathBuf,
     sync::{
@@ -21,7 +20,7 @@ use tokio::{process::Command, time::sleep};
 use workstead_scripted::say;
 
 use super::{Studio, crashes::diligent, path_of, step};
-use crate::harness::{Install, Json, Method, Process, Signal};
+use crate::harness::{Install, Json, Method, Process, Signal, free_port};
 
 const TASKS: usize = 500;
 const PROJECTS: usize = 25;
@@ -42,7 +41,7 @@ struct Service {
 
 impl Service {
     async fn start(name: &'static str, scratch: &TempDir) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = free_port();
         let mut service = Self { name, folder: scratch.path().join(name), port, process: None };
         service.restart().await;
         service
