@@ -12,7 +12,7 @@ test('New reuses an empty chat, and the first line names it', async ({ app }) =>
   await app.link('Projects').click();
   await app.button('New').click();
   await expect(app.title).toHaveText('New chat');
-  expect(app.chatId).toBe(first);
+  await expect.poll(() => app.chatId).toBe(first);
   await expect(app.box).toBeFocused();
   await app.button('New').click();
   await expect(app.box).toBeFocused();
