@@ -1,13 +1,13 @@
 //! What each release stored must open, whole, in this version. The samples are never made again: a release that
 //! stores something new adds its own, as CONTRIBUTING.md says.
 
-use std::{env, fs, path::Path, time::Duration};
+use std::{env, fs, path::Path};
 
 use serde_json::{Map, Value, json};
 use workstead_scripted::say;
 
 use super::{Work, assert_whole, back_up, furnish, on_sqlite};
-use crate::harness::{Answer, Install, Json, Method, Signal, assert_has, bash, patiently, write};
+use crate::harness::{Answer, Install, Json, Method, Signal, assert_has, bash, write};
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/workstead/backup/releases");
 /// A sample is made in the far future, so that nothing in it has expired when it is opened.
@@ -54,12 +54,8 @@ async fn make(wrapper: &[&str]) -> Install {
     }
 
     // A selection would change its run after that was shown.
-    let selected = async {
-        while install.rows("selections WHERE status = 'pending'").await > 0 {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-    };
-    patiently("the selections", selected).await;
+    Install::until("the selections", async || install.rows("selections WHERE status = 'pending'").await == 0)
+        .await;
     let mut shown = Map::new();
     for path in SHOWN.split_whitespace() {
         let ids = ids.as_object().unwrap().iter();

@@ -233,7 +233,7 @@ pub fn free_port() -> u16 {
 }
 
 /// Fails the test rather than let it hang.
-pub async fn patiently<T>(what: &str, work: impl Future<Output = T>) -> T {
+async fn patiently<T>(what: &str, work: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
 }
 
