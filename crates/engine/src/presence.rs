@@ -3,7 +3,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -11,8 +11,8 @@ use tempfile::NamedTempFile;
 use uuid::Uuid;
 use workstead_core::id::ProcessId;
 
-/// All that a file holds, if its process hands no run to workers.
-const WORKS_ALONE: &[u8] = b"works alone\n";
+/// The length of a file whose process hands no run to workers. Unlike a byte written, it needs no room on the disk.
+const WORKS_ALONE: u64 = 1;
 
 pub(crate) struct Presence {
     pub id: ProcessId,
@@ -25,10 +25,10 @@ impl Presence {
         fs::create_dir_all(folder)?;
         let id = ProcessId(Uuid::now_v7());
         // Locked before it has its name, so nobody can take it for a dead one's.
-        let mut file = NamedTempFile::new_in(folder)?;
+        let file = NamedTempFile::new_in(folder)?;
         file.as_file().lock()?;
         if works_alone {
-            file.write_all(WORKS_ALONE)?;
+            file.as_file().set_len(WORKS_ALONE)?;
         }
         Ok(Self { id, folder: folder.into(), _lock: file.persist(folder.join(id.to_string()))? })
     }
@@ -44,7 +44,7 @@ impl Presence {
     /// Such as a command that was given the database but not Temporal's address.
     #[cfg(feature = "temporal")]
     pub fn is_at_work_alone(&self, process: ProcessId) -> bool {
-        fs::read(self.file(process)).is_ok_and(|said| said == WORKS_ALONE) && !self.is_dead(process)
+        fs::metadata(self.file(process)).is_ok_and(|file| file.len() == WORKS_ALONE) && !self.is_dead(process)
     }
 
     pub fn forget_the_dead(&self) -> io::Result<()> {

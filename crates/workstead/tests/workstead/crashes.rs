@@ -135,18 +135,40 @@ async fn a_second_server_is_refused_and_the_first_is_still_found() {
     install.json(&["run", "Go"]).await;
 }
 
-/// Starts a server for which `folder` has 16 MB. False if this machine allows no private mount.
-async fn start_with_small_disk(install: &mut Install, folder: &Path) -> bool {
+/// A wrapper for whose program `folder` has 16 MB. `None` if this machine allows no private mount.
+async fn small_disk<'a>(install: &Install, folder: &'a Path) -> Option<[&'a str; 7]> {
     let mount = r#"mount -t tmpfs -o size=16m tmpfs "$0" && exec "$@""#;
     let wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, folder.to_str().unwrap()];
     let tried = install.program(wrapper[0]).args(&wrapper[1..]).arg("true").status().await;
     let can_mount = tried.is_ok_and(|it| it.success());
-    if can_mount {
-        install.start_under(&wrapper).await;
-    } else {
+    if !can_mount {
         eprintln!("Skipped: this machine allows no private mount.");
     }
-    can_mount
+    can_mount.then_some(wrapper)
+}
+
+async fn start_with_small_disk(install: &mut Install, folder: &Path) -> bool {
+    let Some(wrapper) = small_disk(install, folder).await else { return false };
+    install.start_under(&wrapper).await;
+    true
+}
+
+#[tokio::test]
+async fn a_command_still_starts_and_reads_on_a_full_disk() {
+    let mut install = Install::new().await;
+    install.stay_on_sqlite();
+    let data = install.folder("data");
+    let Some(wrapper) = small_disk(&install, &data).await else { return };
+    let script =
+        r#""$0" project create Site >&2; cat /dev/zero > "$WORKSTEAD_DATA/filler"; "$0" project list"#;
+    let mut command = install.program(wrapper[0]);
+    let ran = command
+        .args(&wrapper[1..])
+        .args(["sh", "-c", script, crate::harness::PROGRAM])
+        .output()
+        .await
+        .unwrap();
+    assert!(ran.status.success() && ran.stdout.starts_with(b"site "), "{ran:?}");
 }
 
 #[tokio::test]
